@@ -1,0 +1,39 @@
+# A thin door to CMake. BACKEND is cuda, openmp or serial (or sanitize: Serial under ASan and UBSan).
+HAS_GPU := $(shell command -v nvcc >/dev/null && nvidia-smi -L 2>/dev/null | grep -q '^GPU' && echo yes)
+BACKEND ?= $(if $(HAS_GPU),cuda,openmp)
+NATIVE ?= ON
+CMAKE_ARGS ?=
+ARGS ?=
+
+ifeq ($(filter $(BACKEND),cuda openmp serial sanitize),)
+$(error BACKEND is "$(BACKEND)"; expected cuda, openmp, serial or sanitize)
+endif
+
+.PHONY: run test bench lint configure clean
+
+run: configure
+	@cmake --build --preset $(BACKEND) --target isokern-cli
+	@build/$(BACKEND)/bin/isokern demo $(ARGS)
+
+test: configure
+	@cmake --build --preset $(BACKEND)
+	@ctest --preset $(BACKEND) $(ARGS)
+
+bench:
+	@backends/setup/install-packages.sh bench
+	@$(MAKE) --no-print-directory configure
+	@cmake --build --preset $(BACKEND) --target isokern-perf
+	@build/$(BACKEND)/bin/isokern-perf $(ARGS)
+
+# clang-tidy cannot read nvcc's flags, and core/ is the same source on every backend.
+lint:
+	@backends/setup/install-packages.sh lint
+	@$(MAKE) --no-print-directory configure BACKEND=serial
+	@.ci/lint build/serial
+
+configure:
+	@backends/setup/install-packages.sh build
+	@cmake --preset $(BACKEND) -DISOKERN_NATIVE=$(NATIVE) $(CMAKE_ARGS)
+
+clean:
+	rm -rf build

@@ -1,0 +1,61 @@
+// Everything that differs between Kokkos 3.4.01 and 5.x.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include <Kokkos_Core.hpp>
+
+namespace isokern::backend {
+
+inline std::string kokkos_version() {
+  constexpr int patch = KOKKOS_VERSION % 100;
+  constexpr bool two_digit_patch = KOKKOS_VERSION < 50000 && patch < 10;
+  return std::to_string(KOKKOS_VERSION / 10000) + "." + std::to_string(KOKKOS_VERSION / 100 % 100) +
+         (two_digit_patch ? ".0" : ".") + std::to_string(patch);
+}
+
+/// Static before 4.0, a member since.
+template <class Space>
+std::int64_t concurrency(const Space& exec) {
+  return exec.concurrency();  // NOLINT(readability-static-accessed-through-instance)
+}
+
+template <class Space>
+void fence(const Space& exec, [[maybe_unused]] const char* label) {
+#if KOKKOS_VERSION >= 30500
+  exec.fence(label);
+#else
+  exec.fence();
+#endif
+}
+
+/// An uninitialised allocation, ordered on `exec` where Kokkos can do that.
+template <class View, class Space>
+View allocate([[maybe_unused]] const Space& exec, const std::string& label, std::size_t size) {
+#if KOKKOS_VERSION >= 30700
+  return View(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), size);
+#else
+  return View(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), size);
+#endif
+}
+
+/// Base of a reduction functor whose value starts as `Value{}` and has a `join` member.
+template <class Value>
+struct JoiningFunctor {
+  using value_type = Value;
+
+  KOKKOS_INLINE_FUNCTION void init(Value& value) const { value = Value{}; }
+
+#if KOKKOS_VERSION >= 30700
+  KOKKOS_INLINE_FUNCTION void join(Value& into, const Value& from) const { into.join(from); }
+#else
+  // Old versions see only this signature, and otherwise add. Their team reductions are ordered by
+  // barriers, so the qualifier can go.
+  KOKKOS_INLINE_FUNCTION void join(volatile Value& into, const volatile Value& from) const {
+    const_cast<Value&>(into).join(const_cast<const Value&>(from));
+  }
+#endif
+};
+
+}  // namespace isokern::backend

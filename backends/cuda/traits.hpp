@@ -1,0 +1,22 @@
+#pragma once
+
+#include "backends/serial/traits.hpp"
+
+namespace isokern::backend {
+
+/// Measured on an H100. The Serial traits say what each number means.
+template <>
+struct Traits<Kokkos::Cuda> {
+  static constexpr int pack_bytes = 16;
+  static constexpr int gang_size = 32;
+  static constexpr int team_size = 256;
+  static constexpr int packs_per_step = 8;
+  static constexpr int launch_bytes = 1 << 25;
+  static constexpr int stage_growth = 16;
+  static constexpr int row_gang_size = 8;
+  static constexpr int strip_columns = 1;
+  /// Teams that fill a multiprocessor, when registers allow.
+  static constexpr int max_resident_teams = 8;
+};
+
+}  // namespace isokern::backend

@@ -1,0 +1,119 @@
+// Launches kernels in the shape that suits each backend.
+//
+// A kernel is a function object. It may declare
+//   struct Scratch;                        uninitialised memory that its team shares
+//   static constexpr int resident_teams;   teams to fit on a GPU multiprocessor; bounds registers
+// and one with Scratch is also passed its Team and that memory.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "backends/math.hpp"
+#include "backends/team.hpp"
+
+namespace isokern::backend {
+
+template <class Kernel, class = void>
+inline constexpr bool has_scratch = false;
+template <class Kernel>
+inline constexpr bool has_scratch<Kernel, std::void_t<typename Kernel::Scratch>> = true;
+
+template <class Kernel, class = void>
+inline constexpr int resident_teams = 4;
+template <class Kernel>
+inline constexpr int resident_teams<Kernel, std::void_t<decltype(Kernel::resident_teams)>> =
+    Kernel::resident_teams;
+
+/// Old versions of Kokkos align scratch memory to 8 bytes only.
+inline constexpr int scratch_alignment = 16;
+
+template <class Kernel, class Space>
+auto team_policy(const Space& exec, std::int64_t teams) {
+  constexpr int size = Team<Space>::size;
+  // The hint keeps the kernel out of constant memory, which makes streams wait for each other.
+  Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<size, resident_teams<Kernel>>,
+                     Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>
+      policy(exec, static_cast<int>(teams), size, 1);
+  if constexpr (has_scratch<Kernel>) {
+    constexpr int bytes = sizeof(typename Kernel::Scratch) + scratch_alignment;
+    policy.set_scratch_size(0, Kokkos::PerTeam(bytes));
+  }
+  return policy;
+}
+
+template <class Scratch, class Member>
+ISOKERN_INLINE Scratch& team_scratch(const Member& member) {
+  auto* bytes = static_cast<char*>(member.team_shmem().get_shmem(sizeof(Scratch) + scratch_alignment, 0));
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isShared(bytes));
+#endif
+  bytes += -reinterpret_cast<std::uintptr_t>(bytes) % scratch_alignment;
+  return *reinterpret_cast<Scratch*>(bytes);
+}
+
+/// Calls kernel(arguments...), and hands it the team and its scratch memory if it wants them.
+template <class Space, class Kernel, class... Arguments>
+ISOKERN_INLINE auto invoke(const Kernel& kernel, std::int64_t team_index,
+                           const typename Team<Space>::Member* member, Arguments... arguments) {
+  [[maybe_unused]] const Team<Space> team(team_index, member);
+  if constexpr (!has_scratch<Kernel>) {
+    return kernel(arguments...);
+  } else if constexpr (Team<Space>::size > 1) {
+    return kernel(team, team_scratch<typename Kernel::Scratch>(*member), arguments...);
+  } else {
+    typename Kernel::Scratch scratch;
+    return kernel(team, scratch, arguments...);
+  }
+}
+
+template <class Space, class Kernel>
+struct EachTeam {
+  Kernel kernel;
+
+  ISOKERN_INLINE void operator()(const typename Team<Space>::Member& member) const {
+    backend::invoke<Space>(kernel, member.league_rank(), &member);
+  }
+  ISOKERN_INLINE void operator()(std::int64_t team) const {
+    backend::invoke<Space>(kernel, team, nullptr);
+  }
+};
+
+template <class Space, class Kernel>
+struct EachItem {
+  Kernel kernel;
+  std::int64_t items;
+
+  ISOKERN_INLINE void operator()(const typename Team<Space>::Member& member) const {
+    const std::int64_t item = Team<Space>(member.league_rank(), &member).thread();
+    if (item < items) kernel(item);
+  }
+  ISOKERN_INLINE void operator()(std::int64_t item) const { kernel(item); }
+};
+
+template <class Kernel, class Space, class Functor>
+void launch(const Space& exec, const char* label, std::int64_t teams, const Functor& functor) {
+  if (teams == 0) return;
+  if constexpr (Team<Space>::size > 1) {
+    Kokkos::parallel_for(label, team_policy<Kernel>(exec, teams), functor);
+  } else {
+    using Range = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
+    Kokkos::parallel_for(label, Range(exec, 0, teams), functor);
+  }
+}
+
+/// Calls kernel(team, scratch) on every thread of `teams` teams.
+template <class Space, class Kernel>
+void for_each_team(const Space& exec, const char* label, std::int64_t teams, const Kernel& kernel) {
+  launch<Kernel>(exec, label, teams, EachTeam<Space, Kernel>{kernel});
+}
+
+/// Calls kernel(item) for each item in [0, items). A GPU gets teams here too, because the blocks
+/// that Kokkos picks for a range are too small to saturate its memory.
+template <class Space, class Kernel>
+void for_each(const Space& exec, const char* label, std::int64_t items, const Kernel& kernel) {
+  launch<Kernel>(exec, label, divide_up(items, Team<Space>::size),
+                 EachItem<Space, Kernel>{kernel, items});
+}
+
+}  // namespace isokern::backend

@@ -1,0 +1,56 @@
+#include "isokern/machine.hpp"
+
+#include <fstream>
+
+#include <KokkosKernels_config.h>
+
+#include "backends/bridge.hpp"
+#include "isokern/execution_space.hpp"
+
+namespace isokern {
+namespace {
+
+#ifdef ISOKERN_BACKEND_CUDA
+std::string device_name() { return ExecutionSpace().cuda_device_prop().name; }
+#else
+std::string device_name() {
+  std::ifstream processors("/proc/cpuinfo");
+  for (std::string line; std::getline(processors, line);) {
+    const auto separator = line.find(": ");
+    if (line.rfind("model name", 0) == 0 && separator != std::string::npos) {
+      return line.substr(separator + 2);
+    }
+  }
+  return "CPU";
+}
+#endif
+
+std::string blas_name() {
+#if defined(ISOKERN_BACKEND_CUDA) && defined(KOKKOSKERNELS_ENABLE_TPL_CUBLAS)
+  return "cuBLAS";
+#elif !defined(ISOKERN_BACKEND_CUDA) && defined(KOKKOSKERNELS_ENABLE_TPL_BLAS)
+  return "host BLAS";
+#else
+  return "Kokkos Kernels' own";
+#endif
+}
+
+}  // namespace
+
+Machine machine() {
+  return {ISOKERN_BACKEND_NAME, device_name(), static_cast<int>(backend::concurrency(ExecutionSpace())),
+          backend::kokkos_version(), blas_name()};
+}
+
+std::optional<std::string> why_unavailable() {
+#ifdef ISOKERN_BACKEND_CUDA
+  int devices = 0;
+  const cudaError_t status = cudaGetDeviceCount(&devices);
+  if (status != cudaSuccess || devices == 0) {
+    return std::string("no GPU (") + cudaGetErrorString(status) + ")";
+  }
+#endif
+  return std::nullopt;
+}
+
+}  // namespace isokern

@@ -1,0 +1,77 @@
+// Scalar functions that compile for host and device, in one instruction where there is one.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include "backends/compiler.hpp"
+
+namespace isokern::backend {
+
+// Device code may read these constants, but not call std::numeric_limits.
+template <class T>
+inline constexpr T largest = std::numeric_limits<T>::max();
+template <class T>
+inline constexpr T least_normal = std::numeric_limits<T>::min();
+template <class T>
+inline constexpr T least_subnormal = std::numeric_limits<T>::denorm_min();
+template <class T>
+inline constexpr T epsilon = std::numeric_limits<T>::epsilon();
+template <class T>
+inline constexpr T infinity = std::numeric_limits<T>::infinity();
+template <class T>
+inline constexpr T not_a_number = std::numeric_limits<T>::quiet_NaN();
+
+/// With a NaN argument, min and max may return either one.
+template <class T>
+ISOKERN_INLINE T min(T a, T b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<T, float>) return fminf(a, b);
+#endif
+  return a < b ? a : b;
+}
+
+template <class T>
+ISOKERN_INLINE T max(T a, T b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<T, float>) return fmaxf(a, b);
+#endif
+  return a > b ? a : b;
+}
+
+template <class T>
+ISOKERN_INLINE bool is_finite(T x) {
+  return std::fabs(x) <= largest<T>;
+}
+
+template <class T>
+ISOKERN_INLINE bool is_nan(T x) {
+  return x != x;  // NOLINT(misc-redundant-expression)
+}
+
+/// a * b + c with an error near that of one rounding, even where the terms cancel.
+template <class T>
+ISOKERN_INLINE T fused_multiply_add(T a, T b, T c) {
+#if !defined(__CUDA_ARCH__) && !defined(FP_FAST_FMAF)
+  // Without the instruction std::fma is a slow call, and a double holds a float product exactly.
+  if constexpr (std::is_same_v<T, float>) return static_cast<float>(double{a} * b + c);
+#endif
+  return std::fma(a, b, c);
+}
+
+template <class To, class From>
+ISOKERN_INLINE To bit_cast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof(to));
+  return to;
+}
+
+ISOKERN_INLINE constexpr std::int64_t divide_up(std::int64_t count, std::int64_t size) {
+  return (count + size - 1) / size;
+}
+
+}  // namespace isokern::backend

@@ -1,0 +1,3 @@
+function(isokern_check_compilers name architecture)
+  set(${name} serial PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+namespace isokern::backend {
+
+/// The tuning numbers of one backend.
+template <class Space>
+struct Traits;
+
+template <>
+struct Traits<Kokkos::Serial> {
+  /// Bytes that a thread reads or writes at once: here, a cache line.
+  static constexpr int pack_bytes = 64;
+  /// Threads that work in step on neighbouring packs.
+  static constexpr int gang_size = 1;
+  /// Threads that share scratch memory and a barrier.
+  static constexpr int team_size = 1;
+  /// Packs that a thread reads in one step of a streaming loop.
+  static constexpr int packs_per_step = 32;
+  /// Most partial results of a reduction. It is fixed, so that the thread count changes no bits.
+  static constexpr int max_partials = 1024;
+  /// Bytes that take about as long to read as a reduction takes to start.
+  static constexpr int launch_bytes = 1 << 16;
+  /// How much longer each stage of a search may be than the last; starting one is cheap here.
+  static constexpr int stage_growth = 2;
+  /// Threads that share one row of a matrix.
+  static constexpr int row_gang_size = 1;
+  /// Image columns that a thread works on at once.
+  static constexpr int strip_columns = 16;
+};
+
+}  // namespace isokern::backend

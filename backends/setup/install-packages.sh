@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+# Installs the system packages that are missing, or says which ones to install.
+# Usage: install-packages.sh build|bench|lint
+set -euo pipefail
+
+# Each row: the Debian package, then what it is called elsewhere.
+case ${1:-} in
+  build) needs=(
+    "g++|a C++17 compiler"
+    "cmake|CMake 3.22 or later"
+    "ninja-build|Ninja"
+    "patch|patch"
+    "libopenblas-openmp-dev|OpenBLAS"
+    "catch2|Catch2 2.13 or 3"
+    "libcli11-dev|CLI11"
+    "nlohmann-json3-dev|nlohmann-json"
+  ) ;;
+  bench) needs=("libarmadillo-dev|Armadillo, if you want it timed beside compare") ;;
+  lint) needs=("clang-format|clang-format" "clang-tidy|clang-tidy" "shellcheck|ShellCheck") ;;
+  *)
+    echo "usage: $0 build|bench|lint" >&2
+    exit 2
+    ;;
+esac
+
+if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+  echo "This system has no apt, so nothing is installed for you. isokern needs:"
+  printf '  %s\n' "${needs[@]#*|}"
+  [[ $1 != build ]] || echo "  Kokkos (with Serial and your backend) and Kokkos Kernels, 3.4.01 or later"
+  exit 0
+fi
+
+# Catch2 3 moved its files from catch2 to libcatch2-dev.
+if apt-cache show libcatch2-dev 2>/dev/null | grep -q '^Version'; then
+  needs=("${needs[@]/#catch2/libcatch2-dev}")
+fi
+
+missing=()
+for package in "${needs[@]%|*}"; do
+  # shellcheck disable=SC2016 # dpkg expands this field, not the shell.
+  status=$(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null || true)
+  [[ $status == installed ]] || missing+=("$package")
+done
+((${#missing[@]})) || exit 0
+
+echo "Missing system packages: ${missing[*]}"
+as_root=()
+if ((EUID != 0)); then
+  if ! command -v sudo >/dev/null; then
+    echo "Ask an administrator to run: apt-get install ${missing[*]}" >&2
+    exit 1
+  fi
+  as_root=(sudo)
+fi
+as_root+=(env DEBIAN_FRONTEND=noninteractive)
+# Finishes an installation that was interrupted.
+"${as_root[@]}" dpkg --configure --pending
+"${as_root[@]}" apt-get update -qq || echo "Some package lists could not be refreshed; going on."
+"${as_root[@]}" apt-get install -y -q --no-install-recommends "${missing[@]}"

@@ -1,0 +1,84 @@
+// What the threads of a team can do together. On a CPU a team is one thread, and all of it is free.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "backends/compiler.hpp"
+#include "backends/traits.hpp"
+
+namespace isokern::backend {
+
+template <class Space>
+class Team {
+ public:
+  static constexpr int size = Traits<Space>::team_size;
+  using Member = typename Kokkos::TeamPolicy<Space>::member_type;
+
+  ISOKERN_INLINE Team(std::int64_t index, const Member* member) : index_(index), member_(member) {}
+
+  /// Which team of the launch this is.
+  ISOKERN_INLINE std::int64_t index() const { return index_; }
+
+  /// Which thread of the team this is.
+  ISOKERN_INLINE int rank() const {
+    if constexpr (size > 1) return member_->team_rank();
+    return 0;
+  }
+
+  /// Which thread of the launch this is.
+  ISOKERN_INLINE std::int64_t thread() const { return index_ * size + rank(); }
+
+  ISOKERN_INLINE void barrier() const {
+    if constexpr (size > 1) member_->team_barrier();
+  }
+
+  /// Adds to an integer in scratch memory that other threads of the team add to as well.
+  template <class Integer>
+  ISOKERN_INLINE void add(Integer& total, Integer amount) const {
+    static_assert(std::is_integral_v<Integer>, "real sums would depend on the order of arrival");
+    if constexpr (size > 1) {
+      Kokkos::atomic_add(&total, amount);
+    } else {
+      total += amount;
+    }
+  }
+
+ private:
+  std::int64_t index_;
+  const Member* member_;
+};
+
+inline constexpr unsigned whole_gang = ~0U;
+
+/// The sum over `Width` threads of a gang, `Spacing` apart, given to each of them. The whole gang
+/// must call.
+template <int Width, int Spacing = 1, class T>
+ISOKERN_INLINE T gang_sum(T value) {
+#ifdef __CUDA_ARCH__
+  ISOKERN_UNROLL
+  for (int distance = Width / 2; distance > 0; distance /= 2) {
+    value += __shfl_xor_sync(whole_gang, value, distance * Spacing);
+  }
+#endif
+  return value;
+}
+
+/// The value of thread `source` among each `Width` neighbouring threads. The whole gang must call.
+template <int Width, class T>
+ISOKERN_INLINE T gang_read(T value, [[maybe_unused]] int source) {
+#ifdef __CUDA_ARCH__
+  if constexpr (Width > 1) value = __shfl_sync(whole_gang, value, source, Width);
+#endif
+  return value;
+}
+
+/// The items that one thread takes: first, first + step, ... below last. Neighbouring threads of a
+/// team take neighbouring items.
+struct Share {
+  std::int64_t first;
+  std::int64_t last;
+  std::int64_t step;
+};
+
+}  // namespace isokern::backend

@@ -1,0 +1,18 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json 3 CONFIG REQUIRED)
+
+# Only these files use Kokkos, so nvcc need not read CLI11 or the JSON library.
+add_library(isokern_cli_backend STATIC demo_workloads.cpp on_backend.cpp)
+isokern_compiler_options(isokern_cli_backend)
+target_link_libraries(isokern_cli_backend PRIVATE isokern::isokern isokern::io)
+
+add_library(isokern_cli_commands STATIC
+  command_line.cpp compare_command.cpp demo_command.cpp info_command.cpp smooth_command.cpp)
+isokern_compiler_options(isokern_cli_commands)
+target_link_libraries(isokern_cli_commands PRIVATE isokern_cli_backend isokern::io CLI11::CLI11
+  nlohmann_json::nlohmann_json)
+
+add_executable(isokern-cli main.cpp)
+set_target_properties(isokern-cli PROPERTIES OUTPUT_NAME isokern)
+isokern_compiler_options(isokern-cli)
+target_link_libraries(isokern-cli PRIVATE isokern_cli_commands isokern::isokern)

@@ -1,0 +1,98 @@
+#include <csignal>
+#include <iostream>
+#include <new>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+#include "isokern/config.hpp"
+
+namespace isokern::cli {
+namespace {
+
+/// An option that takes one of a few words, each standing for a value.
+template <class Value>
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, Value& value,
+                        const std::vector<std::pair<std::string, Value>>& choices, const std::string& help) {
+  std::vector<std::string> words;
+  words.reserve(choices.size());
+  for (const auto& choice : choices) words.push_back(choice.first);
+  const auto choose = [&value, choices](const std::string& word) {
+    for (const auto& choice : choices) {
+      if (choice.first == word) value = choice.second;
+    }
+  };
+  return command.add_option_function<std::string>(flag, choose, help)->check(CLI::IsMember(words));
+}
+
+void add_compare_options(CLI::App& command, CompareArguments& arguments) {
+  command.add_option("actual", arguments.actual, "An .npy file")->required();
+  command.add_option("expected", arguments.expected, "The .npy file that it should match")->required();
+  command.add_option("--abs", arguments.abs, "Absolute tolerance; alone, the absolute rule");
+  auto* rel = command.add_option("--rel", arguments.rel, "Relative tolerance; alone, the relative rule");
+  auto* rule = command.add_option("--rule", arguments.rule, "How the two combine (default: either, abs 1e-8, rel 1e-5)")
+                   ->check(CLI::IsMember({"either", "both", "numpy"}));
+  command.add_option("--ulp", arguments.ulps, "Most representable values apart")->excludes(rel, rule);
+  command.add_flag("--equal-nan", arguments.equal_nan, "Let two NaNs pass");
+}
+
+void add_smooth_options(CLI::App& command, SmoothArguments& arguments) {
+  SmoothOptions& options = arguments.options;
+  command.add_option("input", arguments.input, "The image, an .npy file")->required();
+  command.add_option("output", arguments.output, "Where to write the result")->required();
+  command.add_option("--counts", options.counts, "Counts that each kernel must hold")->required();
+  command.add_option("--max-radius", options.max_radius, "Greatest radius, in pixels")->required();
+  command.add_option("--min-radius", options.min_radius, "Least radius")->capture_default_str();
+  add_choice(command, "--edges", options.edges, {{"clip", Edges::clip}, {"drop", Edges::drop}},
+             "clip (default) keeps the flux; drop is HeCBench's rule");
+  command.add_option("--radius-map", arguments.radius_map, "Also write each pixel's radius here");
+  command.add_option("--norm-map", arguments.norm_map, "Also write the norm map here");
+}
+
+ExitStatus parse_and_run(int argc, char** argv) {
+  CLI::App app("Compute kernels for CUDA, OpenMP and Serial, from one source.", "isokern");
+  app.set_version_flag("--version", ISOKERN_VERSION);
+  app.require_subcommand(0, 1)->fallthrough();
+  bool json = false;
+  app.add_flag("--json", json, "Print the result as one JSON object");
+  CompareArguments compare_arguments;
+  SmoothArguments smooth_arguments;
+  const auto* info = app.add_subcommand("info", "Show the backend, device and libraries");
+  const auto* demo = app.add_subcommand("demo", "Run all five workloads and check them against Serial");
+  auto* compare = app.add_subcommand("compare", "Say whether two arrays agree, and where they do not");
+  auto* smooth = app.add_subcommand("smooth", "Smooth a count image adaptively");
+  add_compare_options(*compare, compare_arguments);
+  add_smooth_options(*smooth, smooth_arguments);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    app.exit(help);
+    return done;
+  }
+  if (info->parsed()) return run_info(json);
+  if (demo->parsed()) return run_demo(json);
+  if (compare->parsed()) return run_compare(compare_arguments, json);
+  if (smooth->parsed()) return run_smooth(smooth_arguments, json);
+  throw std::runtime_error("expected a command: info, demo, compare or smooth (see --help)");
+}
+
+}  // namespace
+
+ExitStatus run_command_line(int argc, char** argv) {
+  // A closed pipe or a full quota should end in a message, not in a signal.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    const ExitStatus status = parse_and_run(argc, argv);
+    if (!std::cout.flush()) throw std::runtime_error("standard output cannot be written");
+    return status;
+  } catch (const std::bad_alloc&) {
+    std::cerr << "isokern: out of memory\n";
+  } catch (const std::exception& error) {
+    const std::string_view message = error.what();
+    std::cerr << (message.rfind("isokern::", 0) == 0 ? "" : "isokern: ") << message << '\n';
+  }
+  return bad_call;
+}
+
+}  // namespace isokern::cli

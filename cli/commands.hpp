@@ -1,0 +1,39 @@
+// Each command returns its exit status, and throws on a bad call or input.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "isokern/smooth_options.hpp"
+
+namespace isokern::cli {
+
+enum ExitStatus { done = 0, differs = 1, bad_call = 2 };
+
+struct CompareArguments {
+  std::string actual;
+  std::string expected;
+  std::optional<double> abs;
+  std::optional<double> rel;
+  std::optional<std::int64_t> ulps;
+  std::string rule;
+  bool equal_nan = false;
+};
+
+struct SmoothArguments {
+  std::string input;
+  std::string output;
+  SmoothOptions options;
+  std::string radius_map;
+  std::string norm_map;
+};
+
+ExitStatus run_info(bool json);
+ExitStatus run_demo(bool json);
+ExitStatus run_compare(const CompareArguments& arguments, bool json);
+ExitStatus run_smooth(const SmoothArguments& arguments, bool json);
+
+ExitStatus run_command_line(int argc, char** argv);
+
+}  // namespace isokern::cli

@@ -1,0 +1,187 @@
+// The five workloads on generated inputs. Each runs on the backend and on Serial, and must also
+// show a property that holds whatever the backend, since Serial may be the backend itself.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "backends/buffer.hpp"
+#include "backends/stopwatch.hpp"
+#include "cli/on_backend.hpp"
+#include "core/src/primitives/random.hpp"
+#include "isokern/isokern.hpp"
+
+namespace isokern::cli {
+namespace {
+
+using Values = std::vector<float>;
+template <class Space>
+using Floats = backend::Buffer<float, Space>;
+
+constexpr double accuracy = 1e-5;
+
+Values random_values(std::size_t count, std::uint64_t seed, float low, float high) {
+  Values values(count);
+  for (std::size_t i = 0; i < count; ++i) values[i] = low + (high - low) * detail::random_unit(seed, i);
+  return values;
+}
+
+bool is_near(double found, double exact) { return std::abs(found - exact) <= accuracy * std::abs(exact); }
+
+double total_of(const Values& values) { return std::accumulate(values.begin(), values.end(), 0.0); }
+
+// A demo's run(exec, time) hands its library calls to `time`, and returns their results.
+
+struct LayoutDemo {
+  static constexpr std::size_t size = 1 << 22;
+  static constexpr double bytes = 3.0 * sizeof(float) * 3 * size;
+  Values points = random_values(3 * size, 1, 0, 10);
+
+  template <class Space, class Time>
+  Values run(const Space& exec, const Time& time) const {
+    const Floats<Space> aos(points);
+    const Floats<Space> storage(points.size());
+    const auto soa = storage.template matrix<Kokkos::LayoutLeft>(size, 3);
+    ComponentSums<float> sums{};
+    time([&] {
+      normalize(exec, aos.matrix(size, 3), soa);
+      sums = component_sums(exec, soa);
+    });
+    Values results = storage.to_host();
+    results.push_back(sums[0]);
+    return results;
+  }
+
+  /// The vectors have unit length, and their x add up.
+  static bool is_sound(const Values& results) {
+    return is_near(std::inner_product(results.begin(), results.end() - 1, results.begin(), 0.0), size) &&
+           is_near(results.back(), std::accumulate(results.begin(), results.begin() + size, 0.0));
+  }
+};
+
+struct CompareDemo {
+  static constexpr std::size_t side = 4096;
+  static constexpr double bytes = 2.0 * sizeof(float) * side * side;
+  Values values = random_values(side * side, 2, 1, 2);
+
+  template <class Space, class Time>
+  Values run(const Space& exec, const Time& time) const {
+    const Floats<Space> actual(values);
+    const Floats<Space> expected(values);
+    const auto is_equal = [&] { return approx_equal(exec, actual.matrix(side, side), expected.matrix(side, side)) ? 1.0F : 0.0F; };
+    float before = 0;
+    time([&] { before = is_equal(); });
+    fill(exec, 0, Kokkos::subview(actual.vector(), side * side - 1));
+    return {before, is_equal()};
+  }
+
+  /// Equal, until the last element is changed.
+  static bool is_sound(const Values& verdicts) { return verdicts == Values{1, 0}; }
+};
+
+struct SmoothDemo {
+  static constexpr std::size_t rows = 1536;
+  static constexpr std::size_t columns = 2048;
+  static constexpr double bytes = 2.0 * sizeof(float) * rows * columns;
+  Values counts = random_values(rows * columns, 3, 0, 16);
+
+  SmoothDemo() {
+    for (float& count : counts) count = std::floor(count);
+  }
+
+  template <class Space, class Time>
+  Values run(const Space& exec, const Time& time) const {
+    const Floats<Space> image(counts);
+    const Floats<Space> out(counts.size());
+    SmoothOptions options;
+    options.counts = 180;
+    options.max_radius = 8;
+    Smoother<float, Space> smoother(exec, options);
+    time([&] { smoother(image.matrix(rows, columns), out.matrix(rows, columns)); });
+    return out.to_host();
+  }
+
+  /// The flux is kept.
+  bool is_sound(const Values& out) const { return out != counts && is_near(total_of(out), total_of(counts)); }
+};
+
+struct SearchDemo {
+  static constexpr std::size_t size = 1 << 16;
+  static constexpr std::size_t dimensions = 256;
+  static constexpr std::ptrdiff_t wanted = 12345;
+  static constexpr double bytes = 1.0 * sizeof(float) * size * dimensions;
+  Values means = random_values(size * dimensions, 4, -1, 1);
+
+  template <class Space, class Time>
+  Values run(const Space& exec, const Time& time) const {
+    const Floats<Space> storage(means);
+    const Floats<Space> variances(random_values(size, 5, 0.5F, 0.6F));
+    const Floats<Space> scores(size);
+    const auto items = gaussians(storage.matrix(size, dimensions), variances.vector());
+    const auto query = gaussian(Kokkos::subview(items.centres, wanted, Kokkos::ALL), 0.1);
+    Workspace<Space> workspace;
+    time([&] { score(exec, items, query, scores.vector(), ScoreOptions(), &workspace); });
+    return scores.to_host();
+  }
+
+  /// The item that the query was taken from wins.
+  static bool is_sound(const Values& scores) { return std::max_element(scores.begin(), scores.end()) - scores.begin() == wanted; }
+};
+
+struct NetworkDemo {
+  static constexpr std::size_t patterns = 1 << 16;
+  static constexpr std::size_t inputs = 256;
+  static constexpr std::size_t neurons = 10;
+  static constexpr double bytes = 1.0 * sizeof(float) * patterns * (inputs + 5 * neurons);
+  Values wanted = random_values(patterns * neurons, 6, 0, 1);
+
+  template <class Space, class Time>
+  Values run(const Space& exec, const Time& time) const {
+    const Floats<Space> data(random_values(patterns * inputs, 7, -1, 1));
+    const Floats<Space> weights(random_values(neurons * (inputs + 1), 8, -0.1F, 0.1F));
+    const Floats<Space> targets(wanted);
+    const Floats<Space> gates(random_values(wanted.size(), 9, 0, 1));
+    const Floats<Space> outputs(wanted.size());
+    const Floats<Space> gradient(wanted.size());
+    const Floats<Space> gate_gradient(wanted.size());
+    const auto of = [](const Floats<Space>& buffer) { return buffer.matrix(patterns, neurons); };
+    double squared_error = 0;
+    time([&] {
+      squared_error = output_layer(exec, data.matrix(patterns, inputs), weights.matrix(neurons, inputs + 1), of(targets),
+                                   of(gates), of(outputs), of(gradient), of(gate_gradient));
+    });
+    Values results = outputs.to_host();
+    results.push_back(static_cast<float>(squared_error));
+    return results;
+  }
+
+  /// The error is that of the outputs.
+  bool is_sound(const Values& results) const {
+    double squared_error = 0;
+    for (std::size_t i = 0; i < wanted.size(); ++i) squared_error += std::pow(wanted[i] - results[i], 2);
+    return is_near(results.back(), squared_error);
+  }
+};
+
+template <class Demo>
+DemoRow measure(const char* workload, const char* work) {
+  constexpr int runs = 9;
+  const Demo demo;
+  const ExecutionSpace exec;
+  double ms = 0;
+  const Values found = demo.run(exec, [&](const auto& calls) { ms = backend::median_milliseconds(exec, runs, calls); });
+  const Values serial = demo.run(ReferenceSpace(), [](const auto& calls) { calls(); });
+  const bool agrees = std::equal(found.begin(), found.end(), serial.begin(), serial.end(), is_near);
+  return {workload, work, ms, Demo::bytes, agrees && demo.is_sound(found)};
+}
+
+}  // namespace
+
+std::vector<DemoRow> run_demo_workloads() {
+  return {measure<LayoutDemo>("layout", "normalize 4 Mi points into SoA, sum x, y, z"),
+          measure<CompareDemo>("compare", "two 4096 x 4096 matrices"),
+          measure<SmoothDemo>("smooth", "1536 x 2048 image, radii 1 to 8"),
+          measure<SearchDemo>("search", "score 65536 Gaussians of 256 dimensions"),
+          measure<NetworkDemo>("network", "gated layer, 65536 patterns, 256 to 10")};
+}
+
+}  // namespace isokern::cli

@@ -1,0 +1,51 @@
+// Runs library calls on arrays that the program holds in host memory.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "isokern/compare_report.hpp"
+#include "isokern/io/host_array.hpp"
+#include "isokern/smooth_options.hpp"
+
+namespace isokern::cli {
+
+/// Keeps Kokkos running.
+class Runtime {
+ public:
+  Runtime();
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  ~Runtime();
+};
+
+inline constexpr std::size_t max_compared_rank = 4;
+
+/// Both arrays must hold T.
+template <class T>
+CompareReport<T> compare_on_backend(const io::HostArray& actual, const io::HostArray& expected, const Tolerance& tolerance);
+
+template <class T>
+struct SmoothedImage {
+  std::vector<T> out;
+  std::vector<T> radius;
+  std::vector<T> norm;
+  std::vector<float> radii;
+};
+
+/// The results lie in memory as `like` does.
+template <class T>
+SmoothedImage<T> smooth_on_backend(const std::vector<T>& pixels, const io::HostArray& like, const SmoothOptions& options);
+
+struct DemoRow {
+  std::string workload;
+  std::string work;
+  double ms;
+  double bytes;
+  bool passed;
+};
+
+std::vector<DemoRow> run_demo_workloads();
+
+}  // namespace isokern::cli

@@ -1,0 +1,105 @@
+// Decides whether two arrays agree, without copying them to the host.
+//
+// Both are Views of rank 0 to 4 and any layout, with one element type: float, double, their
+// Kokkos::complex or std::complex forms, or an 8- to 64-bit integer of either sign.
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "isokern/compare_report.hpp"
+#include "isokern/detail/array.hpp"
+#include "isokern/error.hpp"
+#include "isokern/tolerance.hpp"
+
+namespace isokern {
+namespace detail {
+
+enum class ElementKind { real, complex, signed_integer, unsigned_integer };
+
+template <class T>
+constexpr ElementKind element_kind() {
+  if constexpr (is_real<T>) {
+    return ElementKind::real;
+  } else if constexpr (std::is_integral_v<T> && sizeof(T) <= sizeof(std::int64_t)) {
+    return std::is_signed_v<T> ? ElementKind::signed_integer : ElementKind::unsigned_integer;
+  } else {
+    static_assert(std::is_same_v<T, Kokkos::complex<float>> || std::is_same_v<T, Kokkos::complex<double>> ||
+                      std::is_same_v<T, std::complex<float>> || std::is_same_v<T, std::complex<double>>,
+                  "isokern: expected float, double, a complex number of those, or an integer");
+    return ElementKind::complex;
+  }
+}
+
+/// Two arrays and their element type.
+struct Comparison {
+  Array<const void> actual;
+  Array<const void> expected;
+  ElementKind kind;
+  int element_bytes;
+  Tolerance tolerance;
+};
+
+/// A CompareReport whose typed values are still bytes.
+struct RawReport {
+  struct Bytes {
+    unsigned char of[sizeof(std::complex<double>)];
+  };
+  CompareSummary summary;
+  LargestDifference<std::uint64_t> largest_absolute;
+  Mismatch<Bytes> first_mismatch;
+};
+
+template <class Space, class Actual, class Expected>
+Comparison comparison(const Actual& actual, const Expected& expected, const Tolerance& tolerance) {
+  using T = ValueOf<Actual>;
+  const auto left = as_array<const T, Space>(actual);
+  const auto right = as_array<const T, Space>(expected);
+  return {{left.data, left.shape}, {right.data, right.shape}, element_kind<T>(), sizeof(T), tolerance};
+}
+
+template <class Space>
+struct Compare {
+  static bool verdict(const Space& exec, const Comparison& comparison);
+  static RawReport report(const Space& exec, const Comparison& comparison);
+};
+
+template <class T>
+T from_bytes(const void* bytes) {
+  T value;
+  std::memcpy(static_cast<void*>(&value), bytes, sizeof(T));
+  return value;
+}
+
+template <class T>
+CompareReport<T> typed_report(const RawReport& raw) {
+  CompareReport<T> report{raw.summary, {}, {}};
+  using Difference = decltype(report.largest_absolute.value);
+  report.largest_absolute = {from_bytes<Difference>(&raw.largest_absolute.value), raw.largest_absolute.position};
+  if (report.mismatches > 0) {
+    const auto& first = raw.first_mismatch;
+    report.first_mismatch = Mismatch<T>{first.position, from_bytes<T>(&first.actual), from_bytes<T>(&first.expected)};
+  }
+  return report;
+}
+
+}  // namespace detail
+
+/// Whether the shapes are the same and every pair passes. Stops soon after it meets a pair that
+/// does not. Waits for `exec`.
+template <class Space, class Actual, class Expected>
+bool approx_equal(const Space& exec, const Actual& actual, const Expected& expected,
+                  const Tolerance& tolerance = {}) {
+  return detail::Compare<Space>::verdict(exec, detail::comparison<Space>(actual, expected, tolerance));
+}
+
+/// The same verdict with what differs and where, from one pass over both. Waits for `exec`.
+template <class Space, class Actual, class Expected, class T = detail::ValueOf<Actual>>
+CompareReport<T> compare(const Space& exec, const Actual& actual, const Expected& expected,
+                         const Tolerance& tolerance = {}) {
+  return detail::typed_report<T>(detail::Compare<Space>::report(exec, detail::comparison<Space>(actual, expected, tolerance)));
+}
+
+}  // namespace isokern

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "isokern/compare.hpp"
+#include "isokern/layout.hpp"
+#include "isokern/machine.hpp"
+#include "isokern/network.hpp"
+#include "isokern/search.hpp"
+#include "isokern/smooth.hpp"

@@ -1,0 +1,19 @@
+// The compare calls for one metric. Their definitions are costly, so each kind of element
+// instantiates them in a file of its own.
+#pragma once
+
+#include "core/src/compare/metrics.hpp"
+#include "isokern/compare.hpp"
+
+namespace isokern::detail {
+
+/// The arrays must have the same shape, and not be empty.
+template <class Space, class Metric, bool CountsUlps = false>
+struct CompareBy {
+  Metric metric;
+
+  bool verdict(const Space& exec, const Comparison& comparison) const;
+  void report(const Space& exec, const Comparison& comparison, RawReport& report) const;
+};
+
+}  // namespace isokern::detail

@@ -1,0 +1,105 @@
+// Whether a pair passes: for certain from its estimate, or exactly from its measure.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+#include "core/src/compare/metrics.hpp"
+#include "isokern/tolerance.hpp"
+
+namespace isokern::detail {
+
+/// The greatest distance that passes. One formula serves every rule, so kernels need no branch.
+template <class Real>
+struct Allowance {
+  Real rel = 0;
+  Real actual_weight = 1;
+  Real added = 0;
+  Real floor = 0;
+  Real cap = backend::infinity<Real>;
+
+  ISOKERN_INLINE Real at(Real actual, Real expected, Real scale = 1) const {
+    const Real proportional = rel * backend::max(actual_weight * actual, expected) + added * scale;
+    return backend::min(cap * scale, backend::max(floor * scale, proportional));
+  }
+};
+
+inline Allowance<double> allowance_of(const Tolerance& tolerance) {
+  // An infinite factor times a zero magnitude would be NaN.
+  const double rel = std::min(tolerance.rel, backend::largest<double>);
+  switch (tolerance.rule) {
+    case Rule::relative: return {rel};
+    case Rule::either: return {rel, 1, 0, tolerance.abs};
+    case Rule::both: return {rel, 1, 0, 0, tolerance.abs};
+    case Rule::numpy: return {rel, 0, tolerance.abs};
+    default: return {0, 1, 0, tolerance.abs};
+  }
+}
+
+/// A Real under `bound` by more than an estimate can be off.
+template <class Real>
+ISOKERN_INLINE Real safely_below(double bound) {
+  constexpr double margin = 1 - 16 * double{backend::epsilon<Real>};
+  const double lower = backend::min<double>(bound, backend::largest<Real>) * margin;
+  return lower < backend::least_normal<Real> ? Real{0} : static_cast<Real>(lower);
+}
+
+/// An estimated distance must be under its limit, so this is the limit that only zero meets.
+template <class Real>
+ISOKERN_INLINE Real letting_zero_pass(Real limit) {
+  return backend::max(limit, backend::least_subnormal<Real>);
+}
+
+template <class Metric, bool CountsUlps>
+class Criterion {
+ public:
+  using Element = typename Metric::Element;
+  using Real = typename Metric::Real;
+  using Distance = typename Metric::Distance;
+  using Bits = typename Metric::Bits;
+
+  explicit Criterion(const Tolerance& tolerance)
+      : exact_(allowance_of(tolerance)),
+        safe_{safely_below<Real>(exact_.rel), static_cast<Real>(exact_.actual_weight),
+              safely_below<Real>(exact_.added), safe_limit(exact_.floor), safe_limit(exact_.cap)},
+        ulps_(static_cast<Bits>(std::min<std::uint64_t>(tolerance.ulps, backend::largest<Bits>))),
+        equal_nan_(tolerance.equal_nan) {}
+
+  ISOKERN_INLINE bool surely_passes(Element x, Element y, const Estimate<Real>& estimate) const {
+    const bool is_near = estimate.distance < safe_.at(estimate.actual, estimate.expected);
+    if constexpr (CountsUlps) {
+      return is_near | (backend::is_finite(estimate.distance) & (Metric::ulps_apart(x, y) <= ulps_));
+    }
+    return is_near;
+  }
+
+  /// For a finite pair that is not equal.
+  ISOKERN_INLINE bool passes(Element x, Element y, const Measure<Distance>& measure) const {
+    if constexpr (CountsUlps) {
+      if (Metric::ulps_apart(x, y) <= ulps_) return true;
+    }
+    const double allowed = exact_.at(measure.actual, measure.expected, measure.scale);
+    if constexpr (std::is_integral_v<Distance>) {
+      if (allowed >= 0x1p64) return true;
+    }
+    return measure.distance <= static_cast<Distance>(allowed);
+  }
+
+  ISOKERN_INLINE bool passes_non_finite(Element x, Element y) const {
+    return x == y || (equal_nan_ && Metric::is_nan(x) && Metric::is_nan(y));
+  }
+
+ private:
+  static Real safe_limit(double bound) {
+    return letting_zero_pass(safely_below<Real>(std::is_integral_v<Distance> ? std::floor(bound) + 1 : bound));
+  }
+
+  Allowance<double> exact_;
+  Allowance<Real> safe_;
+  Bits ulps_;
+  bool equal_nan_;
+};
+
+}  // namespace isokern::detail

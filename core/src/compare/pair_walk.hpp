@@ -1,0 +1,201 @@
+// Walks two arrays side by side and shows an inspector the pairs that are not dull.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <type_traits>
+
+#include "core/src/primitives/ordered_reduce.hpp"
+#include "core/src/primitives/tiling.hpp"
+
+namespace isokern::detail {
+
+/// Where the arrays have the same layout, a thread's tile is part of a row. Where they are
+/// "crossed", as LayoutLeft is with LayoutRight, it is a small block that the thread reads by rows
+/// from one array and by columns from the other.
+template <class Space, class Element>
+class PairTiles {
+ public:
+  static constexpr int packs = backend::Traits<Space>::packs_per_step / 2;
+  using Row = RowTile<Space, Element, packs>;
+  static constexpr int lanes = Row::lanes;
+  using Pack = backend::Pack<Element, lanes>;
+
+  /// The third array of `axes` gives each pair its index.
+  PairTiles(const Element* actual, const Element* expected, Axes axes)
+      : is_crossed_(cross(axes)),
+        actual_(walked<Space>(actual, axes.strides[0])),
+        expected_(walked<Space>(expected, axes.strides[1])),
+        index_(axes.strides[2]),
+        columns_(axes.extents[0]),
+        rows_(axes.extents[1]),
+        is_wide_(actual_.is_wide && has_wide_runs<Space>(expected, axes.strides[1], is_crossed_ ? 1 : 0)),
+        tiling_(is_crossed_ ? Tiling(axes, gang_across * lanes, gang_down * packs, band_bytes / (gang_across * sizeof(Pack)))
+                            : Tiling::of_rows(axes, Row::gang_columns)) {}
+
+  std::int64_t items() const { return tiling_.gangs() * Row::gang; }
+
+  template <class Inspector>
+  ISOKERN_INLINE void inspect(std::int64_t item, Inspector& inspector) const {
+    const Position at = start(item);
+    inspector.approach(index_.offset(at));
+    if (is_whole(at) && (is_crossed_ ? is_dull_block(at, inspector) : is_dull_row(at, inspector))) return;
+    ISOKERN_NO_UNROLL
+    for (int pack = 0; pack < packs; ++pack) inspect_pack(pack_start(at, pack), inspector);
+  }
+
+ private:
+  static constexpr int gang_down = Row::gang > 1 ? 4 : 1;
+  static constexpr int gang_across = Row::gang / gang_down;
+  /// Blocks go down bands this wide, which keeps both arrays within few pages at a time.
+  static constexpr int band_bytes = 4096;
+
+  /// Brings the second array's contiguous axis next to the first's, if they differ.
+  static bool cross(Axes& axes) {
+    if (axes.strides[0].along[0] != 1 || axes.strides[1].along[0] == 1) return false;
+    for (int d = 1; d < max_rank; ++d) {
+      if (axes.strides[1].along[d] == 1 && axes.extents[d] >= shortest_useful_row) {
+        axes.swap(1, d);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  ISOKERN_INLINE Position start(std::int64_t item) const {
+    if (!is_crossed_) return Row::start(tiling_, item);
+    Position at = tiling_.start(item / Row::gang);
+    at.along[0] += item % gang_across * lanes;
+    at.along[1] += item % Row::gang / gang_across * packs;
+    return at;
+  }
+
+  ISOKERN_INLINE Position pack_start(Position at, int pack) const {
+    at.along[0] += is_crossed_ ? 0 : pack * Row::pack_step;
+    at.along[1] += is_crossed_ ? pack : 0;
+    return at;
+  }
+
+  ISOKERN_INLINE bool is_whole(const Position& at) const {
+    const Position last = pack_start(at, packs - 1);
+    return is_wide_ && last.along[0] + lanes <= columns_ && last.along[1] < rows_;
+  }
+
+  /// One flag a lane, as wide as the values compared, is what vector instructions produce.
+  template <class Inspector>
+  using Flags = backend::Pack<std::conditional_t<std::is_integral_v<Element>, Element, typename Inspector::Metric::Bits>, lanes>;
+
+  /// Integers are mostly equal or not close at all, so a first look tests just that.
+  template <bool IsFirstLook, class Inspector>
+  ISOKERN_INLINE static void flag(const Pack& x, const Pack& y, const Inspector& inspector,
+                                  Flags<Inspector>& flags) {
+    ISOKERN_SIMD
+    for (int lane = 0; lane < lanes; ++lane) {
+      if constexpr (IsFirstLook && std::is_integral_v<Element>) {
+        flags[lane] |= x[lane] ^ y[lane];
+      } else {
+        flags[lane] |= inspector.is_dull(x[lane], y[lane]) ? 0 : 1;
+      }
+    }
+  }
+
+  template <class Inspector>
+  ISOKERN_INLINE bool is_dull_row(const Position& at, const Inspector& inspector) const {
+    const Element* x = actual_.data + actual_.strides.offset(at);
+    const Element* y = expected_.data + expected_.strides.offset(at);
+    Flags<Inspector> flags{};
+    ISOKERN_UNROLL
+    for (int step = 0; step < Row::gang_columns; step += Row::pack_step) {
+      flag<true>(backend::load_once<lanes>(x + step), backend::load_once<lanes>(y + step), inspector, flags);
+    }
+    return !backend::any_lane(flags);
+  }
+
+  template <class Inspector>
+  ISOKERN_INLINE bool is_dull_block(const Position& at, const Inspector& inspector) const {
+    const Element* x = actual_.data + actual_.strides.offset(at);
+    const Element* y = expected_.data + expected_.strides.offset(at);
+    Pack y_rows[packs];
+    ISOKERN_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) {
+      const auto column = backend::load_wide<packs>(y + lane * expected_.strides.along[0]);
+      ISOKERN_UNROLL
+      for (int row = 0; row < packs; ++row) y_rows[row][lane] = column[row];
+    }
+    Flags<Inspector> flags{};
+    ISOKERN_UNROLL
+    for (int row = 0; row < packs; ++row) {
+      flag<true>(backend::load_once<lanes>(x + row * actual_.strides.along[1]), y_rows[row], inspector, flags);
+    }
+    return !backend::any_lane(flags);
+  }
+
+  /// Lanes past the end are a pair of zeros, which is dull under every rule.
+  template <class Inspector>
+  ISOKERN_INLINE void inspect_pack(const Position& at, Inspector& inspector) const {
+    if (at.along[0] >= columns_ || at.along[1] >= rows_) return;
+    const std::int64_t count = backend::min<std::int64_t>(lanes, columns_ - at.along[0]);
+    const std::int64_t x = actual_.strides.offset(at);
+    const std::int64_t y = expected_.strides.offset(at);
+    Flags<Inspector> flags{};
+    flag<false>(actual_.template load<lanes>(x, count), expected_.template load<lanes>(y, count), inspector, flags);
+    if (!backend::any_lane(flags)) return;
+    const std::int64_t index = index_.offset(at);
+    ISOKERN_NO_UNROLL
+    for (int lane = 0; lane < count; ++lane) {
+      inspector.examine(actual_.data[x + lane * actual_.strides.along[0]],
+                        expected_.data[y + lane * expected_.strides.along[0]],
+                        index + lane * index_.along[0]);
+    }
+    // The tile's other packs have higher indices, and can use any new record.
+    inspector.approach(index);
+  }
+
+  bool is_crossed_;
+  Walked<const Element> actual_;
+  Walked<const Element> expected_;
+  Strides index_;
+  std::int64_t columns_;
+  std::int64_t rows_;
+  bool is_wide_;
+  Tiling tiling_;
+};
+
+template <class Space, class Inspector>
+struct InspectStage {
+  using Result = decltype(Inspector::result);
+  static constexpr int resident_teams = Inspector::resident_teams;
+
+  PairTiles<Space, typename Inspector::Element> tiles;
+  Inspector blank;
+  std::int64_t first_item;
+
+  ISOKERN_INLINE Result operator()(backend::Share share) const {
+    Inspector inspector = blank;
+    for (auto item = share.first; item < share.last && !inspector.result.is_final(); item += share.step) {
+      tiles.inspect(first_item + item, inspector);
+    }
+    return inspector.result;
+  }
+};
+
+/// Reads in stages of growing length. That lets a verdict stop early, and a report start from good
+/// records, with no flag in device memory to allocate.
+template <class Space, class Inspector, class Tiles>
+auto inspect_in_stages(const Space& exec, const char* label, const Tiles& tiles, Inspector inspector) {
+  using Traits = backend::Traits<Space>;
+  constexpr int item_bytes = 2 * Tiles::packs * sizeof(typename Tiles::Pack);
+  decltype(inspector.result) total;
+  std::int64_t first = 0;
+  std::int64_t last = Traits::launch_bytes / item_bytes;
+  while (first < tiles.items() && !total.is_final()) {
+    if (2 * last >= tiles.items()) last = tiles.items();
+    inspector.continue_from(total);
+    total.join(ordered_reduce(exec, label, last - first, item_bytes, InspectStage<Space, Inspector>{tiles, inspector, first}));
+    first = last;
+    last *= Traits::stage_growth;
+  }
+  return total;
+}
+
+}  // namespace isokern::detail

@@ -1,0 +1,10 @@
+#include "core/src/compare/by_metric_definitions.hpp"
+
+namespace isokern::detail {
+
+#define ISOKERN_INSTANTIATE(Space, T) \
+  template struct CompareBy<Space, RealMetric<T>>; \
+  template struct CompareBy<Space, RealMetric<T>, true>;
+ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+
+}  // namespace isokern::detail

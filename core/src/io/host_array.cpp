@@ -1,0 +1,92 @@
+#include "isokern/io/host_array.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/src/io/element_traits.hpp"
+#include "isokern/error.hpp"
+
+namespace isokern::io {
+namespace {
+
+using detail::ElementOf;
+using detail::is_complex;
+
+/// Whether converting to To, a 64-bit type or a complex pair of doubles, changes nothing.
+template <class To, class From>
+bool holds(From value) {
+  if constexpr (is_complex<To>) {
+    if constexpr (is_complex<From>) {
+      return true;
+    } else {
+      return holds<double>(value);
+    }
+  } else if constexpr (is_complex<From>) {
+    return false;
+  } else if constexpr (std::is_integral_v<From> && std::is_integral_v<To>) {
+    return std::is_signed_v<From> == std::is_signed_v<To> || static_cast<std::int64_t>(value) >= 0;
+  } else if constexpr (std::is_integral_v<From>) {
+    const auto rounded = static_cast<double>(value);
+    return holds<From>(rounded) && static_cast<From>(rounded) == value;
+  } else if constexpr (std::is_integral_v<To>) {
+    using Limits = std::numeric_limits<To>;
+    return value == std::trunc(value) && value >= static_cast<double>(Limits::min()) && value < std::ldexp(1.0, Limits::digits);
+  } else {
+    return true;
+  }
+}
+
+template <class To>
+bool holds_all(const HostArray& array) {
+  return std::visit([](const auto& values) {
+    using From = ElementOf<decltype(values)>;
+    return (is_complex<To> || !is_complex<From>) && std::all_of(values.begin(), values.end(), holds<To, From>);
+  }, array.values);
+}
+
+template <class To>
+std::vector<To> converted(const HostArray& array) {
+  return std::visit([](const auto& values) -> std::vector<To> {
+    using From = ElementOf<decltype(values)>;
+    if constexpr (is_complex<From> && !is_complex<To>) {
+      throw Error("isokern::io::real_values: array is complex; expected real or integer values");
+    } else {
+      return {values.begin(), values.end()};
+    }
+  }, array.values);
+}
+
+template <class To>
+bool convert_both(HostArray& first, HostArray& second) {
+  if (!holds_all<To>(first) || !holds_all<To>(second)) return false;
+  for (HostArray* array : {&first, &second}) {
+    if (!std::holds_alternative<std::vector<To>>(array->values)) array->values = converted<To>(*array);
+  }
+  return true;
+}
+
+bool is_integral(const HostArray& array) {
+  return std::visit([](const auto& values) { return std::is_integral_v<ElementOf<decltype(values)>>; }, array.values);
+}
+
+}  // namespace
+
+template <class T>
+std::vector<T> real_values(const HostArray& array) {
+  return converted<T>(array);
+}
+
+template std::vector<float> real_values(const HostArray&);
+template std::vector<double> real_values(const HostArray&);
+
+bool to_common_type(HostArray& first, HostArray& second) {
+  if (first.values.index() == second.values.index()) return true;
+  if (!(is_integral(first) && is_integral(second)) &&
+      (convert_both<double>(first, second) || convert_both<std::complex<double>>(first, second))) {
+    return true;
+  }
+  return convert_both<std::int64_t>(first, second) || convert_both<std::uint64_t>(first, second);
+}
+
+}  // namespace isokern::io

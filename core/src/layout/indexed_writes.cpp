@@ -1,0 +1,188 @@
+// The calls that write points through indices, or from them.
+#include <algorithm>
+
+#include "core/src/layout/indices.hpp"
+#include "core/src/layout/normalized.hpp"
+#include "core/src/layout/points.hpp"
+
+namespace isokern::detail {
+namespace {
+
+/// Base of an action that reads nothing but its index.
+struct ReadsNothing {
+  ISOKERN_INLINE static bool read(std::int64_t /*position*/, std::int64_t /*index*/) { return false; }
+};
+
+template <class T>
+struct FillPoint : ReadsNothing {
+  T value;
+  Points<T> target;
+
+  ISOKERN_INLINE void use(std::int64_t /*position*/, std::int64_t index, bool /*read*/) const {
+    for (int c = 0; c < target.components; ++c) target(index, c) = value;
+  }
+};
+
+template <class T, int Components>
+struct GatherPoint {
+  Points<const T> source;
+  Points<T> target;
+
+  ISOKERN_INLINE auto read(std::int64_t /*position*/, std::int64_t index) const {
+    return load_point<Components>(source, index);
+  }
+  ISOKERN_INLINE void use(std::int64_t position, std::int64_t /*index*/,
+                          const Point<T, Components>& point) const {
+    store_point(target, position, point);
+  }
+};
+
+/// For each index in a window, the last position that holds it.
+struct Winners {
+  long long* last_position = nullptr;  // The type that CUDA has an atomic maximum for.
+  IndexRange window{};
+
+  ISOKERN_INLINE long long& of(std::int64_t index) const {
+    return last_position[index - window.first];
+  }
+  /// Without a table no index repeats, and every position wins.
+  ISOKERN_INLINE bool include(std::int64_t position, std::int64_t index) const {
+    return last_position == nullptr || (window.holds(index) && of(index) == position);
+  }
+};
+
+struct ClearWinner {
+  Winners winners;
+
+  ISOKERN_INLINE void operator()(std::int64_t slot) const { winners.last_position[slot] = -1; }
+};
+
+struct ClaimIndex : ReadsNothing {
+  Winners winners;
+
+  ISOKERN_INLINE void use(std::int64_t position, std::int64_t index, bool /*read*/) const {
+    if (winners.window.holds(index)) {
+      Kokkos::atomic_fetch_max(&winners.of(index), static_cast<long long>(position));
+    }
+  }
+};
+
+template <class T, int Components>
+struct ScatterPoint {
+  Points<const T> source;
+  Points<T> target;
+  Winners winners;
+
+  ISOKERN_INLINE auto read(std::int64_t position, std::int64_t /*index*/) const {
+    return load_point<Components>(source, position);
+  }
+  ISOKERN_INLINE void use(std::int64_t position, std::int64_t index,
+                          const Point<T, Components>& point) const {
+    if (winners.include(position, index)) store_point(target, index, point);
+  }
+};
+
+template <class T, int Components>
+struct NormalizePoint {
+  Points<T> points;
+  Divisor divisor;
+
+  ISOKERN_INLINE auto read(std::int64_t /*position*/, std::int64_t index) const {
+    return load_point<Components>(points, index);
+  }
+  ISOKERN_INLINE void use(std::int64_t /*position*/, std::int64_t index,
+                          const Point<T, Components>& point) const {
+    store_point(points, index, divisor == Divisor::length ? normalized<Divisor::length>(point)
+                                           : normalized<Divisor::squared_length>(point));
+  }
+};
+
+template <class Space, class T>
+void scatter_winners(const Space& exec, const Points<const T>& source, const Indices& indices,
+                     const Points<T>& target, const Winners& winners) {
+  with_components<1>(source.components, [&](auto components) {
+    for_each_index(exec, "isokern::layout::scatter", indices,
+                   ScatterPoint<T, decltype(components)::value>{source, target, winners});
+  });
+}
+
+}  // namespace
+
+template <class Space, class T>
+void Layout<Space, T>::indexed_fill(const Space& exec, T value, const Indices& indices, Out target,
+                                    IndexOptions options) {
+  const Checks checks("fill");
+  check_components(checks, "target", target, 1);
+  checks.separate(Arguments{argument("target", target)}, Arguments{argument(indices)});
+  if (!options.trust_indices) IndexChecks<Space>::survey(exec, checks, indices, target.size);
+  for_each_index(exec, "isokern::layout::indexed_fill", indices, FillPoint<T>{{}, value, target});
+}
+
+template <class Space, class T>
+void Layout<Space, T>::gather(const Space& exec, In source, const Indices& indices, Out target,
+                              IndexOptions options) {
+  const Checks checks("gather");
+  check_components(checks, "source", source, 1);
+  check_points(checks, "target", target, indices.size, source.components, "indices x components");
+  checks.separate(Arguments{argument("target", target)}, Arguments{argument("source", source), argument(indices)});
+  if (!options.trust_indices) IndexChecks<Space>::survey(exec, checks, indices, source.size);
+  with_components<1>(source.components, [&](auto components) {
+    for_each_index(exec, "isokern::layout::gather", indices,
+                   GatherPoint<T, decltype(components)::value>{source, target});
+  });
+}
+
+template <class Space, class T>
+void Layout<Space, T>::scatter(const Space& exec, In source, const Indices& indices, Out target,
+                               IndexOptions options, Workspace<Space>* workspace) {
+  const Checks checks("scatter");
+  check_components(checks, "target", target, 1);
+  check_points(checks, "source", source, indices.size, target.components, "indices x components");
+  checks.separate(Arguments{argument("target", target)}, Arguments{argument("source", source), argument(indices)});
+  if (options.trust_indices) return scatter_winners(exec, source, indices, target, {});
+
+  BorrowedWorkspace<Space> scratch(exec, workspace);
+  const IndexSurvey survey = IndexChecks<Space>::survey(exec, checks, indices, target.size);
+  if (!IndexChecks<Space>::lowest_repeated(exec, indices, survey, scratch).found()) {
+    return scatter_winners(exec, source, indices, target, {});
+  }
+
+  // Windows keep the table in proportion to the indices, however large the target is.
+  constexpr std::int64_t least_window = std::int64_t{1} << 22;
+  const std::int64_t end = survey.highest + 1;
+  const std::int64_t window = std::min(end - survey.lowest, std::max(indices.size, least_window));
+  auto* table = scratch.template reserve<long long>(window);
+  for (std::int64_t first = survey.lowest; first < end; first += window) {
+    const Winners winners{table, {first, first + window}};
+    backend::for_each(exec, "isokern::layout::clear_winners", window, ClearWinner{winners});
+    for_each_index(exec, "isokern::layout::claim_indices", indices, ClaimIndex{{}, winners});
+    scatter_winners(exec, source, indices, target, winners);
+  }
+}
+
+template <class Space, class T>
+void Layout<Space, T>::indexed_normalize(const Space& exec, const Indices& indices, Out points,
+                                         NormalizeOptions options, Workspace<Space>* workspace) {
+  const Checks checks("normalize");
+  check_components(checks, "points", points, 2);
+  checks.separate(Arguments{argument("points", points)}, Arguments{argument(indices)});
+  if (!options.trust_indices) {
+    BorrowedWorkspace<Space> scratch(exec, workspace);
+    const IndexSurvey survey = IndexChecks<Space>::survey(exec, checks, indices, points.size);
+    const First repeated = IndexChecks<Space>::lowest_repeated(exec, indices, survey, scratch);
+    if (repeated.found()) IndexChecks<Space>::fail_repeated(exec, checks, indices, repeated.position);
+  }
+  with_components<2>(points.components, [&](auto components) {
+    for_each_index(exec, "isokern::layout::indexed_normalize", indices,
+                   NormalizePoint<T, decltype(components)::value>{points, options.divisor});
+  });
+}
+
+#define ISOKERN_INSTANTIATE(Space, T)                                                              \
+  template void Layout<Space, T>::indexed_fill(const Space&, T, const Indices&, Out, IndexOptions); \
+  template void Layout<Space, T>::gather(const Space&, In, const Indices&, Out, IndexOptions);     \
+  template void Layout<Space, T>::scatter(const Space&, In, const Indices&, Out, IndexOptions, Workspace<Space>*); \
+  template void Layout<Space, T>::indexed_normalize(const Space&, const Indices&, Out, NormalizeOptions, Workspace<Space>*);
+ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+
+}  // namespace isokern::detail

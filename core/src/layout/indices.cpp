@@ -1,0 +1,123 @@
+#include "core/src/layout/indices.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "core/src/primitives/fetch.hpp"
+
+namespace isokern::detail {
+namespace {
+
+struct Survey {
+  Indices indices;
+  IndexSurvey result;
+
+  ISOKERN_INLINE std::int64_t read(std::int64_t position, std::int64_t /*index*/) const {
+    return position > 0 ? indices[position - 1] : -1;
+  }
+  ISOKERN_INLINE void use(std::int64_t /*position*/, std::int64_t index, std::int64_t previous) {
+    result.join({index, index, index <= previous ? 1 : 0});
+  }
+};
+
+/// Holds from position `from` on, where an index is inside the range (or, if so told, outside).
+struct IndexIs {
+  Indices indices;
+  IndexRange range;
+  bool inside;
+  std::int64_t from = 0;
+
+  ISOKERN_INLINE bool operator()(std::int64_t position) const {
+    return position >= from && range.holds(indices[position]) == inside;
+  }
+};
+
+using Word = unsigned;
+constexpr int word_bits = 32;
+
+struct ClearWord {
+  Word* words;
+
+  ISOKERN_INLINE void operator()(std::int64_t word) const { words[word] = 0; }
+};
+
+/// Which position finds a bit already set depends on timing, but which indices do does not.
+template <class Space>
+struct MarkSeen {
+  Word* seen;
+  IndexRange window;
+  First result;
+
+  ISOKERN_INLINE Word read(std::int64_t /*position*/, std::int64_t index) const {
+    if (!window.holds(index)) return 0;
+    const std::int64_t bit = index - window.first;
+    const Word mask = Word{1} << (bit % word_bits);
+    return Kokkos::atomic_fetch_or(seen + bit / word_bits, mask) & mask;
+  }
+  ISOKERN_INLINE void use(std::int64_t /*position*/, std::int64_t index, Word was_seen) {
+    if (was_seen != 0) result.note(index);
+  }
+};
+
+template <class Space>
+std::string index_text(const Space& exec, const Indices& indices, std::int64_t position) {
+  const std::int64_t index = fetch_element(exec, indices, position);
+  return indices.is_signed ? std::to_string(index) : std::to_string(static_cast<std::uint64_t>(index));
+}
+
+template <class Space>
+std::int64_t first_position(const Space& exec, const IndexIs& test) {
+  return find_first(exec, "isokern::layout::find_index", test.indices.size, test).position;
+}
+
+}  // namespace
+
+template <class Space>
+void IndexChecks<Space>::fail_range(const Space& exec, const Checks& checks, const Indices& indices,
+                                    std::int64_t size) {
+  const std::int64_t position = first_position(exec, {indices, {0, size}, false});
+  checks.fail("indices(" + std::to_string(position) + ")", "is " + index_text(exec, indices, position),
+              "at least 0 and less than " + std::to_string(size));
+}
+
+template <class Space>
+IndexSurvey IndexChecks<Space>::survey(const Space& exec, const Checks& checks,
+                                       const Indices& indices, std::int64_t size) {
+  const IndexSurvey found =
+      reduce_indices(exec, "isokern::layout::survey_indices", indices, Survey{indices, {}});
+  if (found.lowest < 0 || found.highest >= size) fail_range(exec, checks, indices, size);
+  return found;
+}
+
+template <class Space>
+First IndexChecks<Space>::lowest_repeated(const Space& exec, const Indices& indices,
+                                          const IndexSurvey& survey,
+                                          BorrowedWorkspace<Space>& workspace) {
+  // 16 MiB of bits at a time bounds the workspace, and stays in a GPU's second-level cache.
+  constexpr std::int64_t window_size = std::int64_t{1} << 27;
+  First repeated;
+  if (survey.is_unsorted == 0) return repeated;
+  for (auto first = survey.lowest; first <= survey.highest && !repeated.found(); first += window_size) {
+    const IndexRange window{first, std::min(first + window_size, survey.highest + 1)};
+    const std::int64_t words = backend::divide_up(window.last - first, word_bits);
+    Word* seen = workspace.template reserve<Word>(words);
+    backend::for_each(exec, "isokern::layout::clear_seen", words, ClearWord{seen});
+    repeated = reduce_indices(exec, "isokern::layout::mark_seen", indices, MarkSeen<Space>{seen, window, {}});
+  }
+  return repeated;
+}
+
+template <class Space>
+void IndexChecks<Space>::fail_repeated(const Space& exec, const Checks& checks,
+                                       const Indices& indices, std::int64_t index) {
+  const std::int64_t once = first_position(exec, {indices, {index, index + 1}, true});
+  const std::int64_t twice = first_position(exec, {indices, {index, index + 1}, true, once + 1});
+  checks.fail("indices(" + std::to_string(twice) + ")",
+              "is " + std::to_string(index) + ", as is indices(" + std::to_string(once) + ")",
+              "each point at most once");
+}
+
+#define ISOKERN_INSTANTIATE(Space) template struct IndexChecks<Space>;
+ISOKERN_FOR_EACH_SPACE(ISOKERN_INSTANTIATE)
+
+}  // namespace isokern::detail

@@ -1,0 +1,138 @@
+// Checks of indices, and the loop over them.
+#pragma once
+
+#include <cstdint>
+
+#include "backends/launch.hpp"
+#include "core/src/primitives/borrowed_workspace.hpp"
+#include "core/src/primitives/checks.hpp"
+#include "core/src/primitives/ordered_reduce.hpp"
+#include "isokern/detail/points.hpp"
+
+namespace isokern::detail {
+
+/// The indices from `first` up to, and without, `last`.
+struct IndexRange {
+  std::int64_t first;
+  std::int64_t last;
+
+  ISOKERN_INLINE bool holds(std::int64_t index) const { return index >= first && index < last; }
+};
+
+struct IndexSurvey {
+  std::int64_t lowest = backend::largest<std::int64_t>;
+  std::int64_t highest = -1;
+  int is_unsorted = 0;
+
+  ISOKERN_INLINE void join(const IndexSurvey& other) {
+    lowest = backend::min(lowest, other.lowest);
+    highest = backend::max(highest, other.highest);
+    is_unsorted |= other.is_unsorted;
+  }
+};
+
+inline Argument argument(const Indices& indices) {
+  return {"indices", indices.data, indices.is_64_bit ? sizeof(std::int64_t) : sizeof(std::int32_t),
+          {1, {indices.size, 1, 1, 1}, {indices.stride}}};
+}
+
+template <class Space>
+struct IndexChecks {
+  /// Throws an Error that names the first index outside [0, size). There must be one.
+  [[noreturn]] static void fail_range(const Space& exec, const Checks& checks,
+                                      const Indices& indices, std::int64_t size);
+
+  /// Checks that all indices lie in [0, size).
+  static IndexSurvey survey(const Space& exec, const Checks& checks, const Indices& indices,
+                            std::int64_t size);
+
+  /// The lowest index that occurs twice, if any.
+  static First lowest_repeated(const Space& exec, const Indices& indices, const IndexSurvey& survey,
+                               BorrowedWorkspace<Space>& workspace);
+
+  /// Throws an Error that names the first two positions of `index`.
+  [[noreturn]] static void fail_repeated(const Space& exec, const Checks& checks,
+                                         const Indices& indices, std::int64_t index);
+};
+
+/// A thread's few positions, taken in turns with its gang. All its reads are under way before it
+/// needs the first, which is what hides the latency of scattered memory.
+template <class Space>
+struct Batch {
+  static constexpr int gang = backend::Traits<Space>::gang_size;
+  static constexpr int size = 4;
+
+  static std::int64_t items(const Indices& indices) {
+    return backend::divide_up(indices.size, std::int64_t{gang} * size) * gang;
+  }
+
+  /// Calls action.use(position, index, action.read(position, index)) for each of them.
+  template <class Action>
+  ISOKERN_INLINE static void visit(const Indices& indices, std::int64_t item, Action& action) {
+    const std::int64_t first = item / gang * gang * size + item % gang;
+    if (first + std::int64_t{size - 1} * gang < indices.size) {
+      visit_whole<size>(indices, first, action);
+      return;
+    }
+    ISOKERN_NO_UNROLL
+    for (std::int64_t position = first; position < indices.size; position += gang) {
+      visit_whole<1>(indices, position, action);
+    }
+  }
+
+ private:
+  template <int Count, class Action>
+  ISOKERN_INLINE static void visit_whole(const Indices& indices, std::int64_t first, Action& action) {
+    std::int64_t index[Count];
+    decltype(action.read(0, 0)) read[Count];
+    ISOKERN_UNROLL
+    for (int i = 0; i < Count; ++i) index[i] = indices[first + std::int64_t{i} * gang];
+    ISOKERN_UNROLL
+    for (int i = 0; i < Count; ++i) read[i] = action.read(first + std::int64_t{i} * gang, index[i]);
+    ISOKERN_UNROLL
+    for (int i = 0; i < Count; ++i) action.use(first + std::int64_t{i} * gang, index[i], read[i]);
+  }
+};
+
+template <class Space, class Action>
+struct EachIndex {
+  Indices indices;
+  Action action;
+
+  ISOKERN_INLINE void operator()(std::int64_t item) const {
+    Batch<Space>::visit(indices, item, action);
+  }
+};
+
+template <class Space, class Action>
+void for_each_index(const Space& exec, const char* label, const Indices& indices,
+                    const Action& action) {
+  backend::for_each(exec, label, Batch<Space>::items(indices),
+                    EachIndex<Space, Action>{indices, action});
+}
+
+template <class Space, class Action>
+struct ReduceIndices {
+  using Result = decltype(Action::result);
+  Indices indices;
+  Action blank;
+
+  ISOKERN_INLINE Result operator()(backend::Share share) const {
+    Action action = blank;
+    for (std::int64_t item = share.first; item < share.last; item += share.step) {
+      Batch<Space>::visit(indices, item, action);
+    }
+    return action.result;
+  }
+};
+
+/// As for_each_index, for an action that gathers a `result` member.
+template <class Space, class Action>
+auto reduce_indices(const Space& exec, const char* label, const Indices& indices,
+                    const Action& action) {
+  return ordered_reduce(exec, label, Batch<Space>::items(indices),
+                        Batch<Space>::size * sizeof(std::int64_t),
+                        ReduceIndices<Space, Action>{indices, action});
+}
+
+}  // namespace isokern::detail

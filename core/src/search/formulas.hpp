@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cmath>
+
+#include "backends/math.hpp"
+#include "isokern/search.hpp"
+
+namespace isokern::detail {
+
+ISOKERN_INLINE double variance_of(Form form, double spread) {
+  return form == Form::natural ? -0.5 / spread : spread;
+}
+
+/// What a centre is multiplied by to give the mean.
+ISOKERN_INLINE double mean_factor(Form form, double spread) {
+  return form == Form::natural ? variance_of(form, spread) : 1.0;
+}
+
+ISOKERN_INLINE bool is_valid_spread(Form form, double spread) {
+  const double variance = variance_of(form, spread);
+  return variance > 0 && backend::is_finite(variance);
+}
+
+ISOKERN_INLINE bool is_valid_log_weight(double log_weight) {
+  return log_weight < backend::infinity<double>;
+}
+
+/// All that a score needs to know of two means.
+struct Squares {
+  double distance = 0;
+  double item = 0;
+  double query = 0;
+};
+
+/// The score of an item of log weight 0.
+ISOKERN_INLINE double unweighted_score(Score score, const Squares& squares, double variance,
+                                       double query_variance, double dimensions) {
+  constexpr double log_two_pi = 1.8378770664093454836;
+  const double s = query_variance + variance;
+  if (score == Score::posterior) {
+    const double t = s - query_variance * variance;
+    if (!(t > 0)) return -backend::infinity<double>;
+    const double exponent = squares.distance - variance * squares.query - query_variance * squares.item;
+    return -(dimensions * std::log(t) + exponent / t) / 2;
+  }
+  const double constant = score == Score::codec ? 2 * log_two_pi : log_two_pi;
+  return -(squares.distance / s + dimensions * (std::log(s) + constant)) / 2;
+}
+
+}  // namespace isokern::detail

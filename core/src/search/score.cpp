@@ -1,0 +1,115 @@
+#include <string>
+
+#include "core/src/primitives/borrowed_workspace.hpp"
+#include "core/src/primitives/checks.hpp"
+#include "core/src/primitives/fetch.hpp"
+#include "core/src/search/score_kernels.hpp"
+
+namespace isokern::detail {
+namespace {
+
+/// What the caller calls each parameter.
+struct Names {
+  const char* centres;
+  const char* spreads;
+  const char* query_centre;
+  const char* query_spread;
+  const char* valid_spread;
+};
+
+Names names_of(Form form) {
+  if (form == Form::natural) return {"b", "a", "the query's b", "the query's a", "a finite value below 0"};
+  return {"means", "variances", "the query's mean", "the query's variance", "a finite value above 0"};
+}
+
+template <class T>
+struct IsNotFinite {
+  Vector<const T> values;
+
+  ISOKERN_INLINE bool operator()(std::int64_t k) const { return !backend::is_finite(values[k]); }
+};
+
+/// `prefix` names an element up to its last index.
+template <class Space, class T>
+void check_finite(const Space& exec, const Checks& checks, const std::string& prefix, const Vector<const T>& values) {
+  const First bad = find_first(exec, "isokern::search::find_invalid", values.size, IsNotFinite<T>{values});
+  if (!bad.found()) return;
+  checks.fail(prefix + std::to_string(bad.position) + ")", "is " + to_text(fetch_element(exec, values, bad.position)), "a finite value");
+}
+
+template <class Space, class T>
+[[noreturn]] void fail_row(const Space& exec, const Checks& checks, const Items<T>& items, std::int64_t row) {
+  const Names names = names_of(items.form);
+  const std::string at = "(" + std::to_string(row);
+  const T spread = fetch_element(exec, items.spreads, row);
+  if (!is_valid_spread(items.form, spread)) checks.fail(names.spreads + at + ")", "is " + to_text(spread), names.valid_spread);
+  const Matrix<const T>& centres = items.centres;
+  check_finite(exec, checks, names.centres + at + ", ", Vector<const T>{&centres(row, 0), centres.columns, centres.column_stride});
+  checks.fail("log_weights" + at + ")", "is " + to_text(fetch_element(exec, items.log_weights, row)), "a finite value or -inf");
+}
+
+/// Returns the first row that has an invalid parameter; a query that is not finite spoils them all.
+template <class Space, class T>
+First score_all(const Space& exec, const Scorer<T>& scorer) {
+  constexpr const char* label = "isokern::search::score";
+  const Matrix<const T>& centres = scorer.items.centres;
+  const auto row_bytes = static_cast<std::int64_t>(centres.columns * sizeof(T));
+  if (centres.is_column_major()) {
+    using Kernel = ScoreColumns<Space, T>;
+    const bool is_wide = centres.row_stride == 1 && backend::allows_wide_access<Space>(centres.data, centres.column_stride);
+    return ordered_reduce(exec, label, backend::divide_up(centres.rows, Kernel::lanes), row_bytes * Kernel::lanes, Kernel{scorer, is_wide});
+  }
+  constexpr int gang = backend::Traits<Space>::gang_size;
+  const Vector<const T>& query = scorer.query.centre;
+  const bool is_wide = centres.column_stride == 1 && query.stride == 1 &&
+                       backend::allows_wide_access<Space>(centres.data, centres.row_stride) &&
+                       backend::allows_wide_access<Space>(query.data);
+  return ordered_reduce(exec, label, backend::divide_up(centres.rows, gang) * gang, row_bytes, ScoreRows<Space, T>{scorer, is_wide});
+}
+
+template <class T>
+struct Deliver {
+  const T* from;
+  Vector<T> to;
+
+  ISOKERN_INLINE void operator()(std::int64_t row) const { to[row] = from[row]; }
+};
+
+}  // namespace
+
+template <class Space, class T>
+void score(const Space& exec, Items<T> items, const std::optional<Vector<const T>>& log_weights,
+           const Query<T>& query, const Vector<T>& scores, ScoreOptions options,
+           Workspace<Space>* workspace) {
+  const Checks checks("score");
+  const Names names = names_of(items.form);
+  const Names query_names = names_of(query.form);
+  const std::int64_t size = items.centres.rows;
+  const Argument spreads(names.spreads, items.spreads);
+  const Argument weights("log_weights", log_weights);
+  const Argument query_centre(query_names.query_centre, query.centre);
+  const Argument out("scores", scores);
+  if (items.centres.columns == 0) checks.fail(names.centres, "has 0 columns", "at least 1");
+  checks.extents(spreads, size, "one for each item");
+  if (log_weights) checks.extents(weights, size, "one for each item");
+  checks.extents(query_centre, items.centres.columns, "the items' dimension");
+  checks.extents(out, size, "one for each item");
+  checks.separate(Arguments{out}, Arguments{Argument(names.centres, items.centres), spreads, weights, query_centre});
+  if (!is_valid_spread(query.form, query.spread)) {
+    checks.fail(query_names.query_spread, "is " + to_text(query.spread), query_names.valid_spread);
+  }
+  items.log_weights = log_weights.value_or(Vector<const T>{});
+
+  BorrowedWorkspace<Space> scratch(exec, workspace);
+  const Scorer<T> scorer{items, query, options.score, scratch.template reserve<T>(size)};
+  const First invalid = score_all(exec, scorer);
+  if (invalid.found() || size == 0) check_finite(exec, checks, query_names.query_centre + std::string("("), query.centre);
+  if (invalid.found()) fail_row(exec, checks, items, invalid.position);
+  backend::for_each(exec, "isokern::search::deliver", size, Deliver<T>{scorer.scores, scores});
+}
+
+#define ISOKERN_INSTANTIATE(Space, T) \
+  template void score(const Space&, Items<T>, const std::optional<Vector<const T>>&, const Query<T>&, const Vector<T>&, ScoreOptions, Workspace<Space>*);
+ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+
+}  // namespace isokern::detail

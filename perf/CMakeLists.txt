@@ -1,0 +1,28 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json 3 CONFIG REQUIRED)
+find_path(ISOKERN_ARMADILLO_INCLUDE armadillo)
+
+# Kept from Kokkos, so that nvcc need not read these large headers.
+add_library(isokern_perf_host STATIC arguments.cpp armadillo_peer.cpp report.cpp)
+isokern_compiler_options(isokern_perf_host)
+target_link_libraries(isokern_perf_host PRIVATE isokern_headers isokern::io CLI11::CLI11
+  nlohmann_json::nlohmann_json)
+if(ISOKERN_ARMADILLO_INCLUDE)
+  target_include_directories(isokern_perf_host SYSTEM PRIVATE "${ISOKERN_ARMADILLO_INCLUDE}")
+  target_compile_definitions(isokern_perf_host PRIVATE ISOKERN_HAS_ARMADILLO)
+endif()
+
+add_executable(isokern-perf
+  access_cases.cpp
+  bench.cpp
+  compare_cases.cpp
+  data.cpp
+  layout_cases.cpp
+  limits.cpp
+  main.cpp
+  network_cases.cpp
+  points.cpp
+  search_cases.cpp
+  smooth_cases.cpp)
+isokern_compiler_options(isokern-perf)
+target_link_libraries(isokern-perf PRIVATE isokern::isokern isokern_perf_host)

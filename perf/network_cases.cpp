@@ -1,0 +1,74 @@
+#include "isokern/network.hpp"
+#include "perf/bench.hpp"
+#include "perf/data.hpp"
+#include "tests/reference/network.hpp"
+
+namespace isokern::perf {
+namespace {
+
+constexpr std::int64_t patterns = scaled(1 << 20);
+constexpr std::int64_t inputs = 256;
+constexpr std::int64_t neurons = 10;
+constexpr std::int64_t checked_patterns = 300;
+
+/// The last rows of a matrix, as the oracle takes them.
+template <class Layout>
+reference::Grid last_rows(const Floats& matrix, std::int64_t columns, std::int64_t count = checked_patterns) {
+  const auto rows = static_cast<std::int64_t>(matrix.size()) / columns;
+  reference::Grid grid(count, columns);
+  if (std::is_same_v<Layout, Kokkos::LayoutRight>) {
+    const std::vector<float> values = matrix.to_host((rows - count) * columns, count * columns);
+    grid.values.assign(values.begin(), values.end());
+    return grid;
+  }
+  for (std::int64_t column = 0; column < columns; ++column) {
+    const std::vector<float> values = matrix.to_host((column + 1) * rows - count, count);
+    for (std::int64_t row = 0; row < count; ++row) grid(row, column) = values[row];
+  }
+  return grid;
+}
+
+bool agree(const reference::Grid& found, const reference::Grid& exact) {
+  return std::equal(found.values.begin(), found.values.end(), exact.values.begin(), [](double a, double b) { return std::abs(a - b) <= 1e-5; });
+}
+
+double plain_squared_error(const Floats& targets, const Floats& outputs) {
+  const float* target = targets.data();
+  const float* output = outputs.data();
+  return sum_of(patterns * neurons, KOKKOS_LAMBDA(std::int64_t i) { return (target[i] - output[i]) * (target[i] - output[i]); });
+}
+
+template <class Layout>
+void output_layer_case(Bench& bench, const std::string& name) {
+  Floats data(0);
+  Floats weights(0);
+  enum Role { targets, gates, outputs, gradient, gate_gradient, roles };
+  std::vector<Floats> per_neuron;
+  double squared_error = 0;
+  const auto prepare = [&] {
+    data = random_floats(patterns * inputs, 1, -1, 1);
+    weights = random_floats(neurons * (inputs + 1), 2, -0.2F, 0.2F);
+    for (int role = 0; role < roles; ++role) per_neuron.push_back(random_floats(patterns * neurons, 3 + role));
+  };
+  const auto run = [&] {
+    const auto of = [&](Role role) { return per_neuron[role].template matrix<Layout>(patterns, neurons); };
+    squared_error = output_layer(ExecutionSpace(), data.matrix<Layout>(patterns, inputs), weights.matrix<Layout>(neurons, inputs + 1),
+                                 of(targets), of(gates), of(outputs), of(gradient), of(gate_gradient));
+  };
+  const auto check = [&] {
+    const auto of = [&](Role role) { return last_rows<Layout>(per_neuron[role], neurons); };
+    const reference::Layer exact = reference::output_layer(last_rows<Layout>(data, inputs), last_rows<Layout>(weights, inputs + 1, neurons), of(targets), of(gates));
+    return agree(of(outputs), exact.outputs) && agree(of(gradient), exact.gradient) && agree(of(gate_gradient), exact.gate_gradient) &&
+           sums_agree(squared_error, plain_squared_error(per_neuron[targets], per_neuron[outputs]));
+  };
+  bench.run({name, Traffic::read, sizeof(float) * patterns * (inputs + roles * neurons), prepare, run, check});
+}
+
+}  // namespace
+
+void run_network_cases(Bench& bench) {
+  output_layer_case<Kokkos::LayoutRight>(bench, "network.output_layer/right");
+  output_layer_case<Kokkos::LayoutLeft>(bench, "network.output_layer/left");
+}
+
+}  // namespace isokern::perf
