@@ -96,19 +96,25 @@ ISOKERN_INLINE void store_wide(T* to, const Pack<T, Lanes>& pack) {
 template <int Lanes, class T>
 ISOKERN_INLINE Pack<T, Lanes> load_some(const T* data, std::int64_t first, std::int64_t stride,
                                         std::int64_t count) {
+  const auto kept = static_cast<int>(count < 0 ? 0 : count < Lanes ? count : Lanes);
   Pack<T, Lanes> pack;
   ISOKERN_UNROLL
   for (int lane = 0; lane < Lanes; ++lane) {
-    pack[lane] = lane < count ? data[first + lane * stride] : T{};
+    pack[lane] = lane < kept ? data[first + lane * stride] : T{};
   }
   return pack;
 }
 
-/// As load_some, but in one access if the pack is whole and the caller knows that it `is_wide`.
+/// As load_some, where `is_wide` says that a whole pack may be read in one access. A GPU does not
+/// try: a branch between its reads costs more than the narrow reads do.
 template <int Lanes, class T>
 ISOKERN_INLINE Pack<T, Lanes> load_run(const T* data, std::int64_t first, std::int64_t stride,
-                                       std::int64_t count, bool is_wide) {
-  return is_wide && count >= Lanes ? load_wide<Lanes>(data + first) : load_some<Lanes>(data, first, stride, count);
+                                       std::int64_t count, [[maybe_unused]] bool is_wide) {
+#ifndef __CUDA_ARCH__
+  if (count <= 0) return {};
+  if (is_wide && count >= Lanes) return load_wide<Lanes>(data + first);
+#endif
+  return load_some<Lanes>(data, first, stride, count);
 }
 
 template <class T, int Lanes>

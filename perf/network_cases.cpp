@@ -16,14 +16,10 @@ template <class Layout>
 reference::Grid last_rows(const Floats& matrix, std::int64_t columns, std::int64_t count = checked_patterns) {
   const auto rows = static_cast<std::int64_t>(matrix.size()) / columns;
   reference::Grid grid(count, columns);
-  if (std::is_same_v<Layout, Kokkos::LayoutRight>) {
-    const std::vector<float> values = matrix.to_host((rows - count) * columns, count * columns);
-    grid.values.assign(values.begin(), values.end());
-    return grid;
-  }
-  for (std::int64_t column = 0; column < columns; ++column) {
-    const std::vector<float> values = matrix.to_host((column + 1) * rows - count, count);
-    for (std::int64_t row = 0; row < count; ++row) grid(row, column) = values[row];
+  constexpr bool by_rows = std::is_same_v<Layout, Kokkos::LayoutRight>;
+  for (std::int64_t run = 0; run < (by_rows ? count : columns); ++run) {
+    const std::vector<float> values = by_rows ? matrix.to_host((rows - count + run) * columns, columns) : matrix.to_host((run + 1) * rows - count, count);
+    for (std::size_t i = 0; i < values.size(); ++i) (by_rows ? grid(run, i) : grid(i, run)) = values[i];
   }
   return grid;
 }

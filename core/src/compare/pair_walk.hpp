@@ -30,16 +30,21 @@ class PairTiles {
         columns_(axes.extents[0]),
         rows_(axes.extents[1]),
         is_wide_(actual_.is_wide && has_wide_runs<Space>(expected, axes.strides[1], is_crossed_ ? 1 : 0)),
-        tiling_(is_crossed_ ? Tiling(axes, gang_across * lanes, gang_down * packs, band_bytes / (gang_across * sizeof(Pack)))
-                            : Tiling::of_rows(axes, Row::gang_columns)) {}
+        tiling_(is_crossed_ ? Tiling(axes, gang_columns(), gang_rows(), band_bytes / (gang_across * sizeof(Pack)))
+                            : Tiling::of_rows(axes, gang_columns())) {}
 
   std::int64_t items() const { return tiling_.gangs() * Row::gang; }
 
   template <class Inspector>
   ISOKERN_INLINE void inspect(std::int64_t item, Inspector& inspector) const {
-    const Position at = start(item);
+    Position at = tiling_.start(item / Row::gang);
+    // A gang takes one path together, or it would wait for memory once on each.
+    const bool is_whole = is_wide_ && at.along[0] + gang_columns() <= columns_ && at.along[1] + gang_rows() <= rows_;
+    const auto rank = static_cast<int>(item % Row::gang);
+    at.along[0] += (is_crossed_ ? rank % gang_across : rank) * lanes;
+    at.along[1] += is_crossed_ ? rank / gang_across * packs : 0;
     inspector.approach(index_.offset(at));
-    if (is_whole(at) && (is_crossed_ ? is_dull_block(at, inspector) : is_dull_row(at, inspector))) return;
+    if (is_whole ? is_dull<true>(at, inspector) : is_dull<false>(at, inspector)) return;
     ISOKERN_NO_UNROLL
     for (int pack = 0; pack < packs; ++pack) inspect_pack(pack_start(at, pack), inspector);
   }
@@ -48,7 +53,7 @@ class PairTiles {
   static constexpr int gang_down = Row::gang > 1 ? 4 : 1;
   static constexpr int gang_across = Row::gang / gang_down;
   /// Blocks go down bands this wide, which keeps both arrays within few pages at a time.
-  static constexpr int band_bytes = 4096;
+  static constexpr int band_bytes = 512;
 
   /// Brings the second array's contiguous axis next to the first's, if they differ.
   static bool cross(Axes& axes) {
@@ -62,23 +67,13 @@ class PairTiles {
     return false;
   }
 
-  ISOKERN_INLINE Position start(std::int64_t item) const {
-    if (!is_crossed_) return Row::start(tiling_, item);
-    Position at = tiling_.start(item / Row::gang);
-    at.along[0] += item % gang_across * lanes;
-    at.along[1] += item % Row::gang / gang_across * packs;
-    return at;
-  }
+  ISOKERN_INLINE int gang_columns() const { return is_crossed_ ? gang_across * lanes : Row::gang_columns; }
+  ISOKERN_INLINE int gang_rows() const { return is_crossed_ ? gang_down * packs : 1; }
 
   ISOKERN_INLINE Position pack_start(Position at, int pack) const {
     at.along[0] += is_crossed_ ? 0 : pack * Row::pack_step;
     at.along[1] += is_crossed_ ? pack : 0;
     return at;
-  }
-
-  ISOKERN_INLINE bool is_whole(const Position& at) const {
-    const Position last = pack_start(at, packs - 1);
-    return is_wide_ && last.along[0] + lanes <= columns_ && last.along[1] < rows_;
   }
 
   /// One flag a lane, as wide as the values compared, is what vector instructions produce.
@@ -99,33 +94,52 @@ class PairTiles {
     }
   }
 
-  template <class Inspector>
-  ISOKERN_INLINE bool is_dull_row(const Position& at, const Inspector& inspector) const {
-    const Element* x = actual_.data + actual_.strides.offset(at);
-    const Element* y = expected_.data + expected_.strides.offset(at);
-    Flags<Inspector> flags{};
-    ISOKERN_UNROLL
-    for (int step = 0; step < Row::gang_columns; step += Row::pack_step) {
-      flag<true>(backend::load_once<lanes>(x + step), backend::load_once<lanes>(y + step), inspector, flags);
-    }
-    return !backend::any_lane(flags);
+  template <bool IsWhole>
+  ISOKERN_INLINE static Pack load(const Walked<const Element>& array, std::int64_t first, int step, std::int64_t left) {
+    return IsWhole ? backend::load_once<lanes>(array.data + first + step) : array.template load<lanes>(first + step * array.strides.along[0], left - step);
   }
 
-  template <class Inspector>
-  ISOKERN_INLINE bool is_dull_block(const Position& at, const Inspector& inspector) const {
-    const Element* x = actual_.data + actual_.strides.offset(at);
-    const Element* y = expected_.data + expected_.strides.offset(at);
+  template <bool IsWhole, class Inspector>
+  ISOKERN_INLINE void flag_row(const Position& at, const Inspector& inspector, Flags<Inspector>& flags) const {
+    const std::int64_t x = actual_.strides.offset(at);
+    const std::int64_t y = expected_.strides.offset(at);
+    const std::int64_t left = columns_ - at.along[0];
+    ISOKERN_UNROLL
+    for (int step = 0; step < Row::gang_columns; step += Row::pack_step) {
+      flag<true>(load<IsWhole>(actual_, x, step, left), load<IsWhole>(expected_, y, step, left), inspector, flags);
+    }
+  }
+
+  template <bool IsWhole, class Inspector>
+  ISOKERN_INLINE void flag_block(const Position& at, const Inspector& inspector, Flags<Inspector>& flags) const {
+    const std::int64_t x = actual_.strides.offset(at);
+    const std::int64_t y = expected_.strides.offset(at);
+    const std::int64_t columns_left = columns_ - at.along[0];
+    const std::int64_t rows_left = rows_ - at.along[1];
     Pack y_rows[packs];
     ISOKERN_UNROLL
     for (int lane = 0; lane < lanes; ++lane) {
-      const auto column = backend::load_wide<packs>(y + lane * expected_.strides.along[0]);
+      const std::int64_t first = y + lane * expected_.strides.along[0];
+      const auto column = IsWhole ? backend::load_once<packs>(expected_.data + first)
+                                  : backend::load_some<packs>(expected_.data, first, 1, lane < columns_left ? rows_left : 0);
       ISOKERN_UNROLL
       for (int row = 0; row < packs; ++row) y_rows[row][lane] = column[row];
     }
-    Flags<Inspector> flags{};
     ISOKERN_UNROLL
     for (int row = 0; row < packs; ++row) {
-      flag<true>(backend::load_once<lanes>(x + row * actual_.strides.along[1]), y_rows[row], inspector, flags);
+      const std::int64_t first = x + row * actual_.strides.along[1];
+      flag<true>(load<IsWhole>(actual_, first, 0, row < rows_left ? columns_left : 0), y_rows[row], inspector, flags);
+    }
+  }
+
+  /// A first look at a tile, with no branch between its reads.
+  template <bool IsWhole, class Inspector>
+  ISOKERN_INLINE bool is_dull(const Position& at, const Inspector& inspector) const {
+    Flags<Inspector> flags{};
+    if (is_crossed_) {
+      flag_block<IsWhole>(at, inspector, flags);
+    } else {
+      flag_row<IsWhole>(at, inspector, flags);
     }
     return !backend::any_lane(flags);
   }

@@ -8,15 +8,35 @@
 namespace isokern::detail {
 namespace {
 
+template <class Space>
 struct Survey {
+  using Result = IndexSurvey;
+  static constexpr int gang = backend::Traits<Space>::gang_size;
+  static constexpr int batch = 8;
   Indices indices;
-  IndexSurvey result;
 
-  ISOKERN_INLINE std::int64_t read(std::int64_t position, std::int64_t /*index*/) const {
-    return position > 0 ? indices[position - 1] : -1;
+  template <int Count>
+  ISOKERN_INLINE void add(std::int64_t first, IndexSurvey& survey) const {
+    std::int64_t index[Count];
+    std::int64_t next[Count];
+    indices.read(first, gang, index);
+    indices.read(first + 1, gang, next);
+    ISOKERN_UNROLL
+    for (int i = 0; i < Count; ++i) survey.join({index[i], index[i], next[i] <= index[i] ? 1 : 0});
   }
-  ISOKERN_INLINE void use(std::int64_t /*position*/, std::int64_t index, std::int64_t previous) {
-    result.join({index, index, index <= previous ? 1 : 0});
+
+  ISOKERN_INLINE IndexSurvey operator()(backend::Share share) const {
+    const std::int64_t last = indices.size - 1;
+    IndexSurvey survey{indices[last], indices[last]};
+    for (std::int64_t item = share.first; item < share.last; item += share.step) {
+      const std::int64_t first = item / gang * gang * batch + item % gang;
+      if (first + std::int64_t{batch - 1} * gang < last) {
+        add<batch>(first, survey);
+      } else {
+        for (std::int64_t position = first; position < last; position += gang) add<1>(position, survey);
+      }
+    }
+    return survey;
   }
 };
 
@@ -83,8 +103,10 @@ void IndexChecks<Space>::fail_range(const Space& exec, const Checks& checks, con
 template <class Space>
 IndexSurvey IndexChecks<Space>::survey(const Space& exec, const Checks& checks,
                                        const Indices& indices, std::int64_t size) {
+  using Kernel = Survey<Space>;
+  const std::int64_t items = backend::divide_up(indices.size, Kernel::gang * Kernel::batch) * Kernel::gang;
   const IndexSurvey found =
-      reduce_indices(exec, "isokern::layout::survey_indices", indices, Survey{indices, {}});
+      ordered_reduce(exec, "isokern::layout::survey_indices", items, Kernel::batch * sizeof(std::int64_t), Kernel{indices});
   if (found.lowest < 0 || found.highest >= size) fail_range(exec, checks, indices, size);
   return found;
 }

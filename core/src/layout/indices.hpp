@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "backends/launch.hpp"
 #include "core/src/primitives/borrowed_workspace.hpp"
@@ -57,18 +58,19 @@ struct IndexChecks {
 
 /// A thread's few positions, taken in turns with its gang. All its reads are under way before it
 /// needs the first, which is what hides the latency of scattered memory.
-template <class Space>
+template <class Space, class Action>
 struct Batch {
+  using Read = decltype(std::declval<Action>().read(0, 0));
   static constexpr int gang = backend::Traits<Space>::gang_size;
-  static constexpr int size = 4;
+  static constexpr int size = sizeof(Read) <= sizeof(double) ? 8 : 4;
 
   static std::int64_t items(const Indices& indices) {
     return backend::divide_up(indices.size, std::int64_t{gang} * size) * gang;
   }
 
   /// Calls action.use(position, index, action.read(position, index)) for each of them.
-  template <class Action>
-  ISOKERN_INLINE static void visit(const Indices& indices, std::int64_t item, Action& action) {
+  template <class MaybeConst>
+  ISOKERN_INLINE static void visit(const Indices& indices, std::int64_t item, MaybeConst& action) {
     const std::int64_t first = item / gang * gang * size + item % gang;
     if (first + std::int64_t{size - 1} * gang < indices.size) {
       visit_whole<size>(indices, first, action);
@@ -81,12 +83,11 @@ struct Batch {
   }
 
  private:
-  template <int Count, class Action>
-  ISOKERN_INLINE static void visit_whole(const Indices& indices, std::int64_t first, Action& action) {
+  template <int Count, class MaybeConst>
+  ISOKERN_INLINE static void visit_whole(const Indices& indices, std::int64_t first, MaybeConst& action) {
     std::int64_t index[Count];
-    decltype(action.read(0, 0)) read[Count];
-    ISOKERN_UNROLL
-    for (int i = 0; i < Count; ++i) index[i] = indices[first + std::int64_t{i} * gang];
+    Read read[Count];
+    indices.read(first, gang, index);
     ISOKERN_UNROLL
     for (int i = 0; i < Count; ++i) read[i] = action.read(first + std::int64_t{i} * gang, index[i]);
     ISOKERN_UNROLL
@@ -100,14 +101,14 @@ struct EachIndex {
   Action action;
 
   ISOKERN_INLINE void operator()(std::int64_t item) const {
-    Batch<Space>::visit(indices, item, action);
+    Batch<Space, Action>::visit(indices, item, action);
   }
 };
 
 template <class Space, class Action>
 void for_each_index(const Space& exec, const char* label, const Indices& indices,
                     const Action& action) {
-  backend::for_each(exec, label, Batch<Space>::items(indices),
+  backend::for_each(exec, label, Batch<Space, Action>::items(indices),
                     EachIndex<Space, Action>{indices, action});
 }
 
@@ -120,7 +121,7 @@ struct ReduceIndices {
   ISOKERN_INLINE Result operator()(backend::Share share) const {
     Action action = blank;
     for (std::int64_t item = share.first; item < share.last; item += share.step) {
-      Batch<Space>::visit(indices, item, action);
+      Batch<Space, Action>::visit(indices, item, action);
     }
     return action.result;
   }
@@ -130,8 +131,8 @@ struct ReduceIndices {
 template <class Space, class Action>
 auto reduce_indices(const Space& exec, const char* label, const Indices& indices,
                     const Action& action) {
-  return ordered_reduce(exec, label, Batch<Space>::items(indices),
-                        Batch<Space>::size * sizeof(std::int64_t),
+  return ordered_reduce(exec, label, Batch<Space, Action>::items(indices),
+                        Batch<Space, Action>::size * sizeof(std::int64_t),
                         ReduceIndices<Space, Action>{indices, action});
 }
 

@@ -12,6 +12,7 @@ template <class Space, class T, int Components>
 struct Transform {
   using Access = Groups<Space, T, Components>;
   using Scratch = typename Access::Staging;
+  
   static constexpr int lanes = Access::lanes;
 
   Points<const T> source;

@@ -17,11 +17,11 @@ class NetInputs {
  public:
   using Team = backend::Team<Space>;
   static constexpr int side = backend::pack_lanes<Space, T>;
-  static constexpr int sharers = backend::Traits<Space>::row_gang_size;
+  static constexpr int sharers = backend::divide_up(backend::Traits<Space>::row_gang_size, 2);
   static constexpr int tile_patterns = Team::size / sharers * side;
   /// The most neurons whose sums fit in registers. More take further passes.
   static constexpr int pass_neurons = 12;
-  static constexpr int chunk_inputs = 256;
+  static constexpr int chunk_inputs = 1024 / sizeof(T);
 
   using Pack = backend::Pack<T, side>;
   using Weights = T[pass_neurons][chunk_inputs];

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdint>
 
 #include "core/src/network/formulas.hpp"
@@ -17,7 +18,8 @@ struct FusedOutputLayer {
   using Team = backend::Team<Space>;
   using Sums = NetInputs<Space, T, IsColumnMajor>;
   static constexpr int resident_teams = 2;
-  static constexpr int cells_each = Sums::tile_patterns * Sums::pass_neurons / Team::size;
+  /// A thread reads this many cells before it writes one, so that the reads overlap.
+  static constexpr int batch = std::min(Sums::tile_patterns * Sums::pass_neurons / Team::size, 10);
 
   struct Scratch {
     typename Sums::Weights weights;
@@ -36,6 +38,7 @@ struct FusedOutputLayer {
     int pattern;
     int neuron;
     bool exists;
+    T bias;
     T target;
     T gate;
   };
@@ -57,11 +60,12 @@ struct FusedOutputLayer {
   ISOKERN_INLINE Cell read_cell(const Pass& pass, int number) const {
     const bool by_column = layer.outputs.is_column_major();
     Cell cell{by_column ? number % Sums::tile_patterns : number / pass.neurons,
-              by_column ? number / Sums::tile_patterns : number % pass.neurons, false, 0, 1};
+              by_column ? number / Sums::tile_patterns : number % pass.neurons, false, 0, 0, 1};
     cell.exists = cell.pattern < pass.patterns && cell.neuron < pass.neurons;
     if (!cell.exists) return cell;
     const std::int64_t pattern = pass.first_pattern + cell.pattern;
     const std::int64_t neuron = pass.first_neuron + cell.neuron;
+    cell.bias = layer.weights(neuron, 0);
     cell.target = layer.targets(pattern, neuron);
     if (layer.is_gated) cell.gate = layer.gates(pattern, neuron);
     return cell;
@@ -71,7 +75,7 @@ struct FusedOutputLayer {
   ISOKERN_INLINE double write_cell(const Scratch& scratch, const Pass& pass, const Cell& cell) const {
     const std::int64_t pattern = pass.first_pattern + cell.pattern;
     const std::int64_t neuron = pass.first_neuron + cell.neuron;
-    const T activation = sigmoid(layer.weights(neuron, 0) + scratch.net_inputs[cell.neuron][cell.pattern]);
+    const T activation = sigmoid(cell.bias + scratch.net_inputs[cell.neuron][cell.pattern]);
     const T output = cell.gate * activation;
     const T error = cell.target - output;
     layer.outputs(pattern, neuron) = output;
@@ -86,17 +90,19 @@ struct FusedOutputLayer {
       if (!weights_are_staged) stage_weights(team, scratch, pass, chunk);
       sums.add(layer.inputs, is_wide, chunk, scratch.weights);
     }
-    // Read early, so that they arrive while the team gathers.
-    Cell cells[cells_each];
-    ISOKERN_UNROLL
-    for (int i = 0; i < cells_each; ++i) cells[i] = read_cell(pass, i * Team::size + team.rank());
     team.barrier();
     sums.store(scratch.net_inputs);
     team.barrier();
     double squared_error = 0;
-    ISOKERN_UNROLL
-    for (int i = 0; i < cells_each; ++i) {
-      if (cells[i].exists) squared_error += write_cell(scratch, pass, cells[i]);
+    ISOKERN_NO_UNROLL
+    for (int first = team.rank(); first < Sums::tile_patterns * pass.neurons; first += batch * Team::size) {
+      Cell cells[batch];
+      ISOKERN_UNROLL
+      for (int i = 0; i < batch; ++i) cells[i] = read_cell(pass, first + i * Team::size);
+      ISOKERN_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        if (cells[i].exists) squared_error += write_cell(scratch, pass, cells[i]);
+      }
     }
     return squared_error;
   }

@@ -6,6 +6,7 @@
 
 #include "backends/math.hpp"
 #include "backends/pack.hpp"
+#include "backends/team.hpp"
 #include "isokern/detail/array.hpp"
 
 namespace isokern::detail {
@@ -50,6 +51,7 @@ class Tiling {
   static Tiling of_rows(const Axes& axes, std::int64_t columns);
 
   std::int64_t gangs() const { return gangs_; }
+  bool is_one_row() const { return is_one_row_; }
 
   /// In a ragged last band, some gangs start past the end of their row.
   ISOKERN_INLINE Position start(std::int64_t gang) const {
@@ -117,8 +119,8 @@ struct RowTile {
   static constexpr int lanes = backend::pack_lanes<Space, T>;
   static constexpr int pack_step = gang * lanes;
   static constexpr int gang_columns = Packs * pack_step;
-  static constexpr int bytes = Packs * lanes * sizeof(T);
-  static constexpr int reach = gang_columns - pack_step + lanes;
+  
+  
 
   ISOKERN_INLINE static Position start(const Tiling& tiling, std::int64_t item) {
     Position at = tiling.start(item / gang);
@@ -127,37 +129,51 @@ struct RowTile {
   }
 };
 
-/// Goes over one array, in any order, a RowTile an item.
+/// Goes over one array in any order. An item is a RowTile or, where the array is one aligned
+/// stretch of memory, a single pack: that needs no positions, and is what reaches the memory limit.
 template <class Tile, class T>
 class RowWalk {
  public:
+  using Pack = backend::Pack<std::remove_const_t<T>, Tile::lanes>;
+
   RowWalk(T* data, const Shape& shape) : RowWalk(data, sorted_axes(shape)) {}
 
-  std::int64_t items() const { return tiling_.gangs() * Tile::gang; }
+  std::int64_t items() const {
+    return is_flat_ ? backend::divide_up(row_length_, Tile::lanes) : tiling_.gangs() * Tile::gang;
+  }
+  std::int64_t item_bytes() const { return sizeof(Pack) * (is_flat_ ? 1 : Tile::packs); }
 
-  /// Calls visit(pack) for each pack of a tile. Lanes past the end of the row are zero.
-  template <class Visit>
-  ISOKERN_INLINE void read(std::int64_t item, const Visit& visit) const {
-    const Position at = Tile::start(tiling_, item);
-    const std::int64_t offset = array_.strides.offset(at);
-    const std::int64_t left = row_length_ - at.along[0];
-    if (array_.is_wide && left >= Tile::reach) {
+  /// Shows all packs of a share to visit(pack), and calls pause() after every Tile::packs or fewer.
+  /// Lanes past the end of a row are zero.
+  template <class Visit, class Pause>
+  ISOKERN_INLINE void read(backend::Share share, const Visit& visit, const Pause& pause) const {
+    std::int64_t item = share.first;
+    const std::int64_t whole = is_flat_ ? backend::min(share.last, row_length_ / Tile::lanes) : 0;
+    for (; item + (Tile::packs - 1) * share.step < whole; item += Tile::packs * share.step) {
+      ISOKERN_UNROLL
+      for (int i = 0; i < Tile::packs; ++i) {
+        visit(backend::load_once<Tile::lanes>(array_.data + (item + i * share.step) * Tile::lanes));
+      }
+      pause();
+    }
+    for (; item < share.last; item += share.step) {
+      const Position at = start(item);
+      const std::int64_t offset = array_.strides.offset(at);
+      const std::int64_t left = length_from(at);
       ISOKERN_UNROLL
       for (int step = 0; step < Tile::gang_columns; step += Tile::pack_step) {
-        visit(backend::load_once<Tile::lanes>(array_.data + offset + step));
+        visit(array_.template load<Tile::lanes>(offset + step * array_.strides.along[0], left - step));
       }
-      return;
-    }
-    for (int step = 0; step < Tile::gang_columns && step < left; step += Tile::pack_step) {
-      visit(array_.template load<Tile::lanes>(offset + step * array_.strides.along[0], left - step));
+      pause();
     }
   }
 
-  ISOKERN_INLINE void write(std::int64_t item, const backend::Pack<T, Tile::lanes>& pack) const {
-    const Position at = Tile::start(tiling_, item);
+  ISOKERN_INLINE void write(std::int64_t item, const Pack& pack) const {
+    if (is_flat_ && item < row_length_ / Tile::lanes) return backend::store_wide(array_.data + item * Tile::lanes, pack);
+    const Position at = start(item);
     const std::int64_t offset = array_.strides.offset(at);
     const std::int64_t stride = array_.strides.along[0];
-    const std::int64_t left = row_length_ - at.along[0];
+    const std::int64_t left = length_from(at);
     for (int step = 0; step < Tile::gang_columns && step < left; step += Tile::pack_step) {
       if (array_.is_wide && left - step >= Tile::lanes) {
         backend::store_wide(array_.data + offset + step, pack);
@@ -171,11 +187,21 @@ class RowWalk {
   RowWalk(T* data, const Axes& axes)
       : array_(walked<typename Tile::Space>(data, axes.strides[0])),
         tiling_(Tiling::of_rows(axes, Tile::gang_columns)),
-        row_length_(axes.extents[0]) {}
+        row_length_(axes.extents[0]),
+        is_flat_(array_.is_wide && tiling_.is_one_row()) {}
+
+  ISOKERN_INLINE Position start(std::int64_t item) const {
+    return is_flat_ ? Position{{item * Tile::lanes, 0, 0, 0}} : Tile::start(tiling_, item);
+  }
+
+  ISOKERN_INLINE std::int64_t length_from(const Position& at) const {
+    return backend::min<std::int64_t>(row_length_ - at.along[0], is_flat_ ? Tile::lanes : Tile::gang_columns);
+  }
 
   Walked<T> array_;
   Tiling tiling_;
   std::int64_t row_length_;
+  bool is_flat_;
 };
 
 }  // namespace isokern::detail

@@ -12,12 +12,11 @@ ISOKERN_INLINE double variance_of(Form form, double spread) {
 }
 
 /// What a centre is multiplied by to give the mean.
-ISOKERN_INLINE double mean_factor(Form form, double spread) {
-  return form == Form::natural ? variance_of(form, spread) : 1.0;
+ISOKERN_INLINE double mean_factor(Form form, double variance) {
+  return form == Form::natural ? variance : 1.0;
 }
 
-ISOKERN_INLINE bool is_valid_spread(Form form, double spread) {
-  const double variance = variance_of(form, spread);
+ISOKERN_INLINE bool is_valid_variance(double variance) {
   return variance > 0 && backend::is_finite(variance);
 }
 

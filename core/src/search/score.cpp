@@ -42,7 +42,7 @@ template <class Space, class T>
   const Names names = names_of(items.form);
   const std::string at = "(" + std::to_string(row);
   const T spread = fetch_element(exec, items.spreads, row);
-  if (!is_valid_spread(items.form, spread)) checks.fail(names.spreads + at + ")", "is " + to_text(spread), names.valid_spread);
+  if (!is_valid_variance(variance_of(items.form, spread))) checks.fail(names.spreads + at + ")", "is " + to_text(spread), names.valid_spread);
   const Matrix<const T>& centres = items.centres;
   check_finite(exec, checks, names.centres + at + ", ", Vector<const T>{&centres(row, 0), centres.columns, centres.column_stride});
   checks.fail("log_weights" + at + ")", "is " + to_text(fetch_element(exec, items.log_weights, row)), "a finite value or -inf");
@@ -60,7 +60,7 @@ First score_all(const Space& exec, const Scorer<T>& scorer) {
     return ordered_reduce(exec, label, backend::divide_up(centres.rows, Kernel::lanes), row_bytes * Kernel::lanes, Kernel{scorer, is_wide});
   }
   constexpr int gang = backend::Traits<Space>::gang_size;
-  const Vector<const T>& query = scorer.query.centre;
+  const Vector<const T>& query = scorer.query;
   const bool is_wide = centres.column_stride == 1 && query.stride == 1 &&
                        backend::allows_wide_access<Space>(centres.data, centres.row_stride) &&
                        backend::allows_wide_access<Space>(query.data);
@@ -95,17 +95,17 @@ void score(const Space& exec, Items<T> items, const std::optional<Vector<const T
   checks.extents(query_centre, items.centres.columns, "the items' dimension");
   checks.extents(out, size, "one for each item");
   checks.separate(Arguments{out}, Arguments{Argument(names.centres, items.centres), spreads, weights, query_centre});
-  if (!is_valid_spread(query.form, query.spread)) {
+  if (!is_valid_variance(variance_of(query.form, query.spread))) {
     checks.fail(query_names.query_spread, "is " + to_text(query.spread), query_names.valid_spread);
   }
   items.log_weights = log_weights.value_or(Vector<const T>{});
 
   BorrowedWorkspace<Space> scratch(exec, workspace);
-  const Scorer<T> scorer{items, query, options.score, scratch.template reserve<T>(size)};
-  const First invalid = score_all(exec, scorer);
+  T* const staged = scratch.template reserve<T>(size);
+  const First invalid = score_all(exec, Scorer<T>(items, query, options.score, staged));
   if (invalid.found() || size == 0) check_finite(exec, checks, query_names.query_centre + std::string("("), query.centre);
   if (invalid.found()) fail_row(exec, checks, items, invalid.position);
-  backend::for_each(exec, "isokern::search::deliver", size, Deliver<T>{scorer.scores, scores});
+  backend::for_each(exec, "isokern::search::deliver", size, Deliver<T>{staged, scores});
 }
 
 #define ISOKERN_INSTANTIATE(Space, T) \

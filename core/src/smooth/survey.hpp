@@ -31,16 +31,15 @@ struct SurveyImage {
   ISOKERN_INLINE Result operator()(backend::Share share) const {
     Pack largest{};
     Pack has_nan{};
-    for (std::int64_t item = share.first; item < share.last; item += share.step) {
-      walk.read(item, [&](const Pack& pixels) {
-        ISOKERN_SIMD
-        for (int lane = 0; lane < Tile::lanes; ++lane) {
-          const T magnitude = std::fabs(pixels[lane]);
-          largest[lane] = magnitude > largest[lane] ? magnitude : largest[lane];
-          has_nan[lane] = backend::is_nan(magnitude) ? T{1} : has_nan[lane];
-        }
-      });
-    }
+    const auto look_at = [&](const Pack& pixels) {
+      ISOKERN_SIMD
+      for (int lane = 0; lane < Tile::lanes; ++lane) {
+        const T magnitude = std::fabs(pixels[lane]);
+        largest[lane] = magnitude > largest[lane] ? magnitude : largest[lane];
+        has_nan[lane] = backend::is_nan(magnitude) ? T{1} : has_nan[lane];
+      }
+    };
+    walk.read(share, look_at, [] {});
     Result result;
     ISOKERN_UNROLL
     for (int lane = 0; lane < Tile::lanes; ++lane) result.join({largest[lane], has_nan[lane]});
@@ -52,7 +51,7 @@ template <class Space, class T>
 ImageSurvey<T> survey(const Space& exec, const Matrix<const T>& image) {
   using Tile = typename SurveyImage<Space, T>::Tile;
   const RowWalk<Tile, const T> walk(image.data, {2, {image.rows, image.columns, 1, 1}, {image.row_stride, image.column_stride}});
-  return ordered_reduce(exec, "isokern::smooth::survey", walk.items(), Tile::bytes, SurveyImage<Space, T>{walk});
+  return ordered_reduce(exec, "isokern::smooth::survey", walk.items(), walk.item_bytes(), SurveyImage<Space, T>{walk});
 }
 
 }  // namespace isokern::detail

@@ -60,11 +60,24 @@ struct Indices {
   bool is_64_bit = true;
   bool is_signed = true;
 
-  /// An unsigned index past 2^63 reads as negative, so it is out of range too.
+  /// Reads positions `first`, `first + step` and so on. An unsigned index past 2^63 reads as
+  /// negative, so it is out of range too.
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void read(std::int64_t first, int step, std::int64_t (&indices)[Count]) const {
+    if (is_64_bit) {
+      const auto* from = static_cast<const std::int64_t*>(data) + first * stride;
+      for (int i = 0; i < Count; ++i) indices[i] = from[stride * step * i];
+    } else {
+      const auto* from = static_cast<const std::int32_t*>(data) + first * stride;
+      const std::int64_t kept_bits = is_signed ? -1 : std::int64_t{UINT32_MAX};
+      for (int i = 0; i < Count; ++i) indices[i] = from[stride * step * i] & kept_bits;
+    }
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t operator[](std::int64_t position) const {
-    if (is_64_bit) return static_cast<const std::int64_t*>(data)[position * stride];
-    const std::int32_t index = static_cast<const std::int32_t*>(data)[position * stride];
-    return is_signed ? std::int64_t{index} : std::int64_t{static_cast<std::uint32_t>(index)};
+    std::int64_t index[1];
+    read(position, 1, index);
+    return index[0];
   }
 };
 

@@ -1,0 +1,69 @@
+// Past 2^31 elements. These need up to 18 GB of device memory, or 9 GB on a CPU: run them with
+// isokern-tests "[huge]".
+#include "isokern/isokern.hpp"
+#include "tests/support/placed.hpp"
+
+namespace test {
+namespace {
+
+using isokern::backend::Buffer;
+
+constexpr int64_t rows = 65'539;
+constexpr int64_t columns = 32'772;
+constexpr int64_t size = rows * columns;
+static_assert(size > int64_t{1} << 31);
+
+template <class T>
+void set(T* first, int64_t count, T value) {
+  Kokkos::parallel_for("test::set", Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int64_t>>(0, count),
+                       KOKKOS_LAMBDA(int64_t i) { first[i] = value; });
+}
+
+}  // namespace
+
+TEST_CASE("compare reaches past 2^31 elements", "[.][huge]") {
+  using T = std::conditional_t<is_host_backend, std::uint8_t, float>;
+  const ExecutionSpace exec;
+  const Buffer<T> actual(size);
+  const Buffer<T> expected(size);
+  set<T>(actual.data(), size, 3);
+  set<T>(expected.data(), size, 3);
+  CHECK(isokern::approx_equal(exec, actual.vector(), expected.vector()));
+  set<T>(actual.data() + size - 2, 1, 5);
+  CHECK_FALSE(isokern::approx_equal(exec, actual.vector(), expected.vector()));
+  CHECK(isokern::compare(exec, actual.vector(), expected.vector()).first_mismatch->position == Extents{size - 2});
+
+  const auto crossed = isokern::compare(exec, actual.matrix(rows, columns), expected.matrix<Kokkos::LayoutLeft>(rows, columns));
+  CHECK(crossed.mismatches == 1);
+  CHECK(crossed.largest_absolute.position == Extents{rows - 1, columns - 2});
+  set<T>(actual.data(), size, 4);
+  CHECK(isokern::compare(exec, actual.vector(), expected.vector()).mismatches == size);
+}
+
+TEST_CASE("layout reaches past 2^31 elements", "[.][huge]") {
+  const ExecutionSpace exec;
+  constexpr int64_t count = size / 3;
+  const Buffer<float> values(size);
+  const auto aos = values.matrix(count, 3);
+  isokern::fill(exec, 0, values.vector());
+  const Placed<int64_t> far(Extents{size - 1, 0, size - 1});
+  isokern::scatter(exec, Placed<float>(std::vector<float>{1, 2, 4}).vector(), far.vector(), values.vector());
+  CHECK(isokern::sum(exec, values.vector()) == 6);
+  CHECK(isokern::sum(exec, values.vector(), far.vector()) == 10);
+  CHECK(isokern::component_sums(exec, aos) == isokern::ComponentSums<float>{2, 0, 4, 0});
+  CHECK(isokern::component_sums(exec, values.matrix<Kokkos::LayoutLeft>(count, 3))[2] == 4);
+
+  // The repeat lies in the last of several windows.
+  CHECK_THAT(error_of([&] { isokern::normalize(exec, Placed<int64_t>(Extents{count - 1, 0, count - 1}).vector(), aos); }), has("indices(2)"));
+  isokern::normalize(exec, aos);
+  CHECK(values.to_host(size - 3, 3) == std::vector<float>{0, 0, 1});
+  if (!is_host_backend) {
+    const isokern::Aosoa<float> blocks("blocks", count, 3, 8);
+    isokern::convert(exec, aos, blocks);
+    CHECK(isokern::component_sums(exec, blocks) == isokern::ComponentSums<float>{1, 0, 1, 0});
+  }
+  isokern::fill(exec, 1, values.vector());
+  CHECK(isokern::sum(exec, values.vector()) == static_cast<float>(size));
+}
+
+}  // namespace test

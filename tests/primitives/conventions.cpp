@@ -1,0 +1,103 @@
+// What holds for every call: any kind of View will do, overlaps are found, and workspace is reused.
+#include <set>
+
+#include "core/src/primitives/ordered_reduce.hpp"
+#include "isokern/isokern.hpp"
+#include "tests/support/placed.hpp"
+
+namespace test {
+namespace {
+
+using Kokkos::ALL;
+using Kokkos::subview;
+using reference::Grid;
+
+TEMPLATE_TEST_CASE("calls take managed Views, const Views and subviews", "[primitives]", Kokkos::LayoutLeft, Kokkos::LayoutRight) {
+  const ExecutionSpace exec;
+  const Kokkos::View<double* [3], TestType, ExecutionSpace> points("points", 100);
+  const Kokkos::View<const double**, TestType, ExecutionSpace> read_only = points;
+  isokern::fill(exec, 3, subview(points, ALL, 0));
+  isokern::fill(exec, 4, subview(points, std::pair(10, 60), 2));
+  CHECK(isokern::component_sums(exec, read_only) == isokern::ComponentSums<double>{300, 0, 200, 0});
+  CHECK(isokern::sum(exec, subview(read_only, 59, 2)) == 4);
+
+  const isokern::Aosoa<double> blocks("blocks", 50, 3, 16);
+  isokern::normalize(exec, subview(read_only, std::pair(10, 60), ALL), blocks);
+  CHECK_THAT(isokern::component_sums(exec, blocks)[2], WithinRel(40, 1e-14));
+}
+
+TEST_CASE("an Aosoa indexes its storage by blocks", "[primitives]") {
+  const isokern::Aosoa<float, Kokkos::HostSpace> blocks("blocks", 10, 3, 4);
+  CHECK(blocks.storage().size() == 36);
+  CHECK(&blocks(9, 2) - blocks.storage().data() == 24 + 8 + 1);
+}
+
+TEST_CASE("no overlap goes unseen, and different columns are not one", "[primitives]") {
+  const ExecutionSpace exec;
+  const isokern::backend::Buffer<float> buffer(std::vector<float>(400, 1));
+  const auto matrix = buffer.matrix(40, 6);
+  CHECK_NOTHROW(isokern::convert(exec, subview(matrix, ALL, std::pair(0, 3)), subview(matrix, ALL, std::pair(3, 6))));
+
+  Random random(16);
+  int accepted = 0;
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::set<const float*> seen;
+    std::set<const float*> written;
+    const auto random_view = [&](std::set<const float*>& addresses) {
+      const isokern::backend::Buffer<float>::View<float**, Kokkos::LayoutStride> view(
+          buffer.data() + random.below(30), Kokkos::LayoutStride(4, random.below(13), 2, random.below(9)));
+      for (int i = 0; i < 8; ++i) addresses.insert(view.data() + i / 2 * view.stride(0) + i % 2 * view.stride(1));
+      return view;
+    };
+    const auto source = random_view(seen);
+    const auto target = random_view(written);
+    if (error_of([&] { isokern::convert(exec, source, target); }) != "(no error)") continue;
+    ++accepted;
+    const std::size_t read = seen.size();
+    seen.merge(written);
+    CHECK(seen.size() == read + 8);
+  }
+  CHECK(accepted > 100);
+}
+
+TEST_CASE("workspace is reused", "[primitives]") {
+  const ExecutionSpace exec;
+  isokern::Workspace<> workspace;
+  const void* first = workspace.reserve(exec, 1000);
+  CHECK(workspace.reserve(exec, 500) == first);
+  CHECK(workspace.bytes() == 1000);
+
+  isokern::Smoother<float> smoother(exec, {5, 3});
+  smoother(Placed<float>(Grid(50, 60, 1)).matrix(), Placed<float>(Grid(50, 60)).matrix());
+  const std::size_t bytes = smoother.workspace_bytes();
+  const Placed<float> out(Grid(30, 20));
+  smoother(Placed<float>(Grid(30, 20, 0)).matrix(), out.matrix());
+  CHECK(smoother.workspace_bytes() == bytes);
+  CHECK(isokern::sum(exec, out.matrix()) == 0);
+}
+
+// A sanitizer stops the program at a failed allocation, so only [huge] runs this.
+TEST_CASE("a lack of memory is an Error", "[.][huge]") {
+  isokern::Workspace<> workspace;
+  CHECK_THAT(error_of([&] { workspace.reserve(ExecutionSpace(), std::size_t{1} << 50); }), has("expected no more than the free memory"));
+  CHECK(workspace.reserve(ExecutionSpace(), 8) != nullptr);
+}
+
+/// A join that is not a sum shows whether Kokkos really calls it.
+struct IsMultiple {
+  int64_t of;
+
+  KOKKOS_INLINE_FUNCTION bool operator()(int64_t item) const { return item > 0 && item % of == 0; }
+};
+
+TEST_CASE("the ordered reduction joins every share", "[primitives]") {
+  for (const int64_t items : {0, 1, 255, 257, 1'000'003}) {
+    for (const int64_t step : {1, 256, 99'991, 1'000'002}) {
+      const auto first = isokern::detail::find_first(ExecutionSpace(), "test", items, IsMultiple{step});
+      CHECK((first.found() ? first.position : -1) == (step < items ? step : -1));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace test

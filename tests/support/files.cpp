@@ -1,0 +1,55 @@
+#include "tests/support/files.hpp"
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+#include "isokern/io/npy.hpp"
+
+namespace test {
+
+namespace fs = std::filesystem;
+
+fs::path data_file(const std::string& name) {
+  const char* folder = std::getenv("ISOKERN_TEST_DATA");
+  return fs::path(folder != nullptr && *folder != '\0' ? folder : "ISOKERN_TEST_DATA is not set") / name;
+}
+
+bool has_data() { return fs::is_directory(data_file("golden")); }
+
+reference::Grid read_grid(const fs::path& file) {
+  const isokern::io::HostArray array = isokern::io::read_npy(file);
+  const std::vector<double> values = isokern::io::real_values<double>(array);
+  reference::Grid grid(array.shape.at(0), array.shape.size() > 1 ? array.shape[1] : 1);
+  for (std::int64_t row = 0; row < grid.rows; ++row) {
+    for (std::int64_t column = 0; column < grid.columns; ++column) {
+      grid(row, column) = values[array.is_column_major ? column * grid.rows + row : row * grid.columns + column];
+    }
+  }
+  return grid;
+}
+
+reference::Grid golden(const std::string& name) { return read_grid(data_file("golden/" + name + ".npy")); }
+
+std::string read_bytes(const fs::path& file) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(file, std::ios::binary).rdbuf();
+  return bytes.str();
+}
+
+void write_bytes(const fs::path& file, const std::string& bytes) { std::ofstream(file, std::ios::binary) << bytes; }
+
+ScratchFolder::ScratchFolder() {
+  std::string name = fs::temp_directory_path() / "isokern-test-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make a scratch folder");
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+std::ptrdiff_t ScratchFolder::file_count() const { return std::distance(fs::directory_iterator(path_), {}); }
+
+}  // namespace test

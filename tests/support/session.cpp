@@ -1,0 +1,8 @@
+#define CATCH_CONFIG_RUNNER
+#if __has_include(<catch2/catch_session.hpp>)
+#include <catch2/catch_session.hpp>
+#else
+#include <catch2/catch.hpp>
+#endif
+
+int run_catch_session(int argc, char** argv) { return Catch::Session().run(argc, argv); }
