@@ -13,7 +13,7 @@ struct Traits<Kokkos::Cuda> {
   static constexpr int packs_per_step = 8;
   static constexpr int launch_bytes = 1 << 25;
   static constexpr int stage_growth = 16;
-  static constexpr int row_gang_size = 8;
+  static constexpr int row_gang_size = 16;
   static constexpr int strip_columns = 1;
   /// Teams that fill a multiprocessor, when registers allow.
   static constexpr int max_resident_teams = 8;

@@ -70,7 +70,7 @@ TEMPLATE_TEST_CASE("the rules differ where the specification says", "[compare]",
   CHECK_FALSE(passes<T>(tiny, -tiny, Tolerance::ulp(1)));
   CHECK(passes<T>(tiny, -tiny, Tolerance::ulp(2)));
   CHECK_FALSE(passes<T>(tiny, 0, Tolerance::exact()));
-  CHECK_FALSE(passes<T>(tiny, 0, Tolerance::relative(0.75)));
+  CHECK_FALSE(passes<T>(tiny, 0, Tolerance::relative(0.25)));
   CHECK(passes<T>(1, 1.25, Tolerance::ulp(0, 0.25)));
 }
 
@@ -78,6 +78,8 @@ TEST_CASE("a float pair is judged by its exact difference", "[compare]") {
   // In float, 1 + 1e-10 rounds to 1.
   CHECK_FALSE(passes(1.0F, -1e-10F, Tolerance::absolute(1)));
   CHECK(passes(1.0F, 1e-10F, Tolerance::absolute(1)));
+  // And three quarters of the least subnormal round up to it.
+  CHECK_FALSE(passes(FLT_TRUE_MIN, 0.0F, Tolerance::relative(0.75)));
 }
 
 TEST_CASE("integer differences are exact", "[compare]") {

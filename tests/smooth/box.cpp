@@ -26,8 +26,7 @@ struct Run {
     isokern::smooth(Space(), Placed<T, Space>(image, of_image).matrix(), out.matrix(), maps, options);
   }
 
-  void check(const reference::Smoothed& exact) const {
-    const double bound = by_type<T>(1e-5, 1e-12);
+  void check(const reference::Smoothed& exact, double bound = by_type<T>(1e-5, 1e-12)) const {
     CHECK_THAT(radius.matrix(), IsCloseTo(Placed<T>(exact.radius).matrix(), Tolerance::exact().with_equal_nan()));
     CHECK_THAT(norm.matrix(), IsCloseTo(Placed<T>(exact.norm).matrix(), Tolerance::relative(bound).with_equal_nan()));
     const std::vector<T> found = out.values();
@@ -163,7 +162,9 @@ TEMPLATE_TEST_CASE("a Chandra image gives HeCBench's maps", "[.][data]", float, 
   const Grid image = golden("smooth_image");
   const SmoothOptions options{50, 8, 1, Edges::drop};
   const reference::Smoothed expected{golden("smooth_drop_out"), golden("smooth_drop_radius"), golden("smooth_drop_norm"), exactly(image, options).largest_share};
-  for (const Placement& placement : {right, left}) Run<TestType>(image, options, placement).check(expected);
+  // The expected maps are stored as floats, which bounds how close a double can come.
+  for (const Placement& placement : {right, left}) Run<TestType>(image, options, placement).check(expected, by_type<TestType>(1e-5, 1e-7));
+  check_against_oracle<TestType>(image, options);
 }
 
 }  // namespace

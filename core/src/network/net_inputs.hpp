@@ -17,7 +17,8 @@ class NetInputs {
  public:
   using Team = backend::Team<Space>;
   static constexpr int side = backend::pack_lanes<Space, T>;
-  static constexpr int sharers = backend::divide_up(backend::Traits<Space>::row_gang_size, 2);
+  /// Enough that neighbouring threads read whole cache lines, in either layout.
+  static constexpr int sharers = backend::divide_up(backend::Traits<Space>::row_gang_size, IsColumnMajor ? 4 : 2);
   static constexpr int tile_patterns = Team::size / sharers * side;
   /// The most neurons whose sums fit in registers. More take further passes.
   static constexpr int pass_neurons = 12;

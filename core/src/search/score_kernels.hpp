@@ -116,71 +116,85 @@ template <class Space, class T>
 struct ScoreRows {
   using Result = First;
   static constexpr int resident_teams = 3;
+  static constexpr int gang = backend::Traits<Space>::gang_size;
   static constexpr int helpers = backend::Traits<Space>::row_gang_size;
+  /// Rows that a gang reads side by side. They are neighbours, which memory likes best.
+  static constexpr int abreast = gang / helpers;
+  static constexpr int rows_at_once = helpers > 1 ? 2 : 1;
   static constexpr int lanes = backend::pack_lanes<Space, T>;
   static constexpr int pack_step = helpers * lanes;
   static constexpr int chunk_bytes = 1024;
   static constexpr int chunk_columns = chunk_bytes / sizeof(T);
+  static constexpr int chunk_packs = chunk_columns / pack_step;
+  using Pack = backend::Pack<T, lanes>;
 
   Scorer<T> scorer;
   bool is_wide;
 
-  ISOKERN_INLINE static void add(LaneSquares<T, lanes>& sums, const Ratio<T>& ratio,
-                                 const backend::Pack<T, lanes>& centre, const backend::Pack<T, lanes>& query) {
-    ISOKERN_SIMD
-    for (int lane = 0; lane < lanes; ++lane) sums.add(lane, ratio, centre[lane], query[lane]);
+  /// One of this thread's packs of a row or of the query, counted from column `first`.
+  template <bool IsWhole>
+  ISOKERN_INLINE Pack load(const Vector<const T>& row, std::int64_t first, int pack, bool is_reused) const {
+    const std::int64_t k = first + pack * pack_step;
+    if constexpr (IsWhole) {
+      return is_reused ? backend::load_wide<lanes>(row.data + k) : backend::load_once<lanes>(row.data + k);
+    } else {
+      return backend::load_run<lanes>(row.data, k * row.stride, row.stride, row.size - k, is_wide);
+    }
   }
 
-  /// This thread's part of a row's squares.
-  ISOKERN_INLINE Squares part_of_row(std::int64_t row, const Ratio<T>& ratio, int rank) const {
+  /// Adds one chunk of columns to the squares of each helper's own row.
+  template <bool IsWhole>
+  ISOKERN_INLINE void add_chunk(std::int64_t own_row, const Ratio<T>& own_ratio, int rank, std::int64_t chunk, Squares& own) const {
     const Matrix<const T>& centres = scorer.items.centres;
-    const Vector<const T>& query = scorer.query;
-    Squares squares;
-    for (std::int64_t chunk = 0; chunk < query.size; chunk += chunk_columns) {
-      const std::int64_t first = chunk + std::int64_t{rank} * lanes;
-      LaneSquares<T, lanes> sums;
-      if (is_wide && chunk + chunk_columns <= query.size) {
-        const T* centre = centres.data + row * centres.row_stride + first;
-        backend::Pack<T, lanes> packs[chunk_columns / pack_step];
-        ISOKERN_UNROLL
-        for (int k = 0; k < chunk_columns; k += pack_step) packs[k / pack_step] = backend::load_once<lanes>(centre + k);
-        
-        ISOKERN_UNROLL
-        for (int k = 0; k < chunk_columns; k += pack_step) {
-          add(sums, ratio, packs[k / pack_step], backend::load_wide<lanes>(query.data + first + k));
-        }
-      } else {
-        const std::int64_t last = backend::min(query.size, chunk + chunk_columns);
-        ISOKERN_UNROLL_SOME
-        for (auto k = first; k < last; k += pack_step) {
-          const std::int64_t left = query.size - k;
-          add(sums, ratio, backend::load_run<lanes>(centres.data, centres.offset(row, k), centres.column_stride, left, is_wide),
-              backend::load_run<lanes>(query.data, k * query.stride, query.stride, left, is_wide));
+    const std::int64_t first = chunk + rank * lanes;
+    ISOKERN_NO_UNROLL
+    for (int owner = 0; owner < helpers; owner += rows_at_once) {
+      LaneSquares<T, lanes> sums[rows_at_once];
+      Ratio<T> ratios[rows_at_once];
+      Vector<const T> rows[rows_at_once];
+      for (int i = 0; i < rows_at_once; ++i) {
+        const std::int64_t row = backend::min(own_row + (owner + i - rank) * abreast, scorer.size() - 1);
+        rows[i] = {&centres(row, 0), centres.columns, centres.column_stride};
+        ratios[i] = {backend::gang_read<helpers>(own_ratio.high, owner + i), backend::gang_read<helpers>(own_ratio.low, owner + i)};
+      }
+      ISOKERN_UNROLL
+      for (int pack = 0; pack < chunk_packs; ++pack) {
+        if (gang == 1 && !IsWhole && first + pack * pack_step >= centres.columns) break;
+        const Pack query = load<IsWhole>(scorer.query, first, pack, true);
+        for (int i = 0; i < rows_at_once; ++i) {
+          const Pack centre = load<IsWhole>(rows[i], first, pack, false);
+          ISOKERN_SIMD
+          for (int lane = 0; lane < lanes; ++lane) sums[i].add(lane, ratios[i], centre[lane], query[lane]);
         }
       }
-      squares.distance += backend::lane_sum(sums.distance);
-      squares.item += backend::lane_sum(sums.item);
+      for (int i = 0; i < rows_at_once; ++i) {
+        const T distance = backend::gang_sum<helpers>(backend::lane_sum(sums[i].distance));
+        const T item = backend::gang_sum<helpers>(backend::lane_sum(sums[i].item));
+        own.distance += owner + i == rank ? distance : T{0};
+        own.item += owner + i == rank ? item : T{0};
+      }
     }
-    return squares;
   }
 
   /// There are items for whole gangs, some past the last row.
   ISOKERN_INLINE First operator()(backend::Share share) const {
-    const auto rank = static_cast<int>(share.first % helpers);
-    Squares own{0, 0, scorer.template query_square<helpers>(rank)};
+    const auto in_gang = static_cast<int>(share.first % gang);
+    const int rank = in_gang % helpers;
+    const double query_square = scorer.template query_square<helpers>(rank);
     First invalid;
-    for (std::int64_t row = share.first; row < share.last; row += share.step) {
+    for (std::int64_t item = share.first; item < share.last; item += share.step) {
+      const std::int64_t row = item - in_gang + rank * abreast + in_gang / helpers;
       const auto scalars = scorer.scalars(row);
-      const Ratio<T> own_ratio = scorer.ratio(scalars);
-      ISOKERN_NO_UNROLL
-      for (int owner = 0; owner < helpers; ++owner) {
-        const Ratio<T> ratio{backend::gang_read<helpers>(own_ratio.high, owner), backend::gang_read<helpers>(own_ratio.low, owner)};
-        const Squares part = part_of_row(backend::min(row - rank + owner, scorer.size() - 1), ratio, rank);
-        const double distance = backend::gang_sum<helpers>(part.distance);
-        const double item = backend::gang_sum<helpers>(part.item);
-        if (owner == rank) own = {distance, item, own.query};
+      const Ratio<T> ratio = scorer.ratio(scalars);
+      Squares squares{0, 0, query_square};
+      for (std::int64_t chunk = 0; chunk < scorer.query.size; chunk += chunk_columns) {
+        if (is_wide && chunk + chunk_columns <= scorer.query.size) {
+          add_chunk<true>(row, ratio, rank, chunk, squares);
+        } else {
+          add_chunk<false>(row, ratio, rank, chunk, squares);
+        }
       }
-      if (row < scorer.size() && !scorer.finish(row, scalars, own)) invalid.note(row);
+      if (row < scorer.size() && !scorer.finish(row, scalars, squares)) invalid.note(row);
     }
     return invalid;
   }
