@@ -1,8 +1,8 @@
 #include "backends/buffer.hpp"
 
 #include <exception>
-#include <string>
 #include <stdexcept>
+#include <string>
 
 namespace isokern::backend {
 namespace {
@@ -15,15 +15,19 @@ using HostBytes = Kokkos::View<Byte*, Kokkos::HostSpace, Kokkos::MemoryTraits<Ko
 template <class MemorySpace>
 Bytes<MemorySpace>::Bytes(std::size_t size) {
   try {
-    storage_ = decltype(storage_)(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("isokern::buffer::storage")), size);
+    storage_ = decltype(storage_)(
+        Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("isokern::buffer::storage")),
+        size);
   } catch (const std::exception&) {
-    throw std::runtime_error("out of memory: could not allocate " + std::to_string(size) + " bytes");
+    throw std::runtime_error("out of memory: could not allocate " + std::to_string(size) +
+                             " bytes");
   }
 }
 
 template <class MemorySpace>
 void Bytes<MemorySpace>::copy_from_host(const void* from) const {
-  Kokkos::deep_copy(storage_, HostBytes<const unsigned char>(static_cast<const unsigned char*>(from), size()));
+  Kokkos::deep_copy(
+      storage_, HostBytes<const unsigned char>(static_cast<const unsigned char*>(from), size()));
 }
 
 template <class MemorySpace>

@@ -7,15 +7,12 @@
 
 // ISOKERN_SIMD marks a loop over the lanes of a pack, whose iterations are independent.
 // ISOKERN_UNROLL marks a loop that indexes registers, which a GPU can do only with constants.
-// ISOKERN_UNROLL_SOME lets the reads of a few iterations overlap.
 #if defined(__CUDA_ARCH__)
 #define ISOKERN_SIMD _Pragma("unroll")
 #define ISOKERN_UNROLL _Pragma("unroll")
-#define ISOKERN_UNROLL_SOME _Pragma("unroll 4")
 #define ISOKERN_NO_UNROLL _Pragma("unroll 1")
 #else
 #define ISOKERN_SIMD _Pragma("omp simd")
 #define ISOKERN_UNROLL
-#define ISOKERN_UNROLL_SOME
 #define ISOKERN_NO_UNROLL
 #endif

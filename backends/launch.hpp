@@ -44,7 +44,8 @@ auto team_policy(const Space& exec, std::int64_t teams) {
 
 template <class Scratch, class Member>
 ISOKERN_INLINE Scratch& team_scratch(const Member& member) {
-  auto* bytes = static_cast<char*>(member.team_shmem().get_shmem(sizeof(Scratch) + scratch_alignment, 0));
+  auto* bytes =
+      static_cast<char*>(member.team_shmem().get_shmem(sizeof(Scratch) + scratch_alignment, 0));
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isShared(bytes));
 #endif

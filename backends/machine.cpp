@@ -1,8 +1,7 @@
 #include "isokern/machine.hpp"
 
-#include <fstream>
-
 #include <KokkosKernels_config.h>
+#include <fstream>
 
 #include "backends/bridge.hpp"
 #include "isokern/execution_space.hpp"
@@ -38,8 +37,9 @@ std::string blas_name() {
 }  // namespace
 
 Machine machine() {
-  return {ISOKERN_BACKEND_NAME, device_name(), static_cast<int>(backend::concurrency(ExecutionSpace())),
-          backend::kokkos_version(), blas_name()};
+  return {ISOKERN_BACKEND_NAME, device_name(),
+          static_cast<int>(backend::concurrency(ExecutionSpace())), backend::kokkos_version(),
+          blas_name()};
 }
 
 std::optional<std::string> why_unavailable() {

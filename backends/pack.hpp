@@ -37,8 +37,10 @@ bool allows_wide_access(const T* data, Strides... strides) {
 /// The widest word that a GPU can move `Bytes` in. A CPU compiler needs no such help.
 #ifdef __CUDA_ARCH__
 template <int Bytes, class T>
-using Word = std::conditional_t<Bytes % sizeof(uint4) == 0, uint4,
-    std::conditional_t<Bytes == sizeof(uint2), uint2, std::conditional_t<Bytes == sizeof(unsigned), unsigned, T>>>;
+using Word = std::conditional_t<
+    Bytes % sizeof(uint4) == 0, uint4,
+    std::conditional_t<Bytes == sizeof(uint2), uint2,
+                       std::conditional_t<Bytes == sizeof(unsigned), unsigned, T>>>;
 #endif
 
 /// Reads a whole pack from an address that allows_wide_access.

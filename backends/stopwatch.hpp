@@ -15,7 +15,8 @@ double milliseconds(const Space& exec, const Action& action) {
   const auto start = std::chrono::steady_clock::now();
   action();
   fence(exec, "isokern::stopwatch::stop");
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
 }
 
 /// The median of `runs` timed calls, after one to warm up.

@@ -15,4 +15,5 @@
 #endif
 
 // Given as MACRO above, expands the file's own ISOKERN_INSTANTIATE(Space, T) for float and double.
-#define ISOKERN_FOR_REALS(Space) ISOKERN_INSTANTIATE(Space, float) ISOKERN_INSTANTIATE(Space, double)
+#define ISOKERN_FOR_REALS(Space) \
+  ISOKERN_INSTANTIATE(Space, float) ISOKERN_INSTANTIATE(Space, double)

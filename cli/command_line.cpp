@@ -13,7 +13,8 @@ namespace {
 /// An option that takes one of a few words, each standing for a value.
 template <class Value>
 CLI::Option* add_choice(CLI::App& command, const std::string& flag, Value& value,
-                        const std::vector<std::pair<std::string, Value>>& choices, const std::string& help) {
+                        const std::vector<std::pair<std::string, Value>>& choices,
+                        const std::string& help) {
   std::vector<std::string> words;
   words.reserve(choices.size());
   for (const auto& choice : choices) words.push_back(choice.first);
@@ -27,12 +28,17 @@ CLI::Option* add_choice(CLI::App& command, const std::string& flag, Value& value
 
 void add_compare_options(CLI::App& command, CompareArguments& arguments) {
   command.add_option("actual", arguments.actual, "An .npy file")->required();
-  command.add_option("expected", arguments.expected, "The .npy file that it should match")->required();
+  command.add_option("expected", arguments.expected, "The .npy file that it should match")
+      ->required();
   command.add_option("--abs", arguments.abs, "Absolute tolerance; alone, the absolute rule");
-  auto* rel = command.add_option("--rel", arguments.rel, "Relative tolerance; alone, the relative rule");
-  auto* rule = command.add_option("--rule", arguments.rule, "How the two combine (default: either, abs 1e-8, rel 1e-5)")
+  auto* rel =
+      command.add_option("--rel", arguments.rel, "Relative tolerance; alone, the relative rule");
+  auto* rule = command
+                   .add_option("--rule", arguments.rule,
+                               "How the two combine (default: either, abs 1e-8, rel 1e-5)")
                    ->check(CLI::IsMember({"either", "both", "numpy"}));
-  command.add_option("--ulp", arguments.ulps, "Most representable values apart")->excludes(rel, rule);
+  command.add_option("--ulp", arguments.ulps, "Most representable values apart")
+      ->excludes(rel, rule);
   command.add_flag("--equal-nan", arguments.equal_nan, "Let two NaNs pass");
 }
 
@@ -58,8 +64,10 @@ ExitStatus parse_and_run(int argc, char** argv) {
   CompareArguments compare_arguments;
   SmoothArguments smooth_arguments;
   const auto* info = app.add_subcommand("info", "Show the backend, device and libraries");
-  const auto* demo = app.add_subcommand("demo", "Run all five workloads and check them against Serial");
-  auto* compare = app.add_subcommand("compare", "Say whether two arrays agree, and where they do not");
+  const auto* demo =
+      app.add_subcommand("demo", "Run all five workloads and check them against Serial");
+  auto* compare =
+      app.add_subcommand("compare", "Say whether two arrays agree, and where they do not");
   auto* smooth = app.add_subcommand("smooth", "Smooth a count image adaptively");
   add_compare_options(*compare, compare_arguments);
   add_smooth_options(*smooth, smooth_arguments);

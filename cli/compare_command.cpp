@@ -20,13 +20,16 @@ Tolerance tolerance_of(const CompareArguments& arguments) {
 io::HostArray read_array(const std::string& file) {
   io::HostArray array = io::read_npy(file);
   if (array.shape.size() > max_compared_rank) {
-    throw Error(file + ": has " + std::to_string(array.shape.size()) + " dimensions; expected at most 4");
+    throw Error(file + ": has " + std::to_string(array.shape.size()) +
+                " dimensions; expected at most 4");
   }
   return array;
 }
 
-void unify_types(const CompareArguments& arguments, io::HostArray& actual, io::HostArray& expected) {
-  const std::string types = arguments.actual + " holds " + actual.stored_type + " and " + arguments.expected + " holds " + expected.stored_type;
+void unify_types(const CompareArguments& arguments, io::HostArray& actual,
+                 io::HostArray& expected) {
+  const std::string types = arguments.actual + " holds " + actual.stored_type + " and " +
+                            arguments.expected + " holds " + expected.stored_type;
   const bool is_real = actual.stored_type == "float32" || actual.stored_type == "float64";
   if (arguments.ulps && !(is_real && actual.stored_type == expected.stored_type)) {
     throw Error(types + "; --ulp needs float32 in both, or float64 in both");
@@ -44,26 +47,40 @@ Json to_json(const LargestDifference<Value>& largest) {
   return {{"value", json_number(largest.value)}, {"position", largest.position}};
 }
 
-Json to_json(const NonFiniteCounts& counts) { return {{"nan", counts.nan}, {"infinite", counts.infinite}}; }
-
-Json to_json(const Tolerance& tolerance) {
-  return {{"rule", name_of(tolerance.rule)}, {"abs", json_number(tolerance.abs)}, {"rel", json_number(tolerance.rel)},
-          {"ulps", tolerance.ulps}, {"equal_nan", tolerance.equal_nan}};
+Json to_json(const NonFiniteCounts& counts) {
+  return {{"nan", counts.nan}, {"infinite", counts.infinite}};
 }
 
-Json to_json(const CompareSummary& summary, const Json& first_mismatch, const Json& largest_absolute) {
-  return {{"equal", summary.equal()}, {"same_shape", summary.same_shape()},
-          {"actual_shape", summary.actual_shape}, {"expected_shape", summary.expected_shape},
-          {"tolerance", to_json(summary.tolerance)}, {"elements", summary.elements},
-          {"mismatches", summary.mismatches}, {"first_mismatch", first_mismatch},
-          {"largest_absolute", largest_absolute}, {"largest_relative", to_json(summary.largest_relative)},
-          {"in_actual", to_json(summary.in_actual)}, {"in_expected", to_json(summary.in_expected)}};
+Json to_json(const Tolerance& tolerance) {
+  return {{"rule", name_of(tolerance.rule)},
+          {"abs", json_number(tolerance.abs)},
+          {"rel", json_number(tolerance.rel)},
+          {"ulps", tolerance.ulps},
+          {"equal_nan", tolerance.equal_nan}};
+}
+
+Json to_json(const CompareSummary& summary, const Json& first_mismatch,
+             const Json& largest_absolute) {
+  return {{"equal", summary.equal()},
+          {"same_shape", summary.same_shape()},
+          {"actual_shape", summary.actual_shape},
+          {"expected_shape", summary.expected_shape},
+          {"tolerance", to_json(summary.tolerance)},
+          {"elements", summary.elements},
+          {"mismatches", summary.mismatches},
+          {"first_mismatch", first_mismatch},
+          {"largest_absolute", largest_absolute},
+          {"largest_relative", to_json(summary.largest_relative)},
+          {"in_actual", to_json(summary.in_actual)},
+          {"in_expected", to_json(summary.in_expected)}};
 }
 
 template <class T>
 Json to_json(const std::optional<Mismatch<T>>& first) {
   if (!first) return nullptr;
-  return {{"position", first->position}, {"actual", json_number(first->actual)}, {"expected", json_number(first->expected)}};
+  return {{"position", first->position},
+          {"actual", json_number(first->actual)},
+          {"expected", json_number(first->expected)}};
 }
 
 }  // namespace
@@ -76,16 +93,19 @@ ExitStatus run_compare(const CompareArguments& arguments, bool json) {
   unify_types(arguments, actual, expected);
 
   const Runtime runtime;
-  return std::visit([&](const auto& values) {
-    using T = typename std::decay_t<decltype(values)>::value_type;
-    const CompareReport<T> report = compare_on_backend<T>(actual, expected, tolerance);
-    if (json) {
-      print_json(to_json(report, to_json(report.first_mismatch), to_json(report.largest_absolute)));
-    } else {
-      std::cout << report;
-    }
-    return report ? done : differs;
-  }, actual.values);
+  return std::visit(
+      [&](const auto& values) {
+        using T = typename std::decay_t<decltype(values)>::value_type;
+        const CompareReport<T> report = compare_on_backend<T>(actual, expected, tolerance);
+        if (json) {
+          print_json(
+              to_json(report, to_json(report.first_mismatch), to_json(report.largest_absolute)));
+        } else {
+          std::cout << report;
+        }
+        return report ? done : differs;
+      },
+      actual.values);
 }
 
 }  // namespace isokern::cli

@@ -21,11 +21,14 @@ constexpr double accuracy = 1e-5;
 
 Values random_values(std::size_t count, std::uint64_t seed, float low, float high) {
   Values values(count);
-  for (std::size_t i = 0; i < count; ++i) values[i] = low + (high - low) * detail::random_unit(seed, i);
+  for (std::size_t i = 0; i < count; ++i)
+    values[i] = low + (high - low) * detail::random_unit(seed, i);
   return values;
 }
 
-bool is_near(double found, double exact) { return std::abs(found - exact) <= accuracy * std::abs(exact); }
+bool is_near(double found, double exact) {
+  return std::abs(found - exact) <= accuracy * std::abs(exact);
+}
 
 double total_of(const Values& values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
@@ -53,7 +56,8 @@ struct LayoutDemo {
 
   /// The vectors have unit length, and their x add up.
   static bool is_sound(const Values& results) {
-    return is_near(std::inner_product(results.begin(), results.end() - 1, results.begin(), 0.0), size) &&
+    return is_near(std::inner_product(results.begin(), results.end() - 1, results.begin(), 0.0),
+                   size) &&
            is_near(results.back(), std::accumulate(results.begin(), results.begin() + size, 0.0));
   }
 };
@@ -67,7 +71,10 @@ struct CompareDemo {
   Values run(const Space& exec, const Time& time) const {
     const Floats<Space> actual(values);
     const Floats<Space> expected(values);
-    const auto is_equal = [&] { return approx_equal(exec, actual.matrix(side, side), expected.matrix(side, side)) ? 1.0F : 0.0F; };
+    const auto is_equal = [&] {
+      return approx_equal(exec, actual.matrix(side, side), expected.matrix(side, side)) ? 1.0F
+                                                                                        : 0.0F;
+    };
     float before = 0;
     time([&] { before = is_equal(); });
     fill(exec, 0, Kokkos::subview(actual.vector(), side * side - 1));
@@ -101,7 +108,9 @@ struct SmoothDemo {
   }
 
   /// The flux is kept.
-  bool is_sound(const Values& out) const { return out != counts && is_near(total_of(out), total_of(counts)); }
+  bool is_sound(const Values& out) const {
+    return out != counts && is_near(total_of(out), total_of(counts));
+  }
 };
 
 struct SearchDemo {
@@ -124,7 +133,9 @@ struct SearchDemo {
   }
 
   /// The item that the query was taken from wins.
-  static bool is_sound(const Values& scores) { return std::max_element(scores.begin(), scores.end()) - scores.begin() == wanted; }
+  static bool is_sound(const Values& scores) {
+    return std::max_element(scores.begin(), scores.end()) - scores.begin() == wanted;
+  }
 };
 
 struct NetworkDemo {
@@ -146,8 +157,9 @@ struct NetworkDemo {
     const auto of = [](const Floats<Space>& buffer) { return buffer.matrix(patterns, neurons); };
     double squared_error = 0;
     time([&] {
-      squared_error = output_layer(exec, data.matrix(patterns, inputs), weights.matrix(neurons, inputs + 1), of(targets),
-                                   of(gates), of(outputs), of(gradient), of(gate_gradient));
+      squared_error =
+          output_layer(exec, data.matrix(patterns, inputs), weights.matrix(neurons, inputs + 1),
+                       of(targets), of(gates), of(outputs), of(gradient), of(gate_gradient));
     });
     Values results = outputs.to_host();
     results.push_back(static_cast<float>(squared_error));
@@ -157,7 +169,8 @@ struct NetworkDemo {
   /// The error is that of the outputs.
   bool is_sound(const Values& results) const {
     double squared_error = 0;
-    for (std::size_t i = 0; i < wanted.size(); ++i) squared_error += std::pow(wanted[i] - results[i], 2);
+    for (std::size_t i = 0; i < wanted.size(); ++i)
+      squared_error += std::pow(wanted[i] - results[i], 2);
     return is_near(results.back(), squared_error);
   }
 };
@@ -168,7 +181,8 @@ DemoRow measure(const char* workload, const char* work) {
   const Demo demo;
   const ExecutionSpace exec;
   double ms = 0;
-  const Values found = demo.run(exec, [&](const auto& calls) { ms = backend::median_milliseconds(exec, runs, calls); });
+  const Values found = demo.run(
+      exec, [&](const auto& calls) { ms = backend::median_milliseconds(exec, runs, calls); });
   const Values serial = demo.run(ReferenceSpace(), [](const auto& calls) { calls(); });
   const bool agrees = std::equal(found.begin(), found.end(), serial.begin(), serial.end(), is_near);
   return {workload, work, ms, Demo::bytes, agrees && demo.is_sound(found)};

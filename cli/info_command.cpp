@@ -11,15 +11,17 @@ namespace isokern::cli {
 ExitStatus run_info(bool json) {
   const Runtime runtime;
   const Machine found = machine();
-  const Json info{{"version", ISOKERN_VERSION}, {"backend", found.backend}, {"device", found.device},
-                  {"threads", found.threads}, {"kokkos", found.kokkos}, {"blas", found.blas}};
+  const Json info{{"version", ISOKERN_VERSION}, {"backend", found.backend},
+                  {"device", found.device},     {"threads", found.threads},
+                  {"kokkos", found.kokkos},     {"blas", found.blas}};
   if (json) {
     print_json(info);
     return done;
   }
   constexpr int key_width = 9;
   for (const auto& [key, value] : info.items()) {
-    std::cout << std::left << std::setw(key_width) << key << (value.is_string() ? value.get<std::string>() : value.dump()) << '\n';
+    std::cout << std::left << std::setw(key_width) << key
+              << (value.is_string() ? value.get<std::string>() : value.dump()) << '\n';
   }
   return done;
 }

@@ -39,18 +39,25 @@ Runtime::~Runtime() { Kokkos::finalize(); }
 
 // A file's rank is known only at run time, so this goes past the front end that takes Views.
 template <class T>
-CompareReport<T> compare_on_backend(const io::HostArray& actual, const io::HostArray& expected, const Tolerance& tolerance) {
+CompareReport<T> compare_on_backend(const io::HostArray& actual, const io::HostArray& expected,
+                                    const Tolerance& tolerance) {
   const Buffer<T> left(std::get<std::vector<T>>(actual.values));
   const Buffer<T> right(std::get<std::vector<T>>(expected.values));
-  const detail::Comparison comparison{{left.data(), shape_of(actual)}, {right.data(), shape_of(expected)},
-                                      detail::element_kind<T>(), sizeof(T), tolerance};
-  return detail::typed_report<T>(detail::Compare<ExecutionSpace>::report(ExecutionSpace(), comparison));
+  const detail::Comparison comparison{{left.data(), shape_of(actual)},
+                                      {right.data(), shape_of(expected)},
+                                      detail::element_kind<T>(),
+                                      sizeof(T),
+                                      tolerance};
+  return detail::typed_report<T>(
+      detail::Compare<ExecutionSpace>::report(ExecutionSpace(), comparison));
 }
 
 template <class T>
-SmoothedImage<T> smooth_on_backend(const std::vector<T>& pixels, const io::HostArray& like, const SmoothOptions& options) {
+SmoothedImage<T> smooth_on_backend(const std::vector<T>& pixels, const io::HostArray& like,
+                                   const SmoothOptions& options) {
   const detail::Shape shape = shape_of(like);
-  const Kokkos::LayoutStride layout(shape.extents[0], shape.strides[0], shape.extents[1], shape.strides[1]);
+  const Kokkos::LayoutStride layout(shape.extents[0], shape.strides[0], shape.extents[1],
+                                    shape.strides[1]);
   const auto view = [&](const Buffer<T>& buffer) {
     return typename Buffer<T>::template View<T**, Kokkos::LayoutStride>(buffer.data(), layout);
   };
@@ -66,8 +73,9 @@ SmoothedImage<T> smooth_on_backend(const std::vector<T>& pixels, const io::HostA
   return {out.to_host(), radius.to_host(), norm.to_host(), smoother.radii()};
 }
 
-#define ISOKERN_COMPARE(T) \
-  template CompareReport<T> compare_on_backend(const io::HostArray&, const io::HostArray&, const Tolerance&)
+#define ISOKERN_COMPARE(T)                                                                 \
+  template CompareReport<T> compare_on_backend(const io::HostArray&, const io::HostArray&, \
+                                               const Tolerance&)
 ISOKERN_COMPARE(float);
 ISOKERN_COMPARE(double);
 ISOKERN_COMPARE(std::complex<float>);
@@ -81,7 +89,9 @@ ISOKERN_COMPARE(std::uint16_t);
 ISOKERN_COMPARE(std::uint32_t);
 ISOKERN_COMPARE(std::uint64_t);
 
-template SmoothedImage<float> smooth_on_backend(const std::vector<float>&, const io::HostArray&, const SmoothOptions&);
-template SmoothedImage<double> smooth_on_backend(const std::vector<double>&, const io::HostArray&, const SmoothOptions&);
+template SmoothedImage<float> smooth_on_backend(const std::vector<float>&, const io::HostArray&,
+                                                const SmoothOptions&);
+template SmoothedImage<double> smooth_on_backend(const std::vector<double>&, const io::HostArray&,
+                                                 const SmoothOptions&);
 
 }  // namespace isokern::cli

@@ -24,7 +24,8 @@ inline constexpr std::size_t max_compared_rank = 4;
 
 /// Both arrays must hold T.
 template <class T>
-CompareReport<T> compare_on_backend(const io::HostArray& actual, const io::HostArray& expected, const Tolerance& tolerance);
+CompareReport<T> compare_on_backend(const io::HostArray& actual, const io::HostArray& expected,
+                                    const Tolerance& tolerance);
 
 template <class T>
 struct SmoothedImage {
@@ -36,7 +37,8 @@ struct SmoothedImage {
 
 /// The results lie in memory as `like` does.
 template <class T>
-SmoothedImage<T> smooth_on_backend(const std::vector<T>& pixels, const io::HostArray& like, const SmoothOptions& options);
+SmoothedImage<T> smooth_on_backend(const std::vector<T>& pixels, const io::HostArray& like,
+                                   const SmoothOptions& options);
 
 struct DemoRow {
   std::string workload;

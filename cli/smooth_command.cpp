@@ -17,13 +17,18 @@ void check_files(const SmoothArguments& arguments) {
   std::vector<std::string> seen{arguments.input};
   for (const std::string& output : {arguments.output, arguments.radius_map, arguments.norm_map}) {
     if (output.empty()) continue;
-    if (fs::path(output).extension() != ".npy") throw Error(output + ": has an unknown extension; expected .npy");
-    if (!fs::is_directory(fs::absolute(output).parent_path())) throw Error(output + ": its folder does not exist");
+    if (fs::path(output).extension() != ".npy")
+      throw Error(output + ": has an unknown extension; expected .npy");
+    if (!fs::is_directory(fs::absolute(output).parent_path()))
+      throw Error(output + ": its folder does not exist");
     if (fs::is_directory(output)) throw Error(output + ": is a folder; expected a file");
     for (const std::string& other : seen) {
       std::error_code either_is_missing;
-      if (fs::equivalent(output, other, either_is_missing) || fs::weakly_canonical(fs::absolute(output)) == fs::weakly_canonical(fs::absolute(other))) {
-        throw Error(output + ": is also " + (other == arguments.input ? "the input" : "another output") + "; expected a file of its own");
+      if (fs::equivalent(output, other, either_is_missing) ||
+          fs::weakly_canonical(fs::absolute(output)) == fs::weakly_canonical(fs::absolute(other))) {
+        throw Error(output + ": is also " +
+                    (other == arguments.input ? "the input" : "another output") +
+                    "; expected a file of its own");
       }
     }
     seen.push_back(output);
@@ -47,16 +52,22 @@ struct Summary {
 void print(const Summary& summary, bool json) {
   if (json) {
     Json radii = Json::array();
-    for (const auto& [radius, pixels] : summary.pixels_by_radius) radii.push_back({{"radius", radius}, {"pixels", pixels}});
-    print_json({{"shape", summary.shape}, {"flux_in", json_number(summary.flux_in)}, {"flux_out", json_number(summary.flux_out)}, {"radii", radii}});
+    for (const auto& [radius, pixels] : summary.pixels_by_radius)
+      radii.push_back({{"radius", radius}, {"pixels", pixels}});
+    print_json({{"shape", summary.shape},
+                {"flux_in", json_number(summary.flux_in)},
+                {"flux_out", json_number(summary.flux_out)},
+                {"radii", radii}});
     return;
   }
   constexpr int digits = 7;
   constexpr int column_width = 10;
-  std::cout << std::setprecision(digits) << "smoothed " << detail::shape_text(summary.shape) << " pixels; flux in "
-            << summary.flux_in << ", out " << summary.flux_out << "\n    radius     pixels\n";
+  std::cout << std::setprecision(digits) << "smoothed " << detail::shape_text(summary.shape)
+            << " pixels; flux in " << summary.flux_in << ", out " << summary.flux_out
+            << "\n    radius     pixels\n";
   for (const auto& [radius, pixels] : summary.pixels_by_radius) {
-    std::cout << std::setw(column_width) << radius << ' ' << std::setw(column_width) << pixels << '\n';
+    std::cout << std::setw(column_width) << radius << ' ' << std::setw(column_width) << pixels
+              << '\n';
   }
 }
 
@@ -84,11 +95,15 @@ ExitStatus run_smooth(const SmoothArguments& arguments, bool json) {
   check_files(arguments);
   const io::HostArray image = io::read_npy(arguments.input);
   if (image.shape.size() != 2) {
-    throw Error(arguments.input + ": has shape " + detail::shape_text(image.shape) + "; expected an image of rows x columns");
+    throw Error(arguments.input + ": has shape " + detail::shape_text(image.shape) +
+                "; expected an image of rows x columns");
   }
-  if (image.stored_type.rfind("complex", 0) == 0) throw Error(arguments.input + ": holds complex numbers; expected real counts");
+  if (image.stored_type.rfind("complex", 0) == 0)
+    throw Error(arguments.input + ": holds complex numbers; expected real counts");
   const Runtime runtime;
-  print(image.stored_type == "float64" ? smooth_file<double>(arguments, image) : smooth_file<float>(arguments, image), json);
+  print(image.stored_type == "float64" ? smooth_file<double>(arguments, image)
+                                       : smooth_file<float>(arguments, image),
+        json);
   return done;
 }
 

@@ -6,11 +6,14 @@ namespace isokern::perf {
 
 std::variant<Arguments, int> parse_arguments(int argc, char** argv) {
   Arguments arguments;
-  CLI::App app("Times isokern's calls against this machine's memory limits, and checks their results.");
-  app.add_option("--filter", arguments.filters, "Run the cases whose names contain one of these")->delimiter(',');
+  CLI::App app(
+      "Times isokern's calls against this machine's memory limits, and checks their results.");
+  app.add_option("--filter", arguments.filters, "Run the cases whose names contain one of these")
+      ->delimiter(',');
   app.add_option("--json", arguments.json_file, "Also write the results to this file");
   app.add_option("--runs", arguments.runs, "Timed runs of each case, of which the median counts")
-      ->check(CLI::Range(9, 10000))->capture_default_str();
+      ->check(CLI::Range(9, 10000))
+      ->capture_default_str();
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

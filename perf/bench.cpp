@@ -20,10 +20,14 @@ double Bench::time(const Action& action) const {
 
 double Bench::limit_bytes_per_ms(const Case& work) {
   const auto bytes = work.in_cache ? static_cast<std::int64_t>(work.bytes) : streaming_bytes;
-  const std::string kind = work.traffic == Traffic::read ? "read" : work.traffic == Traffic::write ? "write" : "copy";
-  const std::string name = "limit." + kind + (work.in_cache ? "." + std::to_string(bytes / 1024) + "KiB" : "");
+  const std::string kind = work.traffic == Traffic::read    ? "read"
+                           : work.traffic == Traffic::write ? "write"
+                                                            : "copy";
+  const std::string name =
+      "limit." + kind + (work.in_cache ? "." + std::to_string(bytes / 1024) + "KiB" : "");
   if (limits_.count(name) == 0) {
-    const double ms = limit_milliseconds(work.traffic, bytes, arguments_.runs, work.in_cache ? cached_repeats : 1);
+    const double ms = limit_milliseconds(work.traffic, bytes, arguments_.runs,
+                                         work.in_cache ? cached_repeats : 1);
     limits_[name] = static_cast<double>(bytes) / ms;
     record({name, ms, static_cast<double>(bytes), ms, true});
   }
@@ -31,7 +35,9 @@ double Bench::limit_bytes_per_ms(const Case& work) {
 }
 
 void Bench::run(const Case& work) {
-  const auto picks = [&](const std::string& filter) { return work.name.find(filter) != std::string::npos; };
+  const auto picks = [&](const std::string& filter) {
+    return work.name.find(filter) != std::string::npos;
+  };
   const auto& filters = arguments_.filters;
   if (!filters.empty() && std::none_of(filters.begin(), filters.end(), picks)) return;
 
@@ -40,7 +46,10 @@ void Bench::run(const Case& work) {
   work.prepare();
   const double first_ms = backend::milliseconds(ExecutionSpace(), work.run);
   const int repeats = work.in_cache ? cached_repeats : 1;
-  measurement.ms = time([&] { for (int i = 0; i < repeats; ++i) work.run(); }) / repeats;
+  measurement.ms = time([&] {
+                     for (int i = 0; i < repeats; ++i) work.run();
+                   }) /
+                   repeats;
   measurement.is_correct = work.check();
   if (work.workspace_bytes) {
     measurement.workspace_bytes = static_cast<double>(work.workspace_bytes());

@@ -31,30 +31,39 @@ class Pair {
     }
     float* actual = actual_.data();
     float* expected = expected_.data();
-    for_all(size(), KOKKOS_LAMBDA(std::int64_t i) {
-      const float value = 2 * random_unit(1, i) - 1;
-      const bool is_spoilt = spoil_step > 0 && i >= spoil_first && (i - spoil_first) % spoil_step == 0;
-      expected[i % rows * row_stride + i / rows * column_stride] = value;
-      actual[i] = is_spoilt ? far_off : value + value * 4e-7F * (2 * random_unit(2, i) - 1);
-    });
+    for_all(
+        size(), KOKKOS_LAMBDA(std::int64_t i) {
+          const float value = 2 * random_unit(1, i) - 1;
+          const bool is_spoilt =
+              spoil_step > 0 && i >= spoil_first && (i - spoil_first) % spoil_step == 0;
+          expected[i % rows * row_stride + i / rows * column_stride] = value;
+          actual[i] = is_spoilt ? far_off : value + value * 4e-7F * (2 * random_unit(2, i) - 1);
+        });
   }
 
   std::int64_t size() const { return rows_ * columns_; }
   double bytes() const { return 2.0 * sizeof(float) * static_cast<double>(size()); }
 
-  bool verdict(const Tolerance& tolerance) const { return approx_equal(ExecutionSpace(), actual(), expected(), tolerance); }
-  CompareReport<float> report() const { return compare(ExecutionSpace(), actual(), expected(), Tolerance::either(abs, rel)); }
-  bool armadillo_verdict() const { return armadillo_approx_equal(actual_.data(), expected_.data(), size(), abs, rel); }
+  bool verdict(const Tolerance& tolerance) const {
+    return approx_equal(ExecutionSpace(), actual(), expected(), tolerance);
+  }
+  CompareReport<float> report() const {
+    return compare(ExecutionSpace(), actual(), expected(), Tolerance::either(abs, rel));
+  }
+  bool armadillo_verdict() const {
+    return armadillo_approx_equal(actual_.data(), expected_.data(), size(), abs, rel);
+  }
 
   /// Whether the largest difference is what a plain loop finds.
   bool has_largest(double difference) const {
     const auto x = actual();
     const auto y = expected();
     const std::int64_t rows = rows_;
-    const double excess = sum_of(size(), KOKKOS_LAMBDA(std::int64_t i) {
-      const double found = std::fabs(double{x(i % rows, i / rows)} - y(i % rows, i / rows));
-      return found > difference ? -HUGE_VAL : found == difference ? 1.0 : 0.0;
-    });
+    const double excess = sum_of(
+        size(), KOKKOS_LAMBDA(std::int64_t i) {
+          const double found = std::fabs(double{x(i % rows, i / rows)} - y(i % rows, i / rows));
+          return found > difference ? -HUGE_VAL : found == difference ? 1.0 : 0.0;
+        });
     return excess > 0;
   }
 
@@ -81,7 +90,12 @@ void equal_case(Bench& bench, const std::string& name, Pair& pair, const Toleran
     pair.prepare(pair.size() - 1, 1);
     return is_equal && !pair.verdict(tolerance);
   };
-  Case work{name, Traffic::read, pair.bytes(), [&] { pair.prepare(); }, [&] { is_equal = pair.verdict(tolerance); }, check};
+  Case work{name,
+            Traffic::read,
+            pair.bytes(),
+            [&] { pair.prepare(); },
+            [&] { is_equal = pair.verdict(tolerance); },
+            check};
   if (!on_gpu && has_armadillo() && name == "compare.equal/either") {
     work.peer = "Armadillo";
     work.time_peer = [&] {
@@ -97,14 +111,20 @@ void equal_case(Bench& bench, const std::string& name, Pair& pair, const Toleran
 void report_case(Bench& bench, const std::string& name, Pair& pair, std::int64_t spoil_step = 0) {
   CompareReport<float> report;
   const std::int64_t mismatches = spoil_step == 0 ? 0 : (pair.size() - 1) / spoil_step + 1;
-  bench.run({name, Traffic::read, pair.bytes(), [&] { pair.prepare(0, spoil_step); }, [&] { report = pair.report(); },
-             [&] { return report.mismatches == mismatches && pair.has_largest(report.largest_absolute.value); }});
+  bench.run({name, Traffic::read, pair.bytes(), [&] { pair.prepare(0, spoil_step); },
+             [&] { report = pair.report(); },
+             [&] {
+               return report.mismatches == mismatches &&
+                      pair.has_largest(report.largest_absolute.value);
+             }});
 }
 
 void matched_cases(Bench& bench, std::int64_t rows, std::int64_t columns) {
   Pair pair(rows, columns);
-  for (const Tolerance& tolerance : {Tolerance::absolute(Pair::abs), Tolerance::relative(Pair::rel), Tolerance::either(Pair::abs, Pair::rel),
-        Tolerance::both(Pair::abs, Pair::rel), Tolerance::numpy(Pair::abs, Pair::rel), Tolerance::ulp(Pair::ulps)}) {
+  for (const Tolerance& tolerance :
+       {Tolerance::absolute(Pair::abs), Tolerance::relative(Pair::rel),
+        Tolerance::either(Pair::abs, Pair::rel), Tolerance::both(Pair::abs, Pair::rel),
+        Tolerance::numpy(Pair::abs, Pair::rel), Tolerance::ulp(Pair::ulps)}) {
     equal_case(bench, std::string("compare.equal/") + name_of(tolerance.rule), pair, tolerance);
   }
   bool is_equal = true;

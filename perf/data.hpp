@@ -46,6 +46,8 @@ Floats random_floats(std::int64_t count, std::uint64_t seed, float low = 0, floa
 double plain_sum(const Floats& values);
 
 /// Within the error that the library allows a float sum of positive terms.
-inline bool sums_agree(double found, double exact) { return std::abs(found - exact) <= 1e-6 * exact; }
+inline bool sums_agree(double found, double exact) {
+  return std::abs(found - exact) <= 1e-6 * exact;
+}
 
 }  // namespace isokern::perf

@@ -21,27 +21,35 @@ void sum_and_fill(Bench& bench, std::int64_t count, bool in_cache, const std::st
   Floats values(0);
   float found = 0;
   const auto prepare = [&] { values = random_floats(count, seed); };
-  bench.run({"layout.sum" + suffix, Traffic::read, bytes, prepare, [&] { found = sum(exec, values.vector()); },
+  bench.run({"layout.sum" + suffix, Traffic::read, bytes, prepare,
+             [&] { found = sum(exec, values.vector()); },
              [&] { return sums_agree(found, plain_sum(values)); }, in_cache});
-  bench.run({"layout.fill" + suffix, Traffic::write, bytes, prepare, [&] { fill(exec, 2, values.vector()); },
+  bench.run({"layout.fill" + suffix, Traffic::write, bytes, prepare,
+             [&] { fill(exec, 2, values.vector()); },
              [&] { return plain_sum(values) == 2.0 * static_cast<double>(count); }, in_cache});
 }
 
 void xyz_sum(Bench& bench, Arrangement arrangement, const Size& size) {
   TestPoints points;
   ComponentSums<float> found{};
-  bench.run({"layout.xyz_sum" + size.infix + name_of(arrangement), Traffic::read, point_bytes * static_cast<double>(size.points),
+  bench.run({"layout.xyz_sum" + size.infix + name_of(arrangement), Traffic::read,
+             point_bytes * static_cast<double>(size.points),
              [&] { points = TestPoints(arrangement, size.points, seed); },
-             [&] { found = points.visit([](const auto& held) { return component_sums(ExecutionSpace(), held); }); },
+             [&] {
+               found = points.visit(
+                   [](const auto& held) { return component_sums(ExecutionSpace(), held); });
+             },
              [&] { return are_generated_sums(found, size.points, seed); }, size.in_cache});
 }
 
 void normalize_in_place(Bench& bench, Arrangement arrangement, const Size& size) {
   TestPoints points;
-  bench.run({"layout.normalize" + size.infix + name_of(arrangement), Traffic::copy, 2 * point_bytes * static_cast<double>(size.points),
+  bench.run({"layout.normalize" + size.infix + name_of(arrangement), Traffic::copy,
+             2 * point_bytes * static_cast<double>(size.points),
              [&] { points = TestPoints(arrangement, size.points, seed); },
              [&] { points.visit([](const auto& held) { normalize(ExecutionSpace(), held); }); },
-             [&] { return are_generated_units(points.plain(), size.points, seed); }, size.in_cache});
+             [&] { return are_generated_units(points.plain(), size.points, seed); },
+             size.in_cache});
 }
 
 void convert_between(Bench& bench, Arrangement from, Arrangement to, const Size& size) {
@@ -52,7 +60,9 @@ void convert_between(Bench& bench, Arrangement from, Arrangement to, const Size&
     target = TestPoints(to, size.points, seed + 1);
   };
   const auto run = [&] {
-    source.visit([&](const auto& in) { target.visit([&](const auto& out) { convert(ExecutionSpace(), in, out); }); });
+    source.visit([&](const auto& in) {
+      target.visit([&](const auto& out) { convert(ExecutionSpace(), in, out); });
+    });
   };
   bench.run({"layout.convert" + size.infix + name_of(from) + "_to_" + name_of(to), Traffic::copy,
              2 * point_bytes * static_cast<double>(size.points), prepare, run,
@@ -69,8 +79,10 @@ void run_layout_cases(Bench& bench) {
   for (const Size& size : {large, cached}) {
     for (const Arrangement arrangement : dense_arrangements) xyz_sum(bench, arrangement, size);
     // Gaps between the points rule out wide loads, so this is the plain strided path.
-    xyz_sum(bench, Arrangement::padded, {size.points, size.in_cache, size.in_cache ? size.infix : "."});
-    for (const Arrangement arrangement : dense_arrangements) normalize_in_place(bench, arrangement, size);
+    xyz_sum(bench, Arrangement::padded,
+            {size.points, size.in_cache, size.in_cache ? size.infix : "."});
+    for (const Arrangement arrangement : dense_arrangements)
+      normalize_in_place(bench, arrangement, size);
     for (const Arrangement from : dense_arrangements) {
       for (const Arrangement to : dense_arrangements) {
         if (from != to) convert_between(bench, from, to, size);

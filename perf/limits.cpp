@@ -22,9 +22,12 @@ struct Read {
     backend::Pack<float, lanes> sums[chains] = {};
     std::int64_t pack = share.first;
     for (; pack + (chains - 1) * share.step < share.last; pack += chains * share.step) {
-      for (int i = 0; i < chains; ++i) sums[i] += backend::load_once<lanes>(values + (pack + i * share.step) * lanes);
+      for (int i = 0; i < chains; ++i)
+        sums[i] += backend::load_once<lanes>(values + (pack + i * share.step) * lanes);
+      backend::Share::keep_pace(pack + (chains - 1) * share.step, share.last);
     }
-    for (; pack < share.last; pack += share.step) sums[0] += backend::load_once<lanes>(values + pack * lanes);
+    for (; pack < share.last; pack += share.step)
+      sums[0] += backend::load_once<lanes>(values + pack * lanes);
     for (int i = 1; i < chains; ++i) sums[0] += sums[i];
     return {backend::lane_sum(sums[0])};
   }
@@ -55,15 +58,21 @@ double limit_milliseconds(Traffic traffic, std::int64_t bytes, int runs, int rep
   const Floats values = random_floats(packs * lanes, 1);
   const auto move = [&] {
     if (traffic == Traffic::read) {
-      const double sum = detail::ordered_reduce(exec, "perf::read", packs, pack_bytes, Read{values.data()}).value;
+      const double sum =
+          detail::ordered_reduce(exec, "perf::read", packs, pack_bytes, Read{values.data()}).value;
       if (!(sum > 0)) throw std::logic_error("the read loop summed nothing");
     } else if (traffic == Traffic::write) {
       backend::for_each(exec, "perf::write", packs, Write{values.data()});
     } else {
-      backend::for_each(exec, "perf::copy", packs / 2, Copy{values.data(), values.data() + packs / 2 * lanes});
+      backend::for_each(exec, "perf::copy", packs / 2,
+                        Copy{values.data(), values.data() + packs / 2 * lanes});
     }
   };
-  return backend::median_milliseconds(exec, runs, [&] { for (int i = 0; i < repeats; ++i) move(); }) / repeats;
+  return backend::median_milliseconds(exec, runs,
+                                      [&] {
+                                        for (int i = 0; i < repeats; ++i) move();
+                                      }) /
+         repeats;
 }
 
 }  // namespace isokern::perf

@@ -23,7 +23,10 @@ int run(const Arguments& arguments) {
   const std::vector<Measurement> results = bench.finish();
   if (results.empty()) throw std::runtime_error("no case matches --filter");
   if (!arguments.json_file.empty()) write_json(arguments.json_file, machine(), results);
-  return std::all_of(results.begin(), results.end(), [](const Measurement& m) { return m.is_correct; }) ? 0 : 1;
+  return std::all_of(results.begin(), results.end(),
+                     [](const Measurement& m) { return m.is_correct; })
+             ? 0
+             : 1;
 }
 
 }  // namespace

@@ -13,7 +13,8 @@ inline constexpr int xyz = 3;
 
 enum class Arrangement { aos, soa, aosoa, padded };
 
-inline constexpr Arrangement dense_arrangements[] = {Arrangement::aos, Arrangement::soa, Arrangement::aosoa};
+inline constexpr Arrangement dense_arrangements[] = {Arrangement::aos, Arrangement::soa,
+                                                     Arrangement::aosoa};
 
 inline std::string name_of(Arrangement arrangement) {
   constexpr const char* names[] = {"aos", "soa", "aosoa", "padded"};
@@ -50,9 +51,11 @@ class TestPoints {
   /// Calls action with the points as a user would hold them.
   template <class Action>
   auto visit(const Action& action) const {
-    if (arrangement_ == Arrangement::aosoa) return action(Aosoa<float>(buffer_.vector(), size_, xyz, block_width));
+    if (arrangement_ == Arrangement::aosoa)
+      return action(Aosoa<float>(buffer_.vector(), size_, xyz, block_width));
     const std::int64_t point_stride = arrangement_ == Arrangement::soa ? 1 : plain_.slots;
-    return action(Floats::View<float**, Kokkos::LayoutStride>(plain_.data, Kokkos::LayoutStride(size_, point_stride, xyz, plain_.width)));
+    return action(Floats::View<float**, Kokkos::LayoutStride>(
+        plain_.data, Kokkos::LayoutStride(size_, point_stride, xyz, plain_.width)));
   }
 
  private:

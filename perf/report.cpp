@@ -9,12 +9,15 @@
 namespace isokern::perf {
 namespace {
 
-double gigabytes_per_second(const Measurement& measurement) { return measurement.bytes / measurement.ms / 1e6; }
+double gigabytes_per_second(const Measurement& measurement) {
+  return measurement.bytes / measurement.ms / 1e6;
+}
 
 }  // namespace
 
 void print_heading(const Machine& machine) {
-  std::printf("%s, %s backend, Kokkos %s\n\n", machine.device.c_str(), machine.backend.c_str(), machine.kokkos.c_str());
+  std::printf("%s, %s backend, Kokkos %s\n\n", machine.device.c_str(), machine.backend.c_str(),
+              machine.kokkos.c_str());
   std::printf("%-44s %10s %8s %9s  %s\n", "case", "ms", "GB/s", "of limit", "check");
 }
 
@@ -26,23 +29,33 @@ void print_row(const Measurement& m) {
     std::printf(" %8s %9s", "", "");
   }
   std::printf("  %s", m.is_correct ? "ok" : "WRONG");
-  if (m.workspace_bytes > 0) std::printf("  workspace %.1f MB, set up in %.2f ms", m.workspace_bytes / 1e6, m.setup_ms);
+  if (m.workspace_bytes > 0)
+    std::printf("  workspace %.1f MB, set up in %.2f ms", m.workspace_bytes / 1e6, m.setup_ms);
   if (!m.peer.empty()) std::printf("  %s takes %.1fx as long", m.peer.c_str(), m.peer_ms / m.ms);
   std::printf("\n");
   std::fflush(stdout);
 }
 
-void write_json(const std::string& file, const Machine& machine, const std::vector<Measurement>& measurements) {
+void write_json(const std::string& file, const Machine& machine,
+                const std::vector<Measurement>& measurements) {
   using Json = nlohmann::ordered_json;
   Json cases = Json::array();
   for (const Measurement& m : measurements) {
     Json entry{{"name", m.name}, {"ms", m.ms}, {"correct", m.is_correct}};
-    if (m.bytes > 0) entry.update({{"gb_per_s", gigabytes_per_second(m)}, {"floor_ms", m.floor_ms}, {"share", m.floor_ms / m.ms}});
-    if (m.workspace_bytes > 0) entry.update({{"workspace_bytes", m.workspace_bytes}, {"setup_ms", m.setup_ms}});
+    if (m.bytes > 0)
+      entry.update({{"gb_per_s", gigabytes_per_second(m)},
+                    {"floor_ms", m.floor_ms},
+                    {"share", m.floor_ms / m.ms}});
+    if (m.workspace_bytes > 0)
+      entry.update({{"workspace_bytes", m.workspace_bytes}, {"setup_ms", m.setup_ms}});
     if (!m.peer.empty()) entry.update({{"peer", m.peer}, {"peer_ms", m.peer_ms}});
     cases.push_back(entry);
   }
-  const Json all{{"device", machine.device}, {"backend", machine.backend}, {"kokkos", machine.kokkos}, {"threads", machine.threads}, {"cases", cases}};
+  const Json all{{"device", machine.device},
+                 {"backend", machine.backend},
+                 {"kokkos", machine.kokkos},
+                 {"threads", machine.threads},
+                 {"cases", cases}};
   io::detail::replace_file(file, {all.dump(2), "\n"});
 }
 

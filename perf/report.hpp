@@ -23,6 +23,7 @@ struct Measurement {
 
 void print_heading(const Machine& machine);
 void print_row(const Measurement& measurement);
-void write_json(const std::string& file, const Machine& machine, const std::vector<Measurement>& measurements);
+void write_json(const std::string& file, const Machine& machine,
+                const std::vector<Measurement>& measurements);
 
 }  // namespace isokern::perf

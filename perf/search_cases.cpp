@@ -29,30 +29,38 @@ void score_case(Bench& bench, const std::string& name, bool is_natural) {
   const auto run = [&] {
     const auto matrix = centres.matrix<Layout>(items, dimensions);
     score(ExecutionSpace(),
-          is_natural ? natural_gaussians(spreads.vector(), matrix, log_weights.vector()) : gaussians(matrix, spreads.vector(), log_weights.vector()),
-          is_natural ? natural_gaussian(-query_spread, query.vector()) : gaussian(query.vector(), query_spread),
+          is_natural ? natural_gaussians(spreads.vector(), matrix, log_weights.vector())
+                     : gaussians(matrix, spreads.vector(), log_weights.vector()),
+          is_natural ? natural_gaussian(-query_spread, query.vector())
+                     : gaussian(query.vector(), query_spread),
           scores.vector(), {Score::codec}, &workspace);
   };
   const auto check = [&] {
-    const auto gaussian_of = [&](double spread, const std::vector<double>& centre, double log_weight) {
-      return is_natural ? reference::Gaussian::natural(spread, centre, log_weight) : reference::Gaussian{centre, spread, log_weight};
+    const auto gaussian_of = [&](double spread, const std::vector<double>& centre,
+                                 double log_weight) {
+      return is_natural ? reference::Gaussian::natural(spread, centre, log_weight)
+                        : reference::Gaussian{centre, spread, log_weight};
     };
     const auto matrix = centres.matrix<Layout>(items, dimensions);
     const std::vector<float> query_centre = query.to_host();
-    const auto asked = gaussian_of(sign * query_spread, {query_centre.begin(), query_centre.end()}, 0);
+    const auto asked =
+        gaussian_of(sign * query_spread, {query_centre.begin(), query_centre.end()}, 0);
     const std::vector<float> all_spreads = spreads.to_host();
     const std::vector<float> all_weights = log_weights.to_host();
     const std::vector<float> found = scores.to_host();
     constexpr int sample_step = 251;
     for (std::int64_t row = items - 1; row >= 0; row -= sample_step) {
       std::vector<double> centre(dimensions);
-      for (int k = 0; k < dimensions; ++k) centre[k] = random_unit(1, row * matrix.stride(0) + k * matrix.stride(1));
-      const auto exact = reference::score(reference::Formula::codec, asked, gaussian_of(all_spreads[row], centre, all_weights[row]));
+      for (int k = 0; k < dimensions; ++k)
+        centre[k] = random_unit(1, row * matrix.stride(0) + k * matrix.stride(1));
+      const auto exact = reference::score(reference::Formula::codec, asked,
+                                          gaussian_of(all_spreads[row], centre, all_weights[row]));
       if (!(std::abs(found[row] - exact.value) <= 1e-5 * exact.largest_term)) return false;
     }
     return true;
   };
-  bench.run({name, Traffic::read, sizeof(float) * items * (dimensions + 3.0), prepare, run, check, false, [&] { return workspace.bytes(); }});
+  bench.run({name, Traffic::read, sizeof(float) * items * (dimensions + 3.0), prepare, run, check,
+             false, [&] { return workspace.bytes(); }});
 }
 
 }  // namespace

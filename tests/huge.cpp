@@ -15,8 +15,9 @@ static_assert(size > int64_t{1} << 31);
 
 template <class T>
 void set(T* first, int64_t count, T value) {
-  Kokkos::parallel_for("test::set", Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int64_t>>(0, count),
-                       KOKKOS_LAMBDA(int64_t i) { first[i] = value; });
+  Kokkos::parallel_for(
+      "test::set", Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int64_t>>(0, count),
+      KOKKOS_LAMBDA(int64_t i) { first[i] = value; });
 }
 
 }  // namespace
@@ -31,9 +32,11 @@ TEST_CASE("compare reaches past 2^31 elements", "[.][huge]") {
   CHECK(isokern::approx_equal(exec, actual.vector(), expected.vector()));
   set<T>(actual.data() + size - 2, 1, 5);
   CHECK_FALSE(isokern::approx_equal(exec, actual.vector(), expected.vector()));
-  CHECK(isokern::compare(exec, actual.vector(), expected.vector()).first_mismatch->position == Extents{size - 2});
+  CHECK(isokern::compare(exec, actual.vector(), expected.vector()).first_mismatch->position ==
+        Extents{size - 2});
 
-  const auto crossed = isokern::compare(exec, actual.matrix(rows, columns), expected.matrix<Kokkos::LayoutLeft>(rows, columns));
+  const auto crossed = isokern::compare(exec, actual.matrix(rows, columns),
+                                        expected.matrix<Kokkos::LayoutLeft>(rows, columns));
   CHECK(crossed.mismatches == 1);
   CHECK(crossed.largest_absolute.position == Extents{rows - 1, columns - 2});
   set<T>(actual.data(), size, 4);
@@ -47,14 +50,19 @@ TEST_CASE("layout reaches past 2^31 elements", "[.][huge]") {
   const auto aos = values.matrix(count, 3);
   isokern::fill(exec, 0, values.vector());
   const Placed<int64_t> far(Extents{size - 1, 0, size - 1});
-  isokern::scatter(exec, Placed<float>(std::vector<float>{1, 2, 4}).vector(), far.vector(), values.vector());
+  isokern::scatter(exec, Placed<float>(std::vector<float>{1, 2, 4}).vector(), far.vector(),
+                   values.vector());
   CHECK(isokern::sum(exec, values.vector()) == 6);
   CHECK(isokern::sum(exec, values.vector(), far.vector()) == 10);
   CHECK(isokern::component_sums(exec, aos) == isokern::ComponentSums<float>{2, 0, 4, 0});
   CHECK(isokern::component_sums(exec, values.matrix<Kokkos::LayoutLeft>(count, 3))[2] == 4);
 
   // The repeat lies in the last of several windows.
-  CHECK_THAT(error_of([&] { isokern::normalize(exec, Placed<int64_t>(Extents{count - 1, 0, count - 1}).vector(), aos); }), has("indices(2)"));
+  CHECK_THAT(
+      error_of([&] {
+        isokern::normalize(exec, Placed<int64_t>(Extents{count - 1, 0, count - 1}).vector(), aos);
+      }),
+      has("indices(2)"));
   isokern::normalize(exec, aos);
   CHECK(values.to_host(size - 3, 3) == std::vector<float>{0, 0, 1});
   if (!is_host_backend) {

@@ -1,3 +1,16 @@
+include(CheckCXXCompilerFlag)
+
+# GCC would copy packs 16 bytes at a time and read them back 32 at a time, and the stall on each
+# costs more than the work. These flags keep copies as loops, and all accesses equally wide.
+set(isokern_pack_flags "")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(isokern_pack_flags -fno-tree-loop-distribute-patterns)
+  check_cxx_compiler_flag(-mmove-max=256 ISOKERN_HAS_MOVE_MAX)
+  if(ISOKERN_HAS_MOVE_MAX)
+    list(APPEND isokern_pack_flags -mmove-max=256 -mstore-max=256 -mprefer-vector-width=256)
+  endif()
+endif()
+
 # Gives one of this project's own targets its warnings and code-generation flags.
 function(isokern_compiler_options target)
   set_target_properties(${target} PROPERTIES ISOKERN_OWN_TARGET TRUE)
@@ -5,7 +18,7 @@ function(isokern_compiler_options target)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
   # The two -fno flags change no result; they let loops with roots and selects vectorise.
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wshadow -fopenmp-simd -fno-math-errno -fno-trapping-math
+    -Wall -Wextra -Wshadow -fopenmp-simd -fno-math-errno -fno-trapping-math ${isokern_pack_flags}
     $<$<BOOL:${ISOKERN_WERROR}>:-Werror>
     $<$<BOOL:${ISOKERN_NATIVE}>:-march=native>)
   if(ISOKERN_SANITIZE)

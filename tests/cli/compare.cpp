@@ -51,16 +51,19 @@ TEST_CASE("compare's flags pick the rule", "[cli]") {
 }
 
 TEST_CASE("compare reports by value, across types and orders", "[cli]") {
-  const TwoFiles files({std::vector<float>{1, 2, 3, 4, NAN, 6.5}, {2, 3}}, {std::vector<std::int64_t>{1, 4, 2, 5, 3, 6}, {2, 3}, true});
+  const TwoFiles files({std::vector<float>{1, 2, 3, 4, NAN, 6.5}, {2, 3}},
+                       {std::vector<std::int64_t>{1, 4, 2, 5, 3, 6}, {2, 3}, true});
   const Outcome text = run_isokern(files.call());
   CHECK(text.status == 1);
   CHECK_THAT(text.out, has("2 of 6 elements mismatch"));
   const Json report = Json::parse(run_isokern(files.call({"--json"})).out);
   CHECK(report["equal"] == false);
-  CHECK(report["first_mismatch"] == Json::parse(R"({"position": [1, 1], "actual": "nan", "expected": 5.0})"));
+  CHECK(report["first_mismatch"] ==
+        Json::parse(R"({"position": [1, 1], "actual": "nan", "expected": 5.0})"));
   CHECK(report["largest_absolute"] == Json::parse(R"({"value": 0.5, "position": [1, 2]})"));
   CHECK(report["in_actual"]["nan"] == 1);
-  CHECK_THAT(refusal_of(files.call({"--ulp", "1"})), has("b.npy holds int64; --ulp needs float32 in both"));
+  CHECK_THAT(refusal_of(files.call({"--ulp", "1"})),
+             has("b.npy holds int64; --ulp needs float32 in both"));
 }
 
 TEST_CASE("compare handles NaN, shapes, scalars and types that do not meet", "[cli]") {
@@ -72,8 +75,10 @@ TEST_CASE("compare handles NaN, shapes, scalars and types that do not meet", "[c
   CHECK(shapes.status == 1);
   CHECK(shapes.out == "not equal: the shapes differ (actual 1, expected scalar)\n");
   CHECK(TwoFiles(odd, {std::vector<double>{0x1p53}, {1}}).status({"--abs", "0"}) == 1);
-  CHECK_THAT(refusal_of(TwoFiles(odd, {std::vector<double>{0.5}, {1}}).call()), has("no one type holds"));
-  CHECK_THAT(refusal_of(TwoFiles({std::vector<float>(1), {1, 1, 1, 1, 1}}, nan).call()), has("a.npy: has 5 dimensions"));
+  CHECK_THAT(refusal_of(TwoFiles(odd, {std::vector<double>{0.5}, {1}}).call()),
+             has("no one type holds"));
+  CHECK_THAT(refusal_of(TwoFiles({std::vector<float>(1), {1, 1, 1, 1, 1}}, nan).call()),
+             has("a.npy: has 5 dimensions"));
 }
 
 }  // namespace

@@ -14,14 +14,16 @@ TEST_CASE("IsCloseTo gives compare's verdict, and prints its report", "[compare]
   CHECK_FALSE(strict.match(Placed<float>(std::vector<float>(6)).vector()));
   CHECK_THAT(strict.describe(), has("the shapes differ"));
 
-  CHECK_THAT(near.matrix(), IsCloseTo(ExecutionSpace(), zeros, Tolerance::absolute(0.25)) && !IsCloseTo(zeros));
+  CHECK_THAT(near.matrix(),
+             IsCloseTo(ExecutionSpace(), zeros, Tolerance::absolute(0.25)) && !IsCloseTo(zeros));
 }
 
 TEST_CASE("IsCloseTo takes either side from host memory", "[compare]") {
   const std::vector<double> values{1, 2, 3, 4, 5, 6};
   const Placed<double> device(values, Extents{2, 3}, left);
   const Placed<double, ReferenceSpace> host(values, Extents{2, 3}, placements[6]);
-  const Placed<double, ReferenceSpace> other(std::vector<double>{1, 2, 3, 4, 5, 7}, Extents{2, 3}, placements[6]);
+  const Placed<double, ReferenceSpace> other(std::vector<double>{1, 2, 3, 4, 5, 7}, Extents{2, 3},
+                                             placements[6]);
   CHECK_THAT(device.matrix(), IsCloseTo(host.matrix()));
   CHECK_THAT(host.matrix(), IsCloseTo(device.matrix()));
   CHECK_THAT(device.matrix(), !IsCloseTo(other.matrix()));

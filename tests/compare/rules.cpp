@@ -5,14 +5,16 @@
 namespace test {
 namespace {
 
-constexpr Tolerance real_rules[] = {Tolerance::absolute(1e-8), Tolerance::relative(1e-5), Tolerance::either(),
-                                    Tolerance::both(), Tolerance::numpy(), Tolerance::ulp(4)};
+constexpr Tolerance real_rules[] = {Tolerance::absolute(1e-8), Tolerance::relative(1e-5),
+                                    Tolerance::either(),       Tolerance::both(),
+                                    Tolerance::numpy(),        Tolerance::ulp(4)};
 
 /// Both calls must give the same answer, alone and deep inside a whole tile.
 template <class T>
 bool passes(T x, T y, const Tolerance& tolerance) {
   const ExecutionSpace exec;
-  const bool alone = isokern::approx_equal(exec, Placed<T>(std::vector<T>(1, x)).vector(), Placed<T>(std::vector<T>(1, y)).vector(), tolerance);
+  const bool alone = isokern::approx_equal(exec, Placed<T>(std::vector<T>(1, x)).vector(),
+                                           Placed<T>(std::vector<T>(1, y)).vector(), tolerance);
   std::vector<T> actual(5000);
   std::vector<T> expected(actual.size());
   actual[777] = x;
@@ -20,11 +22,13 @@ bool passes(T x, T y, const Tolerance& tolerance) {
   const Placed<T> first(actual);
   const Placed<T> second(expected);
   CHECK(isokern::approx_equal(exec, first.vector(), second.vector(), tolerance) == alone);
-  CHECK(isokern::compare(exec, first.vector(), second.vector(), tolerance).mismatches == (alone ? 0 : 1));
+  CHECK(isokern::compare(exec, first.vector(), second.vector(), tolerance).mismatches ==
+        (alone ? 0 : 1));
   return alone;
 }
 
-TEMPLATE_TEST_CASE("zeros, infinities and NaN follow the specification under every rule", "[compare]", float, double) {
+TEMPLATE_TEST_CASE("zeros, infinities and NaN follow the specification under every rule",
+                   "[compare]", float, double) {
   using T = TestType;
   const T inf = INFINITY;
   const T nan = NAN;
@@ -87,8 +91,10 @@ TEST_CASE("integer differences are exact", "[compare]") {
   CHECK(passes<std::uint8_t>(1, 0, Tolerance::absolute(1)));
   const Placed<std::uint8_t> zero(std::vector<std::uint8_t>{0});
   const Placed<std::uint8_t> one(std::vector<std::uint8_t>{1});
-  CHECK(isokern::compare(ExecutionSpace(), zero.vector(), one.vector()).largest_absolute.value == 1);
-  CHECK(isokern::compare(ExecutionSpace(), one.vector(), zero.vector()).largest_absolute.value == 1);
+  CHECK(isokern::compare(ExecutionSpace(), zero.vector(), one.vector()).largest_absolute.value ==
+        1);
+  CHECK(isokern::compare(ExecutionSpace(), one.vector(), zero.vector()).largest_absolute.value ==
+        1);
   CHECK_FALSE(passes<std::uint8_t>(0, 1, Tolerance::absolute(0.99)));
   CHECK_FALSE(passes<std::int32_t>(INT32_MAX, INT32_MIN, Tolerance::absolute(1)));
   CHECK(passes<std::int32_t>(100, 101, Tolerance::relative(0.05)));
@@ -100,7 +106,8 @@ TEST_CASE("integer differences are exact", "[compare]") {
   CHECK(passes<int64_t>(INT64_MIN, INT64_MAX, Tolerance::absolute(0x1p64)));
 }
 
-TEMPLATE_TEST_CASE("complex numbers compare by modulus", "[compare]", std::complex<float>, Kokkos::complex<double>) {
+TEMPLATE_TEST_CASE("complex numbers compare by modulus", "[compare]", std::complex<float>,
+                   Kokkos::complex<double>) {
   using T = TestType;
   using Real = typename T::value_type;
   CHECK_FALSE(passes(T(0, 0), T(3, 4), Tolerance::absolute(4.5)));
@@ -127,7 +134,8 @@ TEST_CASE("one bad element is found at any position, in any size", "[compare]") 
       std::vector<float> actual(size, 1);
       actual[position] = 1.001F;
       CAPTURE(size, position);
-      CHECK_FALSE(isokern::approx_equal(ExecutionSpace(), Placed<float>(actual).vector(), expected.vector()));
+      CHECK_FALSE(isokern::approx_equal(ExecutionSpace(), Placed<float>(actual).vector(),
+                                        expected.vector()));
     }
   }
 }
@@ -136,18 +144,25 @@ TEST_CASE("a bad tolerance is an error, and a different shape is not", "[compare
   const ExecutionSpace exec;
   const Placed<float> matrix(reference::Grid(2, 3));
   const auto error_with = [&](const Tolerance& tolerance) {
-    return error_of([&] { isokern::approx_equal(exec, matrix.matrix(), matrix.matrix(), tolerance); });
+    return error_of(
+        [&] { isokern::approx_equal(exec, matrix.matrix(), matrix.matrix(), tolerance); });
   };
-  CHECK(error_with(Tolerance::absolute(-1)) == "isokern::approx_equal: tolerance.abs is -1; expected 0 or more");
+  CHECK(error_with(Tolerance::absolute(-1)) ==
+        "isokern::approx_equal: tolerance.abs is -1; expected 0 or more");
   CHECK_THAT(error_with(Tolerance::either(0, NAN)), has("tolerance.rel is nan"));
   CHECK_THAT(error_with(Tolerance::ulp(-2)), has("tolerance.ulps is -2"));
   const Placed<int> integers(std::vector<int>{1, 2});
-  CHECK_THAT(error_of([&] { isokern::compare(exec, integers.vector(), integers.vector(), Tolerance::ulp(1)); }),
+  CHECK_THAT(error_of([&] {
+               isokern::compare(exec, integers.vector(), integers.vector(), Tolerance::ulp(1));
+             }),
              has("isokern::compare: tolerance.rule is ulp, with arrays of integers"));
 
-  CHECK_FALSE(isokern::approx_equal(exec, matrix.matrix(), Placed<float>(reference::Grid(3, 2)).matrix()));
-  CHECK_FALSE(isokern::approx_equal(exec, Placed<float>(reference::Grid(6, 1)).matrix(), Placed<float>(std::vector<float>(6)).vector()));
-  CHECK_FALSE(isokern::approx_equal(exec, Placed<float>(reference::Grid(0, 3)).matrix(), Placed<float>(reference::Grid(0, 2)).matrix()));
+  CHECK_FALSE(
+      isokern::approx_equal(exec, matrix.matrix(), Placed<float>(reference::Grid(3, 2)).matrix()));
+  CHECK_FALSE(isokern::approx_equal(exec, Placed<float>(reference::Grid(6, 1)).matrix(),
+                                    Placed<float>(std::vector<float>(6)).vector()));
+  CHECK_FALSE(isokern::approx_equal(exec, Placed<float>(reference::Grid(0, 3)).matrix(),
+                                    Placed<float>(reference::Grid(0, 2)).matrix()));
 }
 
 }  // namespace

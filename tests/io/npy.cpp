@@ -31,13 +31,17 @@ HostArray parsed(const std::string& bytes) {
 
 template <class T>
 std::vector<T> values_of(const std::string& descr, int count, const std::string& data) {
-  return std::get<std::vector<T>>(parsed(npy_bytes(header_of(descr, "(" + std::to_string(count) + ",)"), data)).values);
+  return std::get<std::vector<T>>(
+      parsed(npy_bytes(header_of(descr, "(" + std::to_string(count) + ",)"), data)).values);
 }
 
-TEMPLATE_TEST_CASE("what is written reads back", "[io]", float, std::complex<double>, std::int8_t, std::uint64_t) {
+TEMPLATE_TEST_CASE("what is written reads back", "[io]", float, std::complex<double>, std::int8_t,
+                   std::uint64_t) {
   const ScratchFolder folder;
   const std::vector<TestType> six{1, 2, 3, 4, 5, 6};
-  for (const HostArray& array : {HostArray{six, {2, 3}, true}, HostArray{six, {6}}, HostArray{std::vector<TestType>{7}, {}}, HostArray{std::vector<TestType>{}, {0, 3}}}) {
+  for (const HostArray& array :
+       {HostArray{six, {2, 3}, true}, HostArray{six, {6}}, HostArray{std::vector<TestType>{7}, {}},
+        HostArray{std::vector<TestType>{}, {0, 3}}}) {
     write_npy(folder / "a.npy", array);
     const HostArray back = read_npy(folder / "a.npy");
     CHECK((back.values == array.values));
@@ -57,13 +61,17 @@ TEST_CASE("a written file has NumPy's very bytes", "[io]") {
 
 TEST_CASE("every byte order, version and widened type reads", "[io]") {
   CHECK(values_of<float>(">f4", 1, "\x3f\xc0\x00\x00"s) == std::vector<float>{1.5});
-  CHECK(values_of<std::int16_t>(">i2", 2, "\x01\x02\xff\xfe"s) == std::vector<std::int16_t>{258, -2});
-  CHECK(values_of<std::complex<float>>(">c8", 1, "\x3f\x80\x00\x00\xc0\x00\x00\x00"s)[0] == std::complex<float>(1, -2));
+  CHECK(values_of<std::int16_t>(">i2", 2, "\x01\x02\xff\xfe"s) ==
+        std::vector<std::int16_t>{258, -2});
+  CHECK(values_of<std::complex<float>>(">c8", 1, "\x3f\x80\x00\x00\xc0\x00\x00\x00"s)[0] ==
+        std::complex<float>(1, -2));
   CHECK(values_of<std::uint8_t>("|b1", 3, "\x00\x01\x02"s) == std::vector<std::uint8_t>{0, 1, 1});
-  CHECK(values_of<float>("<f2", 4, "\x00\xbe\x01\x00\xff\x7b\x00\x7c"s) == std::vector<float>{-1.5, 0x1p-24, 65504, INFINITY});
+  CHECK(values_of<float>("<f2", 4, "\x00\xbe\x01\x00\xff\x7b\x00\x7c"s) ==
+        std::vector<float>{-1.5, 0x1p-24, 65504, INFINITY});
   CHECK(std::isnan(values_of<float>(">f2", 1, "\x7e\x00"s)[0]));
   for (const char version : {'\2', '\3'}) {
-    const HostArray array = parsed(npy_bytes(R"({"shape":(1L,2L),"fortran_order":True,"descr":"u1"})", "ab", version));
+    const HostArray array =
+        parsed(npy_bytes(R"({"shape":(1L,2L),"fortran_order":True,"descr":"u1"})", "ab", version));
     CHECK(array.shape == Shape{1, 2});
     CHECK(array.is_column_major);
   }
@@ -77,28 +85,40 @@ TEST_CASE("a broken or foreign file is refused by name", "[io]") {
   CHECK_THAT(refusal(npy_bytes("{}", "", 4)), has("version 4"));
   CHECK_THAT(refusal("\x93NUMPY\2\0\xff\xff\xff\x7f"s), has("the limit is 1 MiB"));
   CHECK_THAT(refusal(npy_bytes(header_of("|O", "(1,)"), "x")), has("object array"));
-  CHECK_THAT(refusal(npy_bytes("{'descr': [('a', '<i4')], 'shape': ()}", "")), has("structured array"));
+  CHECK_THAT(refusal(npy_bytes("{'descr': [('a', '<i4')], 'shape': ()}", "")),
+             has("structured array"));
   CHECK_THAT(refusal(npy_bytes(header_of("<U3", "(1,)"), "x")), has("the type '<U3'"));
   CHECK_THAT(refusal(npy_bytes(header_of("", "(1,)"), "x")), has("the type ''"));
-  CHECK_THAT(refusal(npy_bytes("{'descr': '<f4', 'shape': ()}", "abcd")), has("without the key fortran_order"));
+  CHECK_THAT(refusal(npy_bytes("{'descr': '<f4', 'shape': ()}", "abcd")),
+             has("without the key fortran_order"));
   CHECK_THAT(refusal(npy_bytes(header_of("<f4", "(-1,)"), "")), has("broken header"));
-  CHECK_THAT(refusal(npy_bytes(header_of("<f4", "(250000000000,)"), "abcd")), has("has 4 bytes of data; its shape, 250000000000, needs 1000000000000"));
-  CHECK_THAT(refusal(npy_bytes(header_of("<f4", "(4294967296, 4294967296)"), "")), has("more than 2^63"));
+  CHECK_THAT(refusal(npy_bytes(header_of("<f4", "(250000000000,)"), "abcd")),
+             has("has 4 bytes of data; its shape, 250000000000, needs 1000000000000"));
+  CHECK_THAT(refusal(npy_bytes(header_of("<f4", "(4294967296, 4294967296)"), "")),
+             has("more than 2^63"));
   CHECK_THAT(refusal(npy_bytes(header_of("<f4", "(1,)"), "abcde")), has("has 5 bytes of data"));
 
   const std::string whole = npy_bytes(header_of("<f4", "(2,)"), "abcdefgh");
-  for (std::size_t length = 0; length < whole.size(); ++length) CHECK_THAT(refusal(whole.substr(0, length)), has("a.npy: "));
+  for (std::size_t length = 0; length < whole.size(); ++length)
+    CHECK_THAT(refusal(whole.substr(0, length)), has("a.npy: "));
 
   const ScratchFolder folder;
-  CHECK_THAT(error_of([&] { read_npy(folder / "missing.npy"); }), has("missing.npy: cannot be read: No such file"));
+  CHECK_THAT(error_of([&] { read_npy(folder / "missing.npy"); }),
+             has("missing.npy: cannot be read: No such file"));
   CHECK_THAT(error_of([&] { read_npy(folder / ""); }), has("is a folder"));
 }
 
 TEST_CASE("a failed write leaves the old file whole, and a link stays a link", "[io]") {
   const ScratchFolder folder;
   write_bytes(folder / "a.npy", "old");
-  CHECK_THAT(error_of([&] { write_npy(folder / "a.npy", {std::vector<float>(5), {2, 3}}); }), has("5 values do not make the shape 2 x 3"));
-  CHECK_THAT(error_of([&] { write_npy(folder / "no/b.npy", {std::vector<float>(1), {}}); }), has("b.npy: cannot be written: No such file"));
+  CHECK_THAT(error_of([&] {
+               write_npy(folder / "a.npy", {std::vector<float>(5), {2, 3}});
+             }),
+             has("5 values do not make the shape 2 x 3"));
+  CHECK_THAT(error_of([&] {
+               write_npy(folder / "no/b.npy", {std::vector<float>(1), {}});
+             }),
+             has("b.npy: cannot be written: No such file"));
   CHECK(read_bytes(folder / "a.npy") == "old");
 
   std::filesystem::create_symlink("a.npy", folder / "link.npy");
@@ -115,7 +135,8 @@ bool meet_in(A a, B b) {
   if constexpr (std::is_void_v<Common>) {
     return !isokern::io::to_common_type(first, second);
   } else {
-    return isokern::io::to_common_type(first, second) && std::get<std::vector<Common>>(first.values)[0] == static_cast<Common>(a) &&
+    return isokern::io::to_common_type(first, second) &&
+           std::get<std::vector<Common>>(first.values)[0] == static_cast<Common>(a) &&
            std::get<std::vector<Common>>(second.values)[0] == static_cast<Common>(b);
   }
 }

@@ -11,13 +11,16 @@ struct PointLayout {
   Placement placement;
   int64_t width = 0;
 
-  std::string name() const { return width == 0 ? placement.name : "aosoa " + std::to_string(width) + " " + placement.name; }
+  std::string name() const {
+    return width == 0 ? placement.name : "aosoa " + std::to_string(width) + " " + placement.name;
+  }
 };
 
 inline std::vector<PointLayout> point_layouts() {
   std::vector<PointLayout> layouts;
   for (const Placement& placement : placements) layouts.push_back({placement});
-  for (const int64_t width : {1, 2, 4, 8, 16, 32, 64, 128, 256, 2048}) layouts.push_back({right, width});
+  for (const int64_t width : {1, 2, 4, 8, 16, 32, 64, 128, 256, 2048})
+    layouts.push_back({right, width});
   layouts.push_back({placements[2], 8});
   return layouts;
 }
@@ -26,14 +29,17 @@ template <class T, class Space = ExecutionSpace>
 class TestPoints {
  public:
   TestPoints(const reference::Grid& grid, const PointLayout& layout)
-      : size_(grid.rows), components_(static_cast<int>(grid.columns)), width_(layout.width),
+      : size_(grid.rows),
+        components_(static_cast<int>(grid.columns)),
+        width_(layout.width),
         placed_(std::vector<T>(grid.values.begin(), grid.values.end()), arranged(layout)) {}
 
   template <class Action>
   auto visit(const Action& action) const {
     using Blocks = isokern::Aosoa<T, typename Space::memory_space>;
     if (width_ == 0) return action(placed_.matrix());
-    return action(Blocks(typename Blocks::Storage(placed_.data(), storage_size()), size_, components_, width_));
+    return action(Blocks(typename Blocks::Storage(placed_.data(), storage_size()), size_,
+                         components_, width_));
   }
 
   /// As an n x components array, whatever the layout.
@@ -49,7 +55,8 @@ class TestPoints {
     arrangement.span = arrangement.lead + storage_size() + 1;
     for (int64_t i = 0; i < size_; ++i) {
       for (int c = 0; c < components_; ++c) {
-        arrangement.offsets[i * components_ + c] = arrangement.lead + (i / width_ * components_ + c) * width_ + i % width_;
+        arrangement.offsets[i * components_ + c] =
+            arrangement.lead + (i / width_ * components_ + c) * width_ + i % width_;
       }
     }
     return arrangement;

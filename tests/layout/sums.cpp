@@ -10,7 +10,9 @@ using reference::Grid;
 
 template <class T, class Space>
 isokern::ComponentSums<T> sums_of(const Grid& grid, const PointLayout& layout) {
-  return TestPoints<T, Space>(grid, layout).visit([](const auto& points) { return component_sums(Space(), points); });
+  return TestPoints<T, Space>(grid, layout).visit([](const auto& points) {
+    return component_sums(Space(), points);
+  });
 }
 
 TEMPLATE_TEST_CASE("perfbench's vector sums as the specification says", "[layout]", float, double) {
@@ -22,8 +24,10 @@ TEMPLATE_TEST_CASE("perfbench's vector sums as the specification says", "[layout
   const isokern::backend::Buffer<T> buffer(values);
   using Sums = isokern::ComponentSums<T>;
   CHECK(isokern::sum(exec, buffer.vector()) == 18431.90625);
-  CHECK(component_sums(exec, buffer.matrix(size, 3)) == Sums{6143.90625, 6143.96875, 6144.03125, 0});
-  CHECK(component_sums(exec, isokern::Aosoa<T>(buffer.vector(), size, 3, 8)) == Sums{6143.46875, 6143.96875, 6144.46875, 0});
+  CHECK(component_sums(exec, buffer.matrix(size, 3)) ==
+        Sums{6143.90625, 6143.96875, 6144.03125, 0});
+  CHECK(component_sums(exec, isokern::Aosoa<T>(buffer.vector(), size, 3, 8)) ==
+        Sums{6143.46875, 6143.96875, 6144.46875, 0});
 }
 
 TEST_CASE("float sums do not stall", "[layout]") {
@@ -36,7 +40,8 @@ TEST_CASE("float sums do not stall", "[layout]") {
   // A tenth rounds the same way at every addition, which is the worst case.
   isokern::fill(ExecutionSpace(), 0.1F, ones.vector());
   CHECK_THAT(isokern::sum(ExecutionSpace(), ones.vector()), WithinRel(double{0.1F} * size, 1e-6));
-  CHECK_THAT(component_sums(ExecutionSpace(), ones.matrix(size / 4, 4))[3], WithinRel(double{0.1F} * size / 4, 1e-6));
+  CHECK_THAT(component_sums(ExecutionSpace(), ones.matrix(size / 4, 4))[3],
+             WithinRel(double{0.1F} * size / 4, 1e-6));
 }
 
 TEMPLATE_TEST_CASE("component sums match the oracle in every layout", "[layout]", float, double) {
@@ -66,11 +71,13 @@ TEMPLATE_TEST_CASE("component sums match the oracle in every layout", "[layout]"
 template <class T, class Data>
 void check_sum_and_fill(const Extents& shape, const Placement& placement, Random& random) {
   CAPTURE(shape, placement.name);
-  std::vector<T> values(std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies<>()));
+  std::vector<T> values(
+      std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies<>()));
   for (T& value : values) value = static_cast<T>(random.below(100));
   const Placed<T> placed(values, shape, placement);
   // Whole numbers add exactly, so a missed or doubled element shows.
-  CHECK(isokern::sum(ExecutionSpace(), placed.template view<Data>()) == std::accumulate(values.begin(), values.end(), 0.0));
+  CHECK(isokern::sum(ExecutionSpace(), placed.template view<Data>()) ==
+        std::accumulate(values.begin(), values.end(), 0.0));
   isokern::fill(ExecutionSpace(), -2.5, placed.template view<Data>());
   CHECK(placed.values() == std::vector<T>(values.size(), -2.5));
 }
@@ -96,7 +103,8 @@ TEMPLATE_TEST_CASE("fill leaves the unused part of a last block alone", "[layout
     for (const int64_t size : {0, 1, 7, 64, 1000}) {
       const TestPoints<TestType> points(Grid(size, 3), layout);
       points.visit([](const auto& held) { isokern::fill(ExecutionSpace(), 4, held); });
-      CHECK_THAT(points.as_rows().matrix(), IsCloseTo(Placed<TestType>(Grid(size, 3, 4)).matrix(), Tolerance::exact()));
+      CHECK_THAT(points.as_rows().matrix(),
+                 IsCloseTo(Placed<TestType>(Grid(size, 3, 4)).matrix(), Tolerance::exact()));
     }
   }
 }
@@ -135,12 +143,14 @@ TEMPLATE_TEST_CASE("NaN and infinity reach their own component's sum", "[layout]
 TEST_CASE("bad points are refused by name", "[layout]") {
   using Blocks = isokern::Aosoa<float>;
   const Placed<float> wide(Grid(4, 5));
-  CHECK(error_of([&] { component_sums(ExecutionSpace(), wide.matrix()); }) == "isokern::component_sums: points has 5 components; expected 2 to 4");
+  CHECK(error_of([&] { component_sums(ExecutionSpace(), wide.matrix()); }) ==
+        "isokern::component_sums: points has 5 components; expected 2 to 4");
   CHECK_THAT(error_of([] { Blocks("p", 10, 3, 12); }), has("width is 12; expected a power of two"));
   CHECK_THAT(error_of([] { Blocks("p", 10, 3, 0); }), has("width is 0"));
   CHECK_THAT(error_of([] { Blocks("p", 10, 5, 8); }), has("components is 5"));
   CHECK_THAT(error_of([] { Blocks("p", -1, 3, 8); }), has("size is -1"));
-  CHECK_THAT(error_of([] { Blocks(Blocks::Storage("short", 30), 10, 3, 8); }), has("storage has 30 values; expected at least 48"));
+  CHECK_THAT(error_of([] { Blocks(Blocks::Storage("short", 30), 10, 3, 8); }),
+             has("storage has 30 values; expected at least 48"));
 }
 
 }  // namespace

@@ -12,7 +12,8 @@ using Kokkos::ALL;
 using Kokkos::subview;
 using reference::Grid;
 
-TEMPLATE_TEST_CASE("calls take managed Views, const Views and subviews", "[primitives]", Kokkos::LayoutLeft, Kokkos::LayoutRight) {
+TEMPLATE_TEST_CASE("calls take managed Views, const Views and subviews", "[primitives]",
+                   Kokkos::LayoutLeft, Kokkos::LayoutRight) {
   const ExecutionSpace exec;
   const Kokkos::View<double* [3], TestType, ExecutionSpace> points("points", 100);
   const Kokkos::View<const double**, TestType, ExecutionSpace> read_only = points;
@@ -36,7 +37,8 @@ TEST_CASE("no overlap goes unseen, and different columns are not one", "[primiti
   const ExecutionSpace exec;
   const isokern::backend::Buffer<float> buffer(std::vector<float>(400, 1));
   const auto matrix = buffer.matrix(40, 6);
-  CHECK_NOTHROW(isokern::convert(exec, subview(matrix, ALL, std::pair(0, 3)), subview(matrix, ALL, std::pair(3, 6))));
+  CHECK_NOTHROW(isokern::convert(exec, subview(matrix, ALL, std::pair(0, 3)),
+                                 subview(matrix, ALL, std::pair(3, 6))));
 
   Random random(16);
   int accepted = 0;
@@ -45,8 +47,10 @@ TEST_CASE("no overlap goes unseen, and different columns are not one", "[primiti
     std::set<const float*> written;
     const auto random_view = [&](std::set<const float*>& addresses) {
       const isokern::backend::Buffer<float>::View<float**, Kokkos::LayoutStride> view(
-          buffer.data() + random.below(30), Kokkos::LayoutStride(4, random.below(13), 2, random.below(9)));
-      for (int i = 0; i < 8; ++i) addresses.insert(view.data() + i / 2 * view.stride(0) + i % 2 * view.stride(1));
+          buffer.data() + random.below(30),
+          Kokkos::LayoutStride(4, random.below(13), 2, random.below(9)));
+      for (int i = 0; i < 8; ++i)
+        addresses.insert(view.data() + i / 2 * view.stride(0) + i % 2 * view.stride(1));
       return view;
     };
     const auto source = random_view(seen);
@@ -79,7 +83,8 @@ TEST_CASE("workspace is reused", "[primitives]") {
 // A sanitizer stops the program at a failed allocation, so only [huge] runs this.
 TEST_CASE("a lack of memory is an Error", "[.][huge]") {
   isokern::Workspace<> workspace;
-  CHECK_THAT(error_of([&] { workspace.reserve(ExecutionSpace(), std::size_t{1} << 50); }), has("expected no more than the free memory"));
+  CHECK_THAT(error_of([&] { workspace.reserve(ExecutionSpace(), std::size_t{1} << 50); }),
+             has("expected no more than the free memory"));
   CHECK(workspace.reserve(ExecutionSpace(), 8) != nullptr);
 }
 
@@ -93,7 +98,8 @@ struct IsMultiple {
 TEST_CASE("the ordered reduction joins every share", "[primitives]") {
   for (const int64_t items : {0, 1, 255, 257, 1'000'003}) {
     for (const int64_t step : {1, 256, 99'991, 1'000'002}) {
-      const auto first = isokern::detail::find_first(ExecutionSpace(), "test", items, IsMultiple{step});
+      const auto first =
+          isokern::detail::find_first(ExecutionSpace(), "test", items, IsMultiple{step});
       CHECK((first.found() ? first.position : -1) == (step < items ? step : -1));
     }
   }

@@ -36,7 +36,8 @@ Pair pair_of(T x, T y) {
     pair.magnitude[side] = std::abs(wide[side]);
   }
   pair.distance = std::abs(wide[0] - wide[1]);
-  if constexpr (std::is_integral_v<T>) pair.distance = std::abs(static_cast<Wide>(x) - static_cast<Wide>(y));
+  if constexpr (std::is_integral_v<T>)
+    pair.distance = std::abs(static_cast<Wide>(x) - static_cast<Wide>(y));
   if constexpr (std::is_floating_point_v<T>) {
     for (; x != y && pair.ulps < 20; ++pair.ulps) x = std::nextafter(x, y);
   }
@@ -47,15 +48,22 @@ inline bool passes(const Pair& pair, const isokern::Tolerance& tolerance) {
   if (pair.is_equal || (tolerance.equal_nan && pair.is_nan[0] && pair.is_nan[1])) return true;
   if (!pair.is_finite[0] || !pair.is_finite[1]) return false;
   const bool absolute = pair.distance <= tolerance.abs;
-  const bool relative = pair.distance <= tolerance.rel * std::max(pair.magnitude[0], pair.magnitude[1]);
+  const bool relative =
+      pair.distance <= tolerance.rel * std::max(pair.magnitude[0], pair.magnitude[1]);
   const volatile double unfused = tolerance.rel * pair.magnitude[1];
   switch (tolerance.rule) {
-    case isokern::Rule::absolute: return absolute;
-    case isokern::Rule::relative: return relative;
-    case isokern::Rule::either: return absolute || relative;
-    case isokern::Rule::both: return absolute && relative;
-    case isokern::Rule::numpy: return pair.distance <= tolerance.abs + unfused;
-    default: return absolute || pair.ulps <= tolerance.ulps;
+    case isokern::Rule::absolute:
+      return absolute;
+    case isokern::Rule::relative:
+      return relative;
+    case isokern::Rule::either:
+      return absolute || relative;
+    case isokern::Rule::both:
+      return absolute && relative;
+    case isokern::Rule::numpy:
+      return pair.distance <= tolerance.abs + unfused;
+    default:
+      return absolute || pair.ulps <= tolerance.ulps;
   }
 }
 
@@ -81,7 +89,8 @@ struct Report {
       absolute = pair.distance;
       absolute_at = index;
     }
-    const double ratio = static_cast<double>(pair.distance) / std::max(pair.magnitude[0], pair.magnitude[1]);
+    const double ratio =
+        static_cast<double>(pair.distance) / std::max(pair.magnitude[0], pair.magnitude[1]);
     if (ratio > relative) {
       relative = ratio;
       relative_at = index;
@@ -90,9 +99,11 @@ struct Report {
 };
 
 template <class T>
-Report compare(const std::vector<T>& actual, const std::vector<T>& expected, const isokern::Tolerance& tolerance) {
+Report compare(const std::vector<T>& actual, const std::vector<T>& expected,
+               const isokern::Tolerance& tolerance) {
   Report report;
-  for (std::size_t i = 0; i < actual.size(); ++i) report.add(pair_of(actual[i], expected[i]), static_cast<std::int64_t>(i), tolerance);
+  for (std::size_t i = 0; i < actual.size(); ++i)
+    report.add(pair_of(actual[i], expected[i]), static_cast<std::int64_t>(i), tolerance);
   return report;
 }
 

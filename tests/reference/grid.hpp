@@ -16,8 +16,12 @@ struct Grid {
   Grid(std::int64_t row_count, std::int64_t column_count, double value = 0)
       : rows(row_count), columns(column_count), values(row_count * column_count, value) {}
 
-  double& operator()(std::int64_t row, std::int64_t column) { return values[row * columns + column]; }
-  double operator()(std::int64_t row, std::int64_t column) const { return values[row * columns + column]; }
+  double& operator()(std::int64_t row, std::int64_t column) {
+    return values[row * columns + column];
+  }
+  double operator()(std::int64_t row, std::int64_t column) const {
+    return values[row * columns + column];
+  }
 };
 
 }  // namespace reference

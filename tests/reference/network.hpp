@@ -13,7 +13,8 @@ struct Layer {
   double squared_error = 0;
 };
 
-inline Layer output_layer(const Grid& inputs, const Grid& weights, const Grid& targets, const Grid& gates) {
+inline Layer output_layer(const Grid& inputs, const Grid& weights, const Grid& targets,
+                          const Grid& gates) {
   const Grid blank(inputs.rows, weights.rows);
   Layer layer{blank, blank, blank};
   for (std::int64_t p = 0; p < inputs.rows; ++p) {

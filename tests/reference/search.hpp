@@ -43,7 +43,8 @@ inline Scored score(Formula formula, const Gaussian& query, const Gaussian& item
   std::vector<double> terms{-distance / (2 * s), -half_d * std::log(2 * M_PI * s)};
   if (formula == Formula::codec) terms.push_back(-half_d * std::log(2 * M_PI));
   if (formula == Formula::posterior) {
-    terms = {-half_d * std::log(t), -distance / (2 * t), item.variance * query_square / (2 * t), query.variance * item_square / (2 * t)};
+    terms = {-half_d * std::log(t), -distance / (2 * t), item.variance * query_square / (2 * t),
+             query.variance * item_square / (2 * t)};
   }
   terms.push_back(item.log_weight);
   Scored scored;

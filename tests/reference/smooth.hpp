@@ -18,16 +18,20 @@ struct Smoothed {
 
 /// Calls visit(y, x) for the valid pixels of a box.
 template <class Visit>
-void for_box(const Grid& image, std::int64_t row, std::int64_t column, double radius, const Visit& visit) {
+void for_box(const Grid& image, std::int64_t row, std::int64_t column, double radius,
+             const Visit& visit) {
   const auto half = static_cast<std::int64_t>(radius);
-  for (auto y = std::max<std::int64_t>(row - half, 0); y <= std::min(row + half, image.rows - 1); ++y) {
-    for (auto x = std::max<std::int64_t>(column - half, 0); x <= std::min(column + half, image.columns - 1); ++x) {
+  for (auto y = std::max<std::int64_t>(row - half, 0); y <= std::min(row + half, image.rows - 1);
+       ++y) {
+    for (auto x = std::max<std::int64_t>(column - half, 0);
+         x <= std::min(column + half, image.columns - 1); ++x) {
       if (!std::isnan(image(y, x))) visit(y, x);
     }
   }
 }
 
-inline Smoothed smooth(const Grid& image, double counts, const std::vector<double>& radii, bool drop) {
+inline Smoothed smooth(const Grid& image, double counts, const std::vector<double>& radii,
+                       bool drop) {
   const Grid blank(image.rows, image.columns, NAN);
   Smoothed result{blank, blank, blank, blank};
   const auto for_valid = [&](const auto& visit) {
@@ -54,7 +58,8 @@ inline Smoothed smooth(const Grid& image, double counts, const std::vector<doubl
     }
   });
   for_valid([&](auto row, auto column) {
-    for_box(image, row, column, result.radius(row, column), [&](auto y, auto x) { result.norm(y, x) += weight(row, column); });
+    for_box(image, row, column, result.radius(row, column),
+            [&](auto y, auto x) { result.norm(y, x) += weight(row, column); });
   });
   for_valid([&](auto row, auto column) {
     double sum = 0;

@@ -12,7 +12,8 @@ namespace fs = std::filesystem;
 
 fs::path data_file(const std::string& name) {
   const char* folder = std::getenv("ISOKERN_TEST_DATA");
-  return fs::path(folder != nullptr && *folder != '\0' ? folder : "ISOKERN_TEST_DATA is not set") / name;
+  return fs::path(folder != nullptr && *folder != '\0' ? folder : "ISOKERN_TEST_DATA is not set") /
+         name;
 }
 
 bool has_data() { return fs::is_directory(data_file("golden")); }
@@ -23,13 +24,16 @@ reference::Grid read_grid(const fs::path& file) {
   reference::Grid grid(array.shape.at(0), array.shape.size() > 1 ? array.shape[1] : 1);
   for (std::int64_t row = 0; row < grid.rows; ++row) {
     for (std::int64_t column = 0; column < grid.columns; ++column) {
-      grid(row, column) = values[array.is_column_major ? column * grid.rows + row : row * grid.columns + column];
+      grid(row, column) =
+          values[array.is_column_major ? column * grid.rows + row : row * grid.columns + column];
     }
   }
   return grid;
 }
 
-reference::Grid golden(const std::string& name) { return read_grid(data_file("golden/" + name + ".npy")); }
+reference::Grid golden(const std::string& name) {
+  return read_grid(data_file("golden/" + name + ".npy"));
+}
 
 std::string read_bytes(const fs::path& file) {
   std::ostringstream bytes;
@@ -37,7 +41,9 @@ std::string read_bytes(const fs::path& file) {
   return bytes.str();
 }
 
-void write_bytes(const fs::path& file, const std::string& bytes) { std::ofstream(file, std::ios::binary) << bytes; }
+void write_bytes(const fs::path& file, const std::string& bytes) {
+  std::ofstream(file, std::ios::binary) << bytes;
+}
 
 ScratchFolder::ScratchFolder() {
   std::string name = fs::temp_directory_path() / "isokern-test-XXXXXX";
@@ -50,6 +56,8 @@ ScratchFolder::~ScratchFolder() {
   fs::remove_all(path_, ignored);
 }
 
-std::ptrdiff_t ScratchFolder::file_count() const { return std::distance(fs::directory_iterator(path_), {}); }
+std::ptrdiff_t ScratchFolder::file_count() const {
+  return std::distance(fs::directory_iterator(path_), {});
+}
 
 }  // namespace test

@@ -7,7 +7,8 @@ namespace test {
 const Extents& awkward_sizes() {
   static const Extents sizes = [] {
     Extents all{0, 1, 2, 13, 97, 1021, 20011};
-    for (int64_t width = 4; width <= 2048; width *= 2) all.insert(all.end(), {width - 1, width, width + 1});
+    for (int64_t width = 4; width <= 2048; width *= 2)
+      all.insert(all.end(), {width - 1, width, width + 1});
     return all;
   }();
   return sizes;
@@ -40,7 +41,9 @@ Kokkos::LayoutStride Arrangement::layout() const {
 }
 
 double Random::real(double low, double high) {
-  return low + (high - low) * static_cast<double>(isokern::detail::random_bits(seed_, count_++) >> 11) * 0x1p-53;
+  return low + (high - low) *
+                   static_cast<double>(isokern::detail::random_bits(seed_, count_++) >> 11) *
+                   0x1p-53;
 }
 
 reference::Grid Random::grid(int64_t rows, int64_t columns, double low, double high) {

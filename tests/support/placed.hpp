@@ -31,9 +31,13 @@ struct Placement {
 
 inline constexpr Placement right{"right", false, 0, 0, 1};
 inline constexpr Placement left{"left", true, 0, 0, 1};
-inline constexpr Placement placements[] = {
-    right, left, {"unaligned right", false, 1, 0, 1}, {"unaligned left", true, 3, 0, 1},
-    {"padded right", false, 0, 1, 1}, {"padded left", true, 4, 4, 1}, {"strided", false, 2, 1, 2}};
+inline constexpr Placement placements[] = {right,
+                                           left,
+                                           {"unaligned right", false, 1, 0, 1},
+                                           {"unaligned left", true, 3, 0, 1},
+                                           {"padded right", false, 0, 1, 1},
+                                           {"padded left", true, 4, 4, 1},
+                                           {"strided", false, 2, 1, 2}};
 
 /// 0, 1, primes, and one either side of every pack, gang, tile and team width.
 const Extents& awkward_sizes();
@@ -83,13 +87,15 @@ class Placed {
   explicit Placed(const std::vector<T>& values, const Placement& placement = right)
       : Placed(values, Extents(1, static_cast<int64_t>(values.size())), placement) {}
   explicit Placed(const reference::Grid& grid, const Placement& placement = right)
-      : Placed(std::vector<T>(grid.values.begin(), grid.values.end()), Extents{grid.rows, grid.columns}, placement) {}
+      : Placed(std::vector<T>(grid.values.begin(), grid.values.end()),
+               Extents{grid.rows, grid.columns}, placement) {}
 
   T* data() const { return buffer_.data() + arrangement_.lead; }
 
   template <class Data>
   auto view() const {
-    return typename Buffer::template View<Data, Kokkos::LayoutStride>(data(), arrangement_.layout());
+    return
+        typename Buffer::template View<Data, Kokkos::LayoutStride>(data(), arrangement_.layout());
   }
   auto vector() const { return view<T*>(); }
   auto matrix() const { return view<T**>(); }
@@ -123,11 +129,13 @@ class Placed {
 /// The same bits, NaNs included.
 template <class T>
 bool identical(const std::vector<T>& a, const std::vector<T>& b) {
-  return a.size() == b.size() && (a.empty() || std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0);
+  return a.size() == b.size() &&
+         (a.empty() || std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0);
 }
 
 /// OpenMP must give Serial's very bits, at any number of threads.
-inline constexpr bool is_host_backend = std::is_same_v<ExecutionSpace::memory_space, Kokkos::HostSpace>;
+inline constexpr bool is_host_backend =
+    std::is_same_v<ExecutionSpace::memory_space, Kokkos::HostSpace>;
 
 template <class T>
 constexpr double by_type(double for_float, double for_double) {

@@ -1,9 +1,9 @@
 #include "tests/support/program.hpp"
 
-#include <sys/wait.h>
-
 #include <algorithm>
 #include <cstdlib>
+
+#include <sys/wait.h>
 
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
@@ -13,10 +13,13 @@ namespace test {
 Outcome run_isokern(const std::vector<std::string>& arguments) {
   const ScratchFolder folder;
   const auto quoted = [](const std::string& word) { return " '" + word + "'"; };
-  std::string command = quoted(std::filesystem::read_symlink("/proc/self/exe").replace_filename("isokern"));
+  std::string command =
+      quoted(std::filesystem::read_symlink("/proc/self/exe").replace_filename("isokern"));
   for (const std::string& argument : arguments) command += quoted(argument);
-  const int status = std::system((command + " >" + quoted(folder / "out") + " 2>" + quoted(folder / "error")).c_str());
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_bytes(folder / "out"), read_bytes(folder / "error")};
+  const int status = std::system(
+      (command + " >" + quoted(folder / "out") + " 2>" + quoted(folder / "error")).c_str());
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_bytes(folder / "out"),
+          read_bytes(folder / "error")};
 }
 
 std::string refusal_of(const std::vector<std::string>& arguments) {

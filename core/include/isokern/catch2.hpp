@@ -9,7 +9,8 @@
 #include <string>
 
 // Include your Catch2 first if both versions are installed.
-#if !defined(TWOBLUECUBES_SINGLE_INCLUDE_CATCH_HPP_INCLUDED) && __has_include(<catch2/matchers/catch_matchers.hpp>)
+#if !defined(TWOBLUECUBES_SINGLE_INCLUDE_CATCH_HPP_INCLUDED) && \
+    __has_include(<catch2/matchers/catch_matchers.hpp>)
 #include <catch2/catch_tostring.hpp>
 #include <catch2/matchers/catch_matchers.hpp>
 #define ISOKERN_CATCH_MATCHER_BASE Catch::Matchers::MatcherBase
@@ -52,9 +53,11 @@ class CloseTo : public ISOKERN_CATCH_MATCHER_BASE<AnyView<ValueOf<Expected>>> {
   bool match(const AnyView<T>& actual) const override {
     Copy actual_copy;
     Copy expected_copy;
-    const Comparison comparison{within_reach(actual, actual_copy), within_reach(expected_, expected_copy),
-                                element_kind<T>(), sizeof(T), tolerance_};
-    const CompareReport<T> report = typed_report<T>(Compare<ExecutionSpace>::report(exec_, comparison));
+    const Comparison comparison{within_reach(actual, actual_copy),
+                                within_reach(expected_, expected_copy), element_kind<T>(),
+                                sizeof(T), tolerance_};
+    const CompareReport<T> report =
+        typed_report<T>(Compare<ExecutionSpace>::report(exec_, comparison));
     std::ostringstream text;
     text << report;
     report_ = "\n" + text.str();
@@ -69,9 +72,14 @@ class CloseTo : public ISOKERN_CATCH_MATCHER_BASE<AnyView<ValueOf<Expected>>> {
   /// Host data goes to the device; device data never comes back.
   Array<const void> within_reach(const AnyView<T>& view, Copy& copy) const {
     if (view.is_reachable) return {view.array.data, view.array.shape};
-    using HostBytes = Kokkos::View<const unsigned char*, Kokkos::HostSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
-    copy = Copy(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("isokern::compare::host_data")), view.span * sizeof(T));
-    Kokkos::deep_copy(exec_, copy, HostBytes(reinterpret_cast<const unsigned char*>(view.array.data), copy.size()));
+    using HostBytes = Kokkos::View<const unsigned char*, Kokkos::HostSpace,
+                                   Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+    copy = Copy(
+        Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("isokern::compare::host_data")),
+        view.span * sizeof(T));
+    Kokkos::deep_copy(
+        exec_, copy,
+        HostBytes(reinterpret_cast<const unsigned char*>(view.array.data), copy.size()));
     return {copy.data(), view.array.shape};
   }
 
@@ -108,7 +116,8 @@ struct Catch::StringMaker<Kokkos::View<Data, Properties...>> {
   static std::string convert(const View& view) {
     const std::string label = view.label();
     const isokern::detail::AnyView<isokern::detail::ValueOf<View>> any(view);
-    return "View" + (label.empty() ? "" : " \"" + label + "\"") + " (" + isokern::detail::shape_text(any.array.shape.extent_list()) + ")";
+    return "View" + (label.empty() ? "" : " \"" + label + "\"") + " (" +
+           isokern::detail::shape_text(any.array.shape.extent_list()) + ")";
   }
 };
 

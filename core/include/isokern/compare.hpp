@@ -26,9 +26,10 @@ constexpr ElementKind element_kind() {
   } else if constexpr (std::is_integral_v<T> && sizeof(T) <= sizeof(std::int64_t)) {
     return std::is_signed_v<T> ? ElementKind::signed_integer : ElementKind::unsigned_integer;
   } else {
-    static_assert(std::is_same_v<T, Kokkos::complex<float>> || std::is_same_v<T, Kokkos::complex<double>> ||
-                      std::is_same_v<T, std::complex<float>> || std::is_same_v<T, std::complex<double>>,
-                  "isokern: expected float, double, a complex number of those, or an integer");
+    static_assert(
+        std::is_same_v<T, Kokkos::complex<float>> || std::is_same_v<T, Kokkos::complex<double>> ||
+            std::is_same_v<T, std::complex<float>> || std::is_same_v<T, std::complex<double>>,
+        "isokern: expected float, double, a complex number of those, or an integer");
     return ElementKind::complex;
   }
 }
@@ -57,7 +58,8 @@ Comparison comparison(const Actual& actual, const Expected& expected, const Tole
   using T = ValueOf<Actual>;
   const auto left = as_array<const T, Space>(actual);
   const auto right = as_array<const T, Space>(expected);
-  return {{left.data, left.shape}, {right.data, right.shape}, element_kind<T>(), sizeof(T), tolerance};
+  return {
+      {left.data, left.shape}, {right.data, right.shape}, element_kind<T>(), sizeof(T), tolerance};
 }
 
 template <class Space>
@@ -77,10 +79,12 @@ template <class T>
 CompareReport<T> typed_report(const RawReport& raw) {
   CompareReport<T> report{raw.summary, {}, {}};
   using Difference = decltype(report.largest_absolute.value);
-  report.largest_absolute = {from_bytes<Difference>(&raw.largest_absolute.value), raw.largest_absolute.position};
+  report.largest_absolute = {from_bytes<Difference>(&raw.largest_absolute.value),
+                             raw.largest_absolute.position};
   if (report.mismatches > 0) {
     const auto& first = raw.first_mismatch;
-    report.first_mismatch = Mismatch<T>{first.position, from_bytes<T>(&first.actual), from_bytes<T>(&first.expected)};
+    report.first_mismatch =
+        Mismatch<T>{first.position, from_bytes<T>(&first.actual), from_bytes<T>(&first.expected)};
   }
   return report;
 }
@@ -92,14 +96,16 @@ CompareReport<T> typed_report(const RawReport& raw) {
 template <class Space, class Actual, class Expected>
 bool approx_equal(const Space& exec, const Actual& actual, const Expected& expected,
                   const Tolerance& tolerance = {}) {
-  return detail::Compare<Space>::verdict(exec, detail::comparison<Space>(actual, expected, tolerance));
+  return detail::Compare<Space>::verdict(exec,
+                                         detail::comparison<Space>(actual, expected, tolerance));
 }
 
 /// The same verdict with what differs and where, from one pass over both. Waits for `exec`.
 template <class Space, class Actual, class Expected, class T = detail::ValueOf<Actual>>
 CompareReport<T> compare(const Space& exec, const Actual& actual, const Expected& expected,
                          const Tolerance& tolerance = {}) {
-  return detail::typed_report<T>(detail::Compare<Space>::report(exec, detail::comparison<Space>(actual, expected, tolerance)));
+  return detail::typed_report<T>(
+      detail::Compare<Space>::report(exec, detail::comparison<Space>(actual, expected, tolerance)));
 }
 
 }  // namespace isokern

@@ -88,9 +88,10 @@ template <class T>
 std::ostream& operator<<(std::ostream& out, const CompareReport<T>& report) {
   using detail::element_text;
   const Mismatch<T> first = report.first_mismatch.value_or(Mismatch<T>());
-  const Mismatch<std::string> quoted{first.position, element_text(first.actual), element_text(first.expected)};
-  return detail::print_report(out, report, quoted,
-      element_text(report.largest_absolute.value), report.largest_absolute.position);
+  const Mismatch<std::string> quoted{first.position, element_text(first.actual),
+                                     element_text(first.expected)};
+  return detail::print_report(out, report, quoted, element_text(report.largest_absolute.value),
+                              report.largest_absolute.position);
 }
 
 }  // namespace isokern

@@ -19,12 +19,14 @@ struct OutputLayer {
   Matrix<T> gate_gradient{};
 };
 
-template <class T, class Space, class Inputs, class Weights, class Targets, class Outputs, class Gradient>
+template <class T, class Space, class Inputs, class Weights, class Targets, class Outputs,
+          class Gradient>
 OutputLayer<T> ungated_layer(const Inputs& inputs, const Weights& weights, const Targets& targets,
                              const Outputs& outputs, const Gradient& gradient) {
   static_assert(is_real<T>, "isokern: expected float or double");
   return {as_matrix<const T, Space>(inputs), as_matrix<const T, Space>(weights),
-          as_matrix<const T, Space>(targets), as_matrix<T, Space>(outputs), as_matrix<T, Space>(gradient)};
+          as_matrix<const T, Space>(targets), as_matrix<T, Space>(outputs),
+          as_matrix<T, Space>(gradient)};
 }
 
 template <class Space, class T>
@@ -42,7 +44,8 @@ template <class Space, class Inputs, class Weights, class Targets, class Outputs
 double output_layer(const Space& exec, const Inputs& inputs, const Weights& weights,
                     const Targets& targets, const Outputs& outputs, const Gradient& gradient) {
   using T = detail::ValueOf<Outputs>;
-  return detail::run_output_layer(exec, detail::ungated_layer<T, Space>(inputs, weights, targets, outputs, gradient));
+  return detail::run_output_layer(
+      exec, detail::ungated_layer<T, Space>(inputs, weights, targets, outputs, gradient));
 }
 
 /// The same with a gate m on each neuron for each pattern. With b = target - output:

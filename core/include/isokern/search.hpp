@@ -65,7 +65,8 @@ Gaussians<B, A, A> natural_gaussians(const A& a, const B& b) {
 }
 
 template <class A, class B, class LogWeights>
-Gaussians<B, A, LogWeights> natural_gaussians(const A& a, const B& b, const LogWeights& log_weights) {
+Gaussians<B, A, LogWeights> natural_gaussians(const A& a, const B& b,
+                                              const LogWeights& log_weights) {
   return {detail::Form::natural, b, a, log_weights};
 }
 
@@ -101,8 +102,8 @@ void score(const Space& exec, Items<T> items, const std::optional<Vector<const T
 
 }  // namespace detail
 
-/// Writes every item's score for the query. Waits for `exec` while it checks the parameters, in the
-/// same pass that scores them; the scores stay in n values of workspace until then.
+/// Writes every item's score for the query. Parameters are checked in the same pass that reads
+/// them, so the call waits for `exec`, and takes n values of workspace (2n for the posterior).
 template <class Space, class Centres, class Spreads, class LogWeights, class Centre, class Scores>
 void score(const Space& exec, const Gaussians<Centres, Spreads, LogWeights>& items,
            const Gaussian<Centre>& query, const Scores& scores, ScoreOptions options = {},
@@ -113,9 +114,13 @@ void score(const Space& exec, const Gaussians<Centres, Spreads, LogWeights>& ite
   std::optional<detail::Vector<const T>> log_weights;
   if (items.log_weights) log_weights = as_vector<const T, Space>(*items.log_weights);
   detail::score<Space, T>(exec,
-      {items.form, detail::as_matrix<const T, Space>(items.centres), as_vector<const T, Space>(items.spreads), {}},
-      log_weights, {query.form, as_vector<const T, Space>(query.centre), query.spread},
-      as_vector<T, Space>(scores), options, workspace);
+                          {items.form,
+                           detail::as_matrix<const T, Space>(items.centres),
+                           as_vector<const T, Space>(items.spreads),
+                           {}},
+                          log_weights,
+                          {query.form, as_vector<const T, Space>(query.centre), query.spread},
+                          as_vector<T, Space>(scores), options, workspace);
 }
 
 }  // namespace isokern

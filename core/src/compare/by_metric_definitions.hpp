@@ -35,10 +35,13 @@ PairTiles<Space, Element> pair_tiles(const Comparison& comparison, const Shape& 
 }
 
 template <class Space, class Metric, bool CountsUlps>
-bool CompareBy<Space, Metric, CountsUlps>::verdict(const Space& exec, const Comparison& comparison) const {
+bool CompareBy<Space, Metric, CountsUlps>::verdict(const Space& exec,
+                                                   const Comparison& comparison) const {
   // A verdict needs no positions, so any numbering that lets axes merge will do.
-  const auto tiles = pair_tiles<Space, typename Metric::Element>(comparison, comparison.actual.shape);
-  const VerdictInspector<Metric, CountsUlps> inspector{metric, Criterion<Metric, CountsUlps>(comparison.tolerance)};
+  const auto tiles =
+      pair_tiles<Space, typename Metric::Element>(comparison, comparison.actual.shape);
+  const VerdictInspector<Metric, CountsUlps> inspector{
+      metric, Criterion<Metric, CountsUlps>(comparison.tolerance)};
   return inspect_in_stages(exec, "isokern::compare::verdict", tiles, inspector).has_mismatch == 0;
 }
 
@@ -47,8 +50,10 @@ void CompareBy<Space, Metric, CountsUlps>::report(const Space& exec, const Compa
                                                   RawReport& report) const {
   const Shape& shape = comparison.actual.shape;
   const auto tiles = pair_tiles<Space, typename Metric::Element>(comparison, row_major(shape));
-  const ReportInspector<Metric, CountsUlps> inspector{metric, Criterion<Metric, CountsUlps>(comparison.tolerance)};
-  const Findings<Metric> found = inspect_in_stages(exec, "isokern::compare::report", tiles, inspector);
+  const ReportInspector<Metric, CountsUlps> inspector{
+      metric, Criterion<Metric, CountsUlps>(comparison.tolerance)};
+  const Findings<Metric> found =
+      inspect_in_stages(exec, "isokern::compare::report", tiles, inspector);
 
   CompareSummary& summary = report.summary;
   summary.elements = shape.size();
@@ -56,7 +61,8 @@ void CompareBy<Space, Metric, CountsUlps>::report(const Space& exec, const Compa
   summary.in_actual = {found.in_actual.nan, found.in_actual.infinite};
   summary.in_expected = {found.in_expected.nan, found.in_expected.infinite};
   summary.largest_relative = {found.relative.value, coordinates_of(found.relative.index, shape)};
-  report.largest_absolute = {backend::bit_cast<std::uint64_t>(found.absolute.value), coordinates_of(found.absolute.index, shape)};
+  report.largest_absolute = {backend::bit_cast<std::uint64_t>(found.absolute.value),
+                             coordinates_of(found.absolute.index, shape)};
   report.first_mismatch.position = coordinates_of(found.first.index, shape);
   std::memcpy(&report.first_mismatch.actual, &found.first.actual, sizeof(found.first.actual));
   std::memcpy(&report.first_mismatch.expected, &found.first.expected, sizeof(found.first.expected));

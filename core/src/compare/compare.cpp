@@ -13,12 +13,16 @@ namespace {
 
 void check_tolerance(const Checks& checks, const Comparison& comparison) {
   const Tolerance& tolerance = comparison.tolerance;
-  if (!(tolerance.abs >= 0)) checks.fail("tolerance.abs", "is " + to_text(tolerance.abs), "0 or more");
-  if (!(tolerance.rel >= 0)) checks.fail("tolerance.rel", "is " + to_text(tolerance.rel), "0 or more");
-  if (tolerance.ulps < 0) checks.fail("tolerance.ulps", "is " + std::to_string(tolerance.ulps), "0 or more");
+  if (!(tolerance.abs >= 0))
+    checks.fail("tolerance.abs", "is " + to_text(tolerance.abs), "0 or more");
+  if (!(tolerance.rel >= 0))
+    checks.fail("tolerance.rel", "is " + to_text(tolerance.rel), "0 or more");
+  if (tolerance.ulps < 0)
+    checks.fail("tolerance.ulps", "is " + std::to_string(tolerance.ulps), "0 or more");
   if (tolerance.rule == Rule::ulp && comparison.kind != ElementKind::real) {
     const char* elements = comparison.kind == ElementKind::complex ? "complex numbers" : "integers";
-    checks.fail("tolerance.rule", std::string("is ulp, with arrays of ") + elements, "float or double for that rule");
+    checks.fail("tolerance.rule", std::string("is ulp, with arrays of ") + elements,
+                "float or double for that rule");
   }
 }
 
@@ -30,7 +34,8 @@ bool have_one_shape(const Comparison& comparison) {
 
 template <class Space, class T, class Action>
 auto with_real(const Comparison& comparison, const Action& action) {
-  if (comparison.tolerance.rule == Rule::ulp) return action(CompareBy<Space, RealMetric<T>, true>{});
+  if (comparison.tolerance.rule == Rule::ulp)
+    return action(CompareBy<Space, RealMetric<T>, true>{});
   return action(CompareBy<Space, RealMetric<T>>{});
 }
 
@@ -45,10 +50,12 @@ template <class Space, class Action>
 auto with_metric(const Comparison& comparison, const Action& action) {
   const int bytes = comparison.element_bytes;
   if (comparison.kind == ElementKind::real) {
-    return bytes == sizeof(float) ? with_real<Space, float>(comparison, action) : with_real<Space, double>(comparison, action);
+    return bytes == sizeof(float) ? with_real<Space, float>(comparison, action)
+                                  : with_real<Space, double>(comparison, action);
   }
   if (comparison.kind == ElementKind::complex) {
-    return bytes == sizeof(Complex<float>) ? action(CompareBy<Space, ComplexMetric<float>>{}) : action(CompareBy<Space, ComplexMetric<double>>{});
+    return bytes == sizeof(Complex<float>) ? action(CompareBy<Space, ComplexMetric<float>>{})
+                                           : action(CompareBy<Space, ComplexMetric<double>>{});
   }
   if (bytes == sizeof(std::uint8_t)) return with_integer<Space, std::uint8_t>(comparison, action);
   if (bytes == sizeof(std::uint16_t)) return with_integer<Space, std::uint16_t>(comparison, action);
@@ -63,7 +70,8 @@ bool Compare<Space>::verdict(const Space& exec, const Comparison& comparison) {
   check_tolerance(Checks("approx_equal"), comparison);
   if (!have_one_shape(comparison)) return false;
   if (comparison.actual.shape.size() == 0) return true;
-  return with_metric<Space>(comparison, [&](const auto& by) { return by.verdict(exec, comparison); });
+  return with_metric<Space>(comparison,
+                            [&](const auto& by) { return by.verdict(exec, comparison); });
 }
 
 template <class Space>

@@ -30,11 +30,16 @@ inline Allowance<double> allowance_of(const Tolerance& tolerance) {
   // An infinite factor times a zero magnitude would be NaN.
   const double rel = std::min(tolerance.rel, backend::largest<double>);
   switch (tolerance.rule) {
-    case Rule::relative: return {rel};
-    case Rule::either: return {rel, 1, 0, tolerance.abs};
-    case Rule::both: return {rel, 1, 0, 0, tolerance.abs};
-    case Rule::numpy: return {rel, 0, tolerance.abs};
-    default: return {0, 1, 0, tolerance.abs};
+    case Rule::relative:
+      return {rel};
+    case Rule::either:
+      return {rel, 1, 0, tolerance.abs};
+    case Rule::both:
+      return {rel, 1, 0, 0, tolerance.abs};
+    case Rule::numpy:
+      return {rel, 0, tolerance.abs};
+    default:
+      return {0, 1, 0, tolerance.abs};
   }
 }
 
@@ -70,7 +75,8 @@ class Criterion {
   ISOKERN_INLINE bool surely_passes(Element x, Element y, const Estimate<Real>& estimate) const {
     const bool is_near = estimate.distance < safe_.at(estimate.actual, estimate.expected);
     if constexpr (CountsUlps) {
-      return is_near | (backend::is_finite(estimate.distance) & (Metric::ulps_apart(x, y) <= ulps_));
+      return is_near |
+             (backend::is_finite(estimate.distance) & (Metric::ulps_apart(x, y) <= ulps_));
     }
     return is_near;
   }
@@ -93,7 +99,8 @@ class Criterion {
 
  private:
   static Real safe_limit(double bound) {
-    return letting_zero_pass(safely_below<Real>(std::is_integral_v<Distance> ? std::floor(bound) + 1 : bound));
+    return letting_zero_pass(
+        safely_below<Real>(std::is_integral_v<Distance> ? std::floor(bound) + 1 : bound));
   }
 
   Allowance<double> exact_;

@@ -19,7 +19,6 @@ template <class MetricType, bool CountsUlps>
 struct VerdictInspector {
   using Metric = MetricType;
   using Element = typename Metric::Element;
-  static constexpr int resident_teams = 4;
 
   Metric metric;
   Criterion<Metric, CountsUlps> criterion;
@@ -99,7 +98,6 @@ struct ReportInspector {
   using Metric = MetricType;
   using Element = typename Metric::Element;
   using Real = typename Metric::Real;
-  static constexpr int resident_teams = 2;
 
   Metric metric;
   Criterion<Metric, CountsUlps> criterion;
@@ -121,9 +119,10 @@ struct ReportInspector {
     relative_limit = safely_below<Real>(result.relative.value);
     absolute_limit = safely_below<Real>(absolute);
     // Differences of one or two ulps tie all the time, and a later tie changes nothing.
-    if (lowest_index > result.absolute.index && rounded == absolute && backend::is_finite(rounded) &&
-        Metric::estimates_exactly(absolute, result.relative.value)) {
-      absolute_limit = backend::bit_cast<Real>(backend::bit_cast<typename Metric::Bits>(rounded) + 1);
+    if (lowest_index > result.absolute.index && rounded == absolute &&
+        backend::is_finite(rounded) && Metric::estimates_exactly(absolute, result.relative.value)) {
+      absolute_limit =
+          backend::bit_cast<Real>(backend::bit_cast<typename Metric::Bits>(rounded) + 1);
     }
   }
 

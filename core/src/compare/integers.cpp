@@ -2,8 +2,8 @@
 
 namespace isokern::detail {
 
-#define ISOKERN_INSTANTIATE(Space) \
-  template struct CompareBy<Space, IntegerMetric<std::uint8_t>>; \
+#define ISOKERN_INSTANTIATE(Space)                                \
+  template struct CompareBy<Space, IntegerMetric<std::uint8_t>>;  \
   template struct CompareBy<Space, IntegerMetric<std::uint16_t>>; \
   template struct CompareBy<Space, IntegerMetric<std::uint32_t>>; \
   template struct CompareBy<Space, IntegerMetric<std::uint64_t>>;

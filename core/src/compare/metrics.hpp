@@ -55,7 +55,8 @@ struct RealMetric {
   }
 
   ISOKERN_INLINE static Measure<double> measure(double x, double y) {
-    const double scale = sizeof(T) < sizeof(double) ? 1 : scale_for(backend::max(std::fabs(x), std::fabs(y)));
+    const double scale =
+        sizeof(T) < sizeof(double) ? 1 : scale_for(backend::max(std::fabs(x), std::fabs(y)));
     return {std::fabs(x * scale - y * scale), std::fabs(x * scale), std::fabs(y * scale), scale};
   }
 
@@ -63,7 +64,8 @@ struct RealMetric {
   ISOKERN_INLINE static Bits ulps_apart(T x, T y) {
     const auto from_zero_x = backend::bit_cast<Bits>(std::fabs(x));
     const auto from_zero_y = backend::bit_cast<Bits>(std::fabs(y));
-    const Bits on_one_side = backend::max(from_zero_x, from_zero_y) - backend::min(from_zero_x, from_zero_y);
+    const Bits on_one_side =
+        backend::max(from_zero_x, from_zero_y) - backend::min(from_zero_x, from_zero_y);
     return (x < 0) == (y < 0) ? on_one_side : from_zero_x + from_zero_y;
   }
 
@@ -127,7 +129,8 @@ struct ComplexMetric {
  private:
   ISOKERN_INLINE static T at_least(Element x) {
     const T square = x.re * x.re + x.im * x.im;
-    return std::sqrt(square < backend::least_normal<T> ? T{0} : backend::min(square, backend::largest<T>));
+    return std::sqrt(square < backend::least_normal<T> ? T{0}
+                                                       : backend::min(square, backend::largest<T>));
   }
 };
 
@@ -157,7 +160,8 @@ struct IntegerMetric {
   }
 
   ISOKERN_INLINE Measure<std::uint64_t> measure(Unsigned x, Unsigned y) const {
-    return {distance(x, y), static_cast<double>(distance(x, 0)), static_cast<double>(distance(y, 0))};
+    return {distance(x, y), static_cast<double>(distance(x, 0)),
+            static_cast<double>(distance(y, 0))};
   }
 
   ISOKERN_INLINE static bool estimates_exactly(double absolute, double /*relative*/) {

@@ -29,8 +29,10 @@ class PairTiles {
         index_(axes.strides[2]),
         columns_(axes.extents[0]),
         rows_(axes.extents[1]),
-        is_wide_(actual_.is_wide && has_wide_runs<Space>(expected, axes.strides[1], is_crossed_ ? 1 : 0)),
-        tiling_(is_crossed_ ? Tiling(axes, gang_columns(), gang_rows(), band_bytes / (gang_across * sizeof(Pack)))
+        is_wide_(actual_.is_wide &&
+                 has_wide_runs<Space>(expected, axes.strides[1], is_crossed_ ? 1 : 0)),
+        tiling_(is_crossed_ ? Tiling(axes, gang_columns(), gang_rows(),
+                                     band_bytes / (gang_across * sizeof(Pack)))
                             : Tiling::of_rows(axes, gang_columns())) {}
 
   std::int64_t items() const { return tiling_.gangs() * Row::gang; }
@@ -39,7 +41,8 @@ class PairTiles {
   ISOKERN_INLINE void inspect(std::int64_t item, Inspector& inspector) const {
     Position at = tiling_.start(item / Row::gang);
     // A gang takes one path together, or it would wait for memory once on each.
-    const bool is_whole = is_wide_ && at.along[0] + gang_columns() <= columns_ && at.along[1] + gang_rows() <= rows_;
+    const bool is_whole =
+        is_wide_ && at.along[0] + gang_columns() <= columns_ && at.along[1] + gang_rows() <= rows_;
     const auto rank = static_cast<int>(item % Row::gang);
     at.along[0] += (is_crossed_ ? rank % gang_across : rank) * lanes;
     at.along[1] += is_crossed_ ? rank / gang_across * packs : 0;
@@ -67,7 +70,9 @@ class PairTiles {
     return false;
   }
 
-  ISOKERN_INLINE int gang_columns() const { return is_crossed_ ? gang_across * lanes : Row::gang_columns; }
+  ISOKERN_INLINE int gang_columns() const {
+    return is_crossed_ ? gang_across * lanes : Row::gang_columns;
+  }
   ISOKERN_INLINE int gang_rows() const { return is_crossed_ ? gang_down * packs : 1; }
 
   ISOKERN_INLINE Position pack_start(Position at, int pack) const {
@@ -78,7 +83,9 @@ class PairTiles {
 
   /// One flag a lane, as wide as the values compared, is what vector instructions produce.
   template <class Inspector>
-  using Flags = backend::Pack<std::conditional_t<std::is_integral_v<Element>, Element, typename Inspector::Metric::Bits>, lanes>;
+  using Flags = backend::Pack<
+      std::conditional_t<std::is_integral_v<Element>, Element, typename Inspector::Metric::Bits>,
+      lanes>;
 
   /// Integers are mostly equal or not close at all, so a first look tests just that.
   template <bool IsFirstLook, class Inspector>
@@ -95,23 +102,28 @@ class PairTiles {
   }
 
   template <bool IsWhole>
-  ISOKERN_INLINE static Pack load(const Walked<const Element>& array, std::int64_t first, int step, std::int64_t left) {
-    return IsWhole ? backend::load_once<lanes>(array.data + first + step) : array.template load<lanes>(first + step * array.strides.along[0], left - step);
+  ISOKERN_INLINE static Pack load(const Walked<const Element>& array, std::int64_t first, int step,
+                                  std::int64_t left) {
+    return IsWhole ? backend::load_once<lanes>(array.data + first + step)
+                   : array.template load<lanes>(first + step * array.strides.along[0], left - step);
   }
 
   template <bool IsWhole, class Inspector>
-  ISOKERN_INLINE void flag_row(const Position& at, const Inspector& inspector, Flags<Inspector>& flags) const {
+  ISOKERN_INLINE void flag_row(const Position& at, const Inspector& inspector,
+                               Flags<Inspector>& flags) const {
     const std::int64_t x = actual_.strides.offset(at);
     const std::int64_t y = expected_.strides.offset(at);
     const std::int64_t left = columns_ - at.along[0];
     ISOKERN_UNROLL
     for (int step = 0; step < Row::gang_columns; step += Row::pack_step) {
-      flag<true>(load<IsWhole>(actual_, x, step, left), load<IsWhole>(expected_, y, step, left), inspector, flags);
+      flag<true>(load<IsWhole>(actual_, x, step, left), load<IsWhole>(expected_, y, step, left),
+                 inspector, flags);
     }
   }
 
   template <bool IsWhole, class Inspector>
-  ISOKERN_INLINE void flag_block(const Position& at, const Inspector& inspector, Flags<Inspector>& flags) const {
+  ISOKERN_INLINE void flag_block(const Position& at, const Inspector& inspector,
+                                 Flags<Inspector>& flags) const {
     const std::int64_t x = actual_.strides.offset(at);
     const std::int64_t y = expected_.strides.offset(at);
     const std::int64_t columns_left = columns_ - at.along[0];
@@ -121,14 +133,16 @@ class PairTiles {
     for (int lane = 0; lane < lanes; ++lane) {
       const std::int64_t first = y + lane * expected_.strides.along[0];
       const auto column = IsWhole ? backend::load_once<packs>(expected_.data + first)
-                                  : backend::load_some<packs>(expected_.data, first, 1, lane < columns_left ? rows_left : 0);
+                                  : backend::load_some<packs>(expected_.data, first, 1,
+                                                              lane < columns_left ? rows_left : 0);
       ISOKERN_UNROLL
       for (int row = 0; row < packs; ++row) y_rows[row][lane] = column[row];
     }
     ISOKERN_UNROLL
     for (int row = 0; row < packs; ++row) {
       const std::int64_t first = x + row * actual_.strides.along[1];
-      flag<true>(load<IsWhole>(actual_, first, 0, row < rows_left ? columns_left : 0), y_rows[row], inspector, flags);
+      flag<true>(load<IsWhole>(actual_, first, 0, row < rows_left ? columns_left : 0), y_rows[row],
+                 inspector, flags);
     }
   }
 
@@ -152,7 +166,8 @@ class PairTiles {
     const std::int64_t x = actual_.strides.offset(at);
     const std::int64_t y = expected_.strides.offset(at);
     Flags<Inspector> flags{};
-    flag<false>(actual_.template load<lanes>(x, count), expected_.template load<lanes>(y, count), inspector, flags);
+    flag<false>(actual_.template load<lanes>(x, count), expected_.template load<lanes>(y, count),
+                inspector, flags);
     if (!backend::any_lane(flags)) return;
     const std::int64_t index = index_.offset(at);
     ISOKERN_NO_UNROLL
@@ -178,7 +193,7 @@ class PairTiles {
 template <class Space, class Inspector>
 struct InspectStage {
   using Result = decltype(Inspector::result);
-  static constexpr int resident_teams = Inspector::resident_teams;
+  static constexpr int resident_teams = 2;
 
   PairTiles<Space, typename Inspector::Element> tiles;
   Inspector blank;
@@ -186,8 +201,9 @@ struct InspectStage {
 
   ISOKERN_INLINE Result operator()(backend::Share share) const {
     Inspector inspector = blank;
-    for (auto item = share.first; item < share.last && !inspector.result.is_final(); item += share.step) {
-      tiles.inspect(first_item + item, inspector);
+    for (std::int64_t item = share.first; item < share.last; item += share.step) {
+      if (!inspector.result.is_final()) tiles.inspect(first_item + item, inspector);
+      backend::Share::keep_pace(item, share.last);
     }
     return inspector.result;
   }
@@ -196,7 +212,8 @@ struct InspectStage {
 /// Reads in stages of growing length. That lets a verdict stop early, and a report start from good
 /// records, with no flag in device memory to allocate.
 template <class Space, class Inspector, class Tiles>
-auto inspect_in_stages(const Space& exec, const char* label, const Tiles& tiles, Inspector inspector) {
+auto inspect_in_stages(const Space& exec, const char* label, const Tiles& tiles,
+                       Inspector inspector) {
   using Traits = backend::Traits<Space>;
   constexpr int item_bytes = 2 * Tiles::packs * sizeof(typename Tiles::Pack);
   decltype(inspector.result) total;
@@ -205,7 +222,8 @@ auto inspect_in_stages(const Space& exec, const char* label, const Tiles& tiles,
   while (first < tiles.items() && !total.is_final()) {
     if (2 * last >= tiles.items()) last = tiles.items();
     inspector.continue_from(total);
-    total.join(ordered_reduce(exec, label, last - first, item_bytes, InspectStage<Space, Inspector>{tiles, inspector, first}));
+    total.join(ordered_reduce(exec, label, last - first, item_bytes,
+                              InspectStage<Space, Inspector>{tiles, inspector, first}));
     first = last;
     last *= Traits::stage_growth;
   }

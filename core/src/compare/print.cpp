@@ -7,12 +7,18 @@ namespace isokern {
 
 const char* name_of(Rule rule) {
   switch (rule) {
-    case Rule::absolute: return "absolute";
-    case Rule::relative: return "relative";
-    case Rule::either: return "either";
-    case Rule::both: return "both";
-    case Rule::numpy: return "numpy";
-    case Rule::ulp: return "ulp";
+    case Rule::absolute:
+      return "absolute";
+    case Rule::relative:
+      return "relative";
+    case Rule::either:
+      return "either";
+    case Rule::both:
+      return "both";
+    case Rule::numpy:
+      return "numpy";
+    case Rule::ulp:
+      return "ulp";
   }
   return "unknown";
 }
@@ -22,7 +28,8 @@ std::ostream& operator<<(std::ostream& out, const Tolerance& tolerance) {
   std::string text = name_of(rule);
   if (rule == Rule::ulp) text += ", ulps " + std::to_string(tolerance.ulps);
   if (rule != Rule::relative) text += ", abs " + detail::to_text(tolerance.abs);
-  if (rule != Rule::absolute && rule != Rule::ulp) text += ", rel " + detail::to_text(tolerance.rel);
+  if (rule != Rule::absolute && rule != Rule::ulp)
+    text += ", rel " + detail::to_text(tolerance.rel);
   return out << text + (tolerance.equal_nan ? ", NaN equals NaN" : "");
 }
 
@@ -41,12 +48,13 @@ std::ostream& print_report(std::ostream& out, const CompareSummary& summary,
   };
   const auto print_non_finite = [&](const char* title, const NonFiniteCounts& counts) {
     if (counts.nan + counts.infinite == 0) return;
-    out << title << to_string(counts.nan) << " NaN, " << to_string(counts.infinite) << " infinite\n";
+    out << title << to_string(counts.nan) << " NaN, " << to_string(counts.infinite)
+        << " infinite\n";
   };
 
   out << (summary.equal() ? "equal: " : "not equal: ") << to_string(summary.mismatches) << " of "
-      << to_string(summary.elements) << " elements mismatch (shape " << shape_text(summary.actual_shape)
-      << "; rule " << summary.tolerance << ")\n";
+      << to_string(summary.elements) << " elements mismatch (shape "
+      << shape_text(summary.actual_shape) << "; rule " << summary.tolerance << ")\n";
   if (!summary.equal()) {
     out << "  first mismatch:   actual " << first.actual << ", expected " << first.expected
         << at(first.position) << '\n';

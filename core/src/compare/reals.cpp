@@ -2,7 +2,7 @@
 
 namespace isokern::detail {
 
-#define ISOKERN_INSTANTIATE(Space, T) \
+#define ISOKERN_INSTANTIATE(Space, T)              \
   template struct CompareBy<Space, RealMetric<T>>; \
   template struct CompareBy<Space, RealMetric<T>, true>;
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)

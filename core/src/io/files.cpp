@@ -1,10 +1,9 @@
 #include "core/src/io/files.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <cerrno>
+#include <fcntl.h>
 #include <system_error>
+#include <unistd.h>
 
 #include "isokern/error.hpp"
 
@@ -16,10 +15,12 @@ namespace fs = std::filesystem;
 /// Removes itself unless it is committed.
 class TemporaryFile {
  public:
-  TemporaryFile(fs::path given, fs::path target) : given_(std::move(given)), target_(std::move(target)) {
+  TemporaryFile(fs::path given, fs::path target)
+      : given_(std::move(given)), target_(std::move(target)) {
     constexpr int mode_before_umask = 0666;
     for (int attempt = 0; descriptor_ < 0; ++attempt) {
-      path_ = target_.parent_path() / (".isokern-" + std::to_string(getpid()) + "-" + std::to_string(attempt));
+      path_ = target_.parent_path() /
+              (".isokern-" + std::to_string(getpid()) + "-" + std::to_string(attempt));
       descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode_before_umask);
       check(descriptor_ >= 0 || errno == EEXIST);
     }
@@ -61,7 +62,9 @@ class TemporaryFile {
 
 }  // namespace
 
-void fail(const fs::path& file, const std::string& cause) { throw Error(file.string() + ": " + cause); }
+void fail(const fs::path& file, const std::string& cause) {
+  throw Error(file.string() + ": " + cause);
+}
 
 std::uintmax_t checked_length(const fs::path& file) {
   std::error_code error;
@@ -71,7 +74,8 @@ std::uintmax_t checked_length(const fs::path& file) {
   }
   const std::uintmax_t length = fs::file_size(file, error);
   if (error || access(file.c_str(), R_OK) != 0) {
-    fail(file, "cannot be read: " + (error ? error.message() : std::generic_category().message(errno)));
+    fail(file,
+         "cannot be read: " + (error ? error.message() : std::generic_category().message(errno)));
   }
   return length;
 }
@@ -79,7 +83,8 @@ std::uintmax_t checked_length(const fs::path& file) {
 void replace_file(const fs::path& file, std::initializer_list<std::string_view> pieces) {
   std::error_code error;
   const fs::file_status old = fs::status(file, error);
-  if (fs::exists(old) && !fs::is_regular_file(old)) fail(file, "cannot be written: it is not a regular file");
+  if (fs::exists(old) && !fs::is_regular_file(old))
+    fail(file, "cannot be written: it is not a regular file");
   // A link stays a link; the file that it points to is replaced.
   TemporaryFile temporary(file, fs::exists(old) ? fs::canonical(file) : file);
   for (const std::string_view piece : pieces) temporary.append(piece);

@@ -16,6 +16,7 @@ namespace isokern::io::detail {
 std::uintmax_t checked_length(const std::filesystem::path& file);
 
 /// Writes the pieces to a temporary file beside `file`, and renames it when all is on the disk.
-void replace_file(const std::filesystem::path& file, std::initializer_list<std::string_view> pieces);
+void replace_file(const std::filesystem::path& file,
+                  std::initializer_list<std::string_view> pieces);
 
 }  // namespace isokern::io::detail

@@ -31,7 +31,8 @@ bool holds(From value) {
     return holds<From>(rounded) && static_cast<From>(rounded) == value;
   } else if constexpr (std::is_integral_v<To>) {
     using Limits = std::numeric_limits<To>;
-    return value == std::trunc(value) && value >= static_cast<double>(Limits::min()) && value < std::ldexp(1.0, Limits::digits);
+    return value == std::trunc(value) && value >= static_cast<double>(Limits::min()) &&
+           value < std::ldexp(1.0, Limits::digits);
   } else {
     return true;
   }
@@ -39,35 +40,44 @@ bool holds(From value) {
 
 template <class To>
 bool holds_all(const HostArray& array) {
-  return std::visit([](const auto& values) {
-    using From = ElementOf<decltype(values)>;
-    return (is_complex<To> || !is_complex<From>) && std::all_of(values.begin(), values.end(), holds<To, From>);
-  }, array.values);
+  return std::visit(
+      [](const auto& values) {
+        using From = ElementOf<decltype(values)>;
+        return (is_complex<To> || !is_complex<From>)&&std::all_of(values.begin(), values.end(),
+                                                                  holds<To, From>);
+      },
+      array.values);
 }
 
 template <class To>
 std::vector<To> converted(const HostArray& array) {
-  return std::visit([](const auto& values) -> std::vector<To> {
-    using From = ElementOf<decltype(values)>;
-    if constexpr (is_complex<From> && !is_complex<To>) {
-      throw Error("isokern::io::real_values: array is complex; expected real or integer values");
-    } else {
-      return {values.begin(), values.end()};
-    }
-  }, array.values);
+  return std::visit(
+      [](const auto& values) -> std::vector<To> {
+        using From = ElementOf<decltype(values)>;
+        if constexpr (is_complex<From> && !is_complex<To>) {
+          throw Error(
+              "isokern::io::real_values: array is complex; expected real or integer values");
+        } else {
+          return {values.begin(), values.end()};
+        }
+      },
+      array.values);
 }
 
 template <class To>
 bool convert_both(HostArray& first, HostArray& second) {
   if (!holds_all<To>(first) || !holds_all<To>(second)) return false;
   for (HostArray* array : {&first, &second}) {
-    if (!std::holds_alternative<std::vector<To>>(array->values)) array->values = converted<To>(*array);
+    if (!std::holds_alternative<std::vector<To>>(array->values))
+      array->values = converted<To>(*array);
   }
   return true;
 }
 
 bool is_integral(const HostArray& array) {
-  return std::visit([](const auto& values) { return std::is_integral_v<ElementOf<decltype(values)>>; }, array.values);
+  return std::visit(
+      [](const auto& values) { return std::is_integral_v<ElementOf<decltype(values)>>; },
+      array.values);
 }
 
 }  // namespace

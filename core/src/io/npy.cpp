@@ -25,13 +25,19 @@ constexpr char native_order = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : 
 
 template <class T>
 std::string type_code() {
-  const char* kind = is_complex<T> ? "c" : std::is_floating_point_v<T> ? "f" : std::is_signed_v<T> ? "i" : "u";
+  const char* kind = is_complex<T>                 ? "c"
+                     : std::is_floating_point_v<T> ? "f"
+                     : std::is_signed_v<T>         ? "i"
+                                                   : "u";
   return kind + std::to_string(sizeof(T));
 }
 
 template <class T>
 std::string type_name() {
-  const char* kind = is_complex<T> ? "complex" : std::is_floating_point_v<T> ? "float" : std::is_signed_v<T> ? "int" : "uint";
+  const char* kind = is_complex<T>                 ? "complex"
+                     : std::is_floating_point_v<T> ? "float"
+                     : std::is_signed_v<T>         ? "int"
+                                                   : "uint";
   return kind + std::to_string(8 * sizeof(T));
 }
 
@@ -47,10 +53,12 @@ std::optional<HostArray::Values> empty_values_of(const std::string& code) {
 }
 
 /// Nothing if the product overflows. Zeros aside, so that strides cannot overflow either.
-std::optional<std::int64_t> data_bytes(const std::vector<std::int64_t>& shape, std::int64_t element_bytes) {
+std::optional<std::int64_t> data_bytes(const std::vector<std::int64_t>& shape,
+                                       std::int64_t element_bytes) {
   std::int64_t bytes = element_bytes;
   for (const std::int64_t extent : shape) {
-    if (extent < 0 || __builtin_mul_overflow(bytes, std::max<std::int64_t>(extent, 1), &bytes)) return std::nullopt;
+    if (extent < 0 || __builtin_mul_overflow(bytes, std::max<std::int64_t>(extent, 1), &bytes))
+      return std::nullopt;
   }
   return std::count(shape.begin(), shape.end(), 0) > 0 ? 0 : bytes;
 }
@@ -64,28 +72,33 @@ float widened(std::uint16_t half) {
   const int significand = exponent == 0 ? fraction : fraction + (1 << fraction_bits);
   float magnitude = std::ldexp(static_cast<float>(significand), std::max(exponent, 1) - bias);
   if (exponent == special_exponent) {
-    magnitude = fraction == 0 ? std::numeric_limits<float>::infinity() : std::numeric_limits<float>::quiet_NaN();
+    magnitude = fraction == 0 ? std::numeric_limits<float>::infinity()
+                              : std::numeric_limits<float>::quiet_NaN();
   }
   return half >> 15 != 0 ? -magnitude : magnitude;
 }
 
 class Reader {
  public:
-  explicit Reader(const path& file) : file_(file), left_(detail::checked_length(file)), stream_(file, std::ios::binary) {}
+  explicit Reader(const path& file)
+      : file_(file), left_(detail::checked_length(file)), stream_(file, std::ios::binary) {}
 
   detail::NpyHeader header() {
     if (left_ == 0) fail(file_, "is empty");
     const std::string start = text(std::min<std::uintmax_t>(magic.size(), left_));
-    if (start.rfind("PK", 0) == 0) fail(file_, "is an .npz archive; expected one array, from numpy.save");
+    if (start.rfind("PK", 0) == 0)
+      fail(file_, "is an .npz archive; expected one array, from numpy.save");
     if (start != magic) fail(file_, "is not an .npy file");
     const int version = static_cast<unsigned char>(text(2)[0]);
-    if (version < 1 || version > 3) fail(file_, "has format version " + std::to_string(version) + "; expected 1 to 3");
+    if (version < 1 || version > 3)
+      fail(file_, "has format version " + std::to_string(version) + "; expected 1 to 3");
     const std::string length_bytes = text(version == 1 ? 2 : 4);
     std::size_t length = 0;
     for (auto byte = length_bytes.rbegin(); byte != length_bytes.rend(); ++byte) {
       length = length << 8 | static_cast<unsigned char>(*byte);
     }
-    if (length > max_header_bytes) fail(file_, "has a header of " + std::to_string(length) + " bytes; the limit is 1 MiB");
+    if (length > max_header_bytes)
+      fail(file_, "has a header of " + std::to_string(length) + " bytes; the limit is 1 MiB");
     return detail::parse_npy_header(text(length), file_);
   }
 
@@ -93,14 +106,16 @@ class Reader {
   void read_values(std::vector<T>& values, const std::vector<std::int64_t>& shape, bool swap) {
     const auto bytes = data_bytes(shape, sizeof(T));
     if (!bytes || static_cast<std::uintmax_t>(*bytes) != left_) {
-      fail(file_, "has " + std::to_string(left_) + " bytes of data; its shape, " + isokern::detail::shape_text(shape) +
-                      ", needs " + (bytes ? std::to_string(*bytes) : "more than 2^63"));
+      fail(file_, "has " + std::to_string(left_) + " bytes of data; its shape, " +
+                      isokern::detail::shape_text(shape) + ", needs " +
+                      (bytes ? std::to_string(*bytes) : "more than 2^63"));
     }
     values.resize(*bytes / sizeof(T));
     auto* first = reinterpret_cast<char*>(values.data());
     read(first, *bytes);
     constexpr std::int64_t word = is_complex<T> ? sizeof(T) / 2 : sizeof(T);
-    for (std::int64_t at = 0; swap && at < *bytes; at += word) std::reverse(first + at, first + at + word);
+    for (std::int64_t at = 0; swap && at < *bytes; at += word)
+      std::reverse(first + at, first + at + word);
   }
 
  private:
@@ -125,8 +140,10 @@ class Reader {
   if (descr.find('O') <= 1) fail(file, "holds an object array; expected plain numbers");
   constexpr std::size_t longest_quote = 16;
   descr.resize(std::min(descr.size(), longest_quote));
-  std::replace_if(descr.begin(), descr.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
-  fail(file, "holds the type '" + descr + "'; expected bool, integers, or real or complex numbers of up to 64 bits a part");
+  std::replace_if(
+      descr.begin(), descr.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+  fail(file, "holds the type '" + descr +
+                 "'; expected bool, integers, or real or complex numbers of up to 64 bits a part");
 }
 
 }  // namespace
@@ -141,13 +158,16 @@ HostArray read_npy(const path& file) {
   if (!stored) fail_type(file, header.descr);
 
   HostArray array{*stored, header.shape, header.fortran_order};
-  std::visit([&](auto& values) {
-    reader.read_values(values, array.shape, swap);
-    array.stored_type = type_name<ElementOf<decltype(values)>>();
-  }, array.values);
+  std::visit(
+      [&](auto& values) {
+        reader.read_values(values, array.shape, swap);
+        array.stored_type = type_name<ElementOf<decltype(values)>>();
+      },
+      array.values);
   if (code == "b1") {
     array.stored_type = "bool";
-    for (std::uint8_t& value : std::get<std::vector<std::uint8_t>>(array.values)) value = value != 0 ? 1 : 0;
+    for (std::uint8_t& value : std::get<std::vector<std::uint8_t>>(array.values))
+      value = value != 0 ? 1 : 0;
   } else if (code == "f2") {
     array.stored_type = "float16";
     const auto& halves = std::get<std::vector<std::uint16_t>>(array.values);
@@ -159,19 +179,27 @@ HostArray read_npy(const path& file) {
 }
 
 void write_npy(const path& file, const HostArray& array) {
-  std::visit([&](const auto& values) {
-    using T = ElementOf<decltype(values)>;
-    const std::string_view data(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
-    if (data_bytes(array.shape, sizeof(T)) != static_cast<std::int64_t>(data.size())) {
-      fail(file, "cannot be written: " + std::to_string(values.size()) + " values do not make the shape " + isokern::detail::shape_text(array.shape));
-    }
-    std::string header = detail::format_npy_header({native_order + type_code<T>(), array.is_column_major, array.shape});
-    // NumPy starts the data at a multiple of 64 bytes, after the version, the length and a newline.
-    constexpr std::size_t alignment = 64;
-    header.append(-(magic.size() + 4 + header.size() + 1) % alignment, ' ').push_back('\n');
-    const std::string version_and_length{1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
-    detail::replace_file(file, {magic, version_and_length, header, data});
-  }, array.values);
+  std::visit(
+      [&](const auto& values) {
+        using T = ElementOf<decltype(values)>;
+        const std::string_view data(reinterpret_cast<const char*>(values.data()),
+                                    values.size() * sizeof(T));
+        if (data_bytes(array.shape, sizeof(T)) != static_cast<std::int64_t>(data.size())) {
+          fail(file, "cannot be written: " + std::to_string(values.size()) +
+                         " values do not make the shape " +
+                         isokern::detail::shape_text(array.shape));
+        }
+        std::string header = detail::format_npy_header(
+            {native_order + type_code<T>(), array.is_column_major, array.shape});
+        // NumPy starts the data at a multiple of 64 bytes, after the version, the length and a
+        // newline.
+        constexpr std::size_t alignment = 64;
+        header.append(-(magic.size() + 4 + header.size() + 1) % alignment, ' ').push_back('\n');
+        const std::string version_and_length{1, 0, static_cast<char>(header.size()),
+                                             static_cast<char>(header.size() >> 8)};
+        detail::replace_file(file, {magic, version_and_length, header, data});
+      },
+      array.values);
 }
 
 }  // namespace isokern::io

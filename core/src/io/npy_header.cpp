@@ -22,7 +22,8 @@ class Parser {
     expect("{");
     items("}", [&] {
       const std::string key = string();
-      if (missing.erase(key) == 0) fail_here("each of the keys descr, fortran_order and shape once");
+      if (missing.erase(key) == 0)
+        fail_here("each of the keys descr, fortran_order and shape once");
       expect(":");
       if (key == "descr") {
         if (accept("[")) fail(file_, "holds a structured array; expected plain numbers");
@@ -42,7 +43,8 @@ class Parser {
 
  private:
   [[noreturn]] void fail_here(const std::string& expected) const {
-    fail(file_, "has a broken header at character " + std::to_string(at_ + 1) + "; expected " + expected);
+    fail(file_,
+         "has a broken header at character " + std::to_string(at_ + 1) + "; expected " + expected);
   }
 
   void skip_spaces() { at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size()); }
@@ -82,7 +84,8 @@ class Parser {
     items(")", [&] {
       if (extents.size() == max_dimensions) fail_here("at most 64 dimensions");
       std::int64_t extent = -1;
-      const char* end = std::from_chars(text_.data() + at_, text_.data() + text_.size(), extent).ptr;
+      const char* end =
+          std::from_chars(text_.data() + at_, text_.data() + text_.size(), extent).ptr;
       if (extent < 0) fail_here("an extent from 0 to 2^63 - 1");
       at_ = end - text_.data();
       accept("L");  // Python 2 marked long integers.
@@ -103,8 +106,10 @@ NpyHeader parse_npy_header(std::string_view text, const std::filesystem::path& f
 }
 
 std::string format_npy_header(const NpyHeader& header) {
-  return "{'descr': '" + header.descr + "', 'fortran_order': " + (header.fortran_order ? "True" : "False") +
-         ", 'shape': (" + isokern::detail::joined(header.shape, ", ") + (header.shape.size() == 1 ? ",), }" : "), }");
+  return "{'descr': '" + header.descr +
+         "', 'fortran_order': " + (header.fortran_order ? "True" : "False") + ", 'shape': (" +
+         isokern::detail::joined(header.shape, ", ") +
+         (header.shape.size() == 1 ? ",), }" : "), }");
 }
 
 }  // namespace isokern::io::detail

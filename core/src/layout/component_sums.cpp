@@ -13,12 +13,13 @@ template <class Space, class T, int Components>
 struct SumComponents {
   using Result = ComponentTotals;
   using Traits = backend::Traits<Space>;
-  static constexpr int resident_teams = 3;
+  static constexpr int resident_teams = 2;
   static constexpr int gang = Traits::gang_size;
   static constexpr int lanes = backend::pack_lanes<Space, T>;
   /// An item is one thread's part of the points that a gang reads at once.
   static constexpr int gang_points = gang * lanes;
-  static constexpr int items_per_step = std::min<int>(backend::divide_up(Traits::packs_per_step, Components), longest_native_sum);
+  static constexpr int items_per_step =
+      std::min<int>(backend::divide_up(Traits::packs_per_step, Components), longest_native_sum);
   using Totals = backend::Pack<double, lanes>[Components];
 
   Points<const T> points;
@@ -30,7 +31,8 @@ struct SumComponents {
     ISOKERN_UNROLL
     for (int i = 0; i < Items; ++i) {
       const std::int64_t item = first + i * step;
-      const std::int64_t start = points.offset(item / gang * gang_points, 0) + item % gang * lanes * (IsWide ? 1 : plan.lane_stride);
+      const std::int64_t start = points.offset(item / gang * gang_points, 0) +
+                                 item % gang * lanes * (IsWide ? 1 : plan.lane_stride);
       ISOKERN_UNROLL
       for (int c = 0; c < Components; ++c) {
         const std::int64_t offset = start + c * plan.pack_stride;
@@ -63,6 +65,7 @@ struct SumComponents {
     std::int64_t item = share.first;
     for (; item + (items_per_step - 1) * share.step < whole; item += items_per_step * share.step) {
       add_items<items_per_step, IsWide>(item, share.step, totals);
+      backend::Share::keep_pace(item + (items_per_step - 1) * share.step, whole);
     }
     for (; item < whole; item += share.step) add_items<1, IsWide>(item, share.step, totals);
 

@@ -9,6 +9,8 @@ template <class Space, class T>
 struct Fill {
   using Tile = RowTile<Space, T, backend::Traits<Space>::packs_per_step / 2>;
 
+  static constexpr int resident_teams = 8;
+
   T value;
   RowWalk<Tile, T> walk;
 
@@ -38,7 +40,7 @@ void Layout<Space, T>::fill_blocks(const Space& exec, T value, Out target) {
        {target.data + in_whole_blocks, {2, {target.components, in_last_block, 1, 1}, {width, 1}}});
 }
 
-#define ISOKERN_INSTANTIATE(Space, T)                                       \
+#define ISOKERN_INSTANTIATE(Space, T)                                     \
   template void Layout<Space, T>::fill(const Space&, T, const Array<T>&); \
   template void Layout<Space, T>::fill_blocks(const Space&, T, Out);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)

@@ -97,7 +97,8 @@ struct Groups {
           points(team_first + i, c) = staging.values[c * team_points + i];
         }
       }
-    } else if (Team::size == 1 || (points.point_stride == 1 && (std::int64_t{gang_points} >> points.log2_width) <= 1)) {
+    } else if (Team::size == 1 || (points.point_stride == 1 &&
+                                   (std::int64_t{gang_points} >> points.log2_width) <= 1)) {
       store_packs(points.data + points.offset(team_first + first, 0), plan.pack_stride,
                   reordered<false>(group, plan.run));
     } else {

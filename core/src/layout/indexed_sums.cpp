@@ -60,9 +60,10 @@ ComponentSums<T> Layout<Space, T>::indexed_component_sums(const Space& exec, In 
   return sum_listed(exec, checks, points, indices);
 }
 
-#define ISOKERN_INSTANTIATE(Space, T)                                              \
-  template T Layout<Space, T>::indexed_sum(const Space&, In, const Indices&);    \
-  template ComponentSums<T> Layout<Space, T>::indexed_component_sums(const Space&, In, const Indices&);
+#define ISOKERN_INSTANTIATE(Space, T)                                                  \
+  template T Layout<Space, T>::indexed_sum(const Space&, In, const Indices&);          \
+  template ComponentSums<T> Layout<Space, T>::indexed_component_sums(const Space&, In, \
+                                                                     const Indices&);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
 
 }  // namespace isokern::detail

@@ -10,7 +10,9 @@ namespace {
 
 /// Base of an action that reads nothing but its index.
 struct ReadsNothing {
-  ISOKERN_INLINE static bool read(std::int64_t /*position*/, std::int64_t /*index*/) { return false; }
+  ISOKERN_INLINE static bool read(std::int64_t /*position*/, std::int64_t /*index*/) {
+    return false;
+  }
 };
 
 template <class T>
@@ -92,7 +94,8 @@ struct NormalizePoint {
   }
   ISOKERN_INLINE void use(std::int64_t /*position*/, std::int64_t index,
                           const Point<T, Components>& point) const {
-    store_point(points, index, divisor == Divisor::length ? normalized<Divisor::length>(point)
+    store_point(points, index,
+                divisor == Divisor::length ? normalized<Divisor::length>(point)
                                            : normalized<Divisor::squared_length>(point));
   }
 };
@@ -124,7 +127,8 @@ void Layout<Space, T>::gather(const Space& exec, In source, const Indices& indic
   const Checks checks("gather");
   check_components(checks, "source", source, 1);
   check_points(checks, "target", target, indices.size, source.components, "indices x components");
-  checks.separate(Arguments{argument("target", target)}, Arguments{argument("source", source), argument(indices)});
+  checks.separate(Arguments{argument("target", target)},
+                  Arguments{argument("source", source), argument(indices)});
   if (!options.trust_indices) IndexChecks<Space>::survey(exec, checks, indices, source.size);
   with_components<1>(source.components, [&](auto components) {
     for_each_index(exec, "isokern::layout::gather", indices,
@@ -138,7 +142,8 @@ void Layout<Space, T>::scatter(const Space& exec, In source, const Indices& indi
   const Checks checks("scatter");
   check_components(checks, "target", target, 1);
   check_points(checks, "source", source, indices.size, target.components, "indices x components");
-  checks.separate(Arguments{argument("target", target)}, Arguments{argument("source", source), argument(indices)});
+  checks.separate(Arguments{argument("target", target)},
+                  Arguments{argument("source", source), argument(indices)});
   if (options.trust_indices) return scatter_winners(exec, source, indices, target, {});
 
   BorrowedWorkspace<Space> scratch(exec, workspace);
@@ -170,7 +175,8 @@ void Layout<Space, T>::indexed_normalize(const Space& exec, const Indices& indic
     BorrowedWorkspace<Space> scratch(exec, workspace);
     const IndexSurvey survey = IndexChecks<Space>::survey(exec, checks, indices, points.size);
     const First repeated = IndexChecks<Space>::lowest_repeated(exec, indices, survey, scratch);
-    if (repeated.found()) IndexChecks<Space>::fail_repeated(exec, checks, indices, repeated.position);
+    if (repeated.found())
+      IndexChecks<Space>::fail_repeated(exec, checks, indices, repeated.position);
   }
   with_components<2>(points.components, [&](auto components) {
     for_each_index(exec, "isokern::layout::indexed_normalize", indices,
@@ -178,11 +184,14 @@ void Layout<Space, T>::indexed_normalize(const Space& exec, const Indices& indic
   });
 }
 
-#define ISOKERN_INSTANTIATE(Space, T)                                                              \
-  template void Layout<Space, T>::indexed_fill(const Space&, T, const Indices&, Out, IndexOptions); \
-  template void Layout<Space, T>::gather(const Space&, In, const Indices&, Out, IndexOptions);     \
-  template void Layout<Space, T>::scatter(const Space&, In, const Indices&, Out, IndexOptions, Workspace<Space>*); \
-  template void Layout<Space, T>::indexed_normalize(const Space&, const Indices&, Out, NormalizeOptions, Workspace<Space>*);
+#define ISOKERN_INSTANTIATE(Space, T)                                                          \
+  template void Layout<Space, T>::indexed_fill(const Space&, T, const Indices&, Out,           \
+                                               IndexOptions);                                  \
+  template void Layout<Space, T>::gather(const Space&, In, const Indices&, Out, IndexOptions); \
+  template void Layout<Space, T>::scatter(const Space&, In, const Indices&, Out, IndexOptions, \
+                                          Workspace<Space>*);                                  \
+  template void Layout<Space, T>::indexed_normalize(const Space&, const Indices&, Out,         \
+                                                    NormalizeOptions, Workspace<Space>*);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
 
 }  // namespace isokern::detail

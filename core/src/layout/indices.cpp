@@ -33,7 +33,8 @@ struct Survey {
       if (first + std::int64_t{batch - 1} * gang < last) {
         add<batch>(first, survey);
       } else {
-        for (std::int64_t position = first; position < last; position += gang) add<1>(position, survey);
+        for (std::int64_t position = first; position < last; position += gang)
+          add<1>(position, survey);
       }
     }
     return survey;
@@ -82,7 +83,8 @@ struct MarkSeen {
 template <class Space>
 std::string index_text(const Space& exec, const Indices& indices, std::int64_t position) {
   const std::int64_t index = fetch_element(exec, indices, position);
-  return indices.is_signed ? std::to_string(index) : std::to_string(static_cast<std::uint64_t>(index));
+  return indices.is_signed ? std::to_string(index)
+                           : std::to_string(static_cast<std::uint64_t>(index));
 }
 
 template <class Space>
@@ -96,7 +98,8 @@ template <class Space>
 void IndexChecks<Space>::fail_range(const Space& exec, const Checks& checks, const Indices& indices,
                                     std::int64_t size) {
   const std::int64_t position = first_position(exec, {indices, {0, size}, false});
-  checks.fail("indices(" + std::to_string(position) + ")", "is " + index_text(exec, indices, position),
+  checks.fail("indices(" + std::to_string(position) + ")",
+              "is " + index_text(exec, indices, position),
               "at least 0 and less than " + std::to_string(size));
 }
 
@@ -104,9 +107,10 @@ template <class Space>
 IndexSurvey IndexChecks<Space>::survey(const Space& exec, const Checks& checks,
                                        const Indices& indices, std::int64_t size) {
   using Kernel = Survey<Space>;
-  const std::int64_t items = backend::divide_up(indices.size, Kernel::gang * Kernel::batch) * Kernel::gang;
-  const IndexSurvey found =
-      ordered_reduce(exec, "isokern::layout::survey_indices", items, Kernel::batch * sizeof(std::int64_t), Kernel{indices});
+  const std::int64_t items =
+      backend::divide_up(indices.size, Kernel::gang * Kernel::batch) * Kernel::gang;
+  const IndexSurvey found = ordered_reduce(exec, "isokern::layout::survey_indices", items,
+                                           Kernel::batch * sizeof(std::int64_t), Kernel{indices});
   if (found.lowest < 0 || found.highest >= size) fail_range(exec, checks, indices, size);
   return found;
 }
@@ -119,12 +123,14 @@ First IndexChecks<Space>::lowest_repeated(const Space& exec, const Indices& indi
   constexpr std::int64_t window_size = std::int64_t{1} << 27;
   First repeated;
   if (survey.is_unsorted == 0) return repeated;
-  for (auto first = survey.lowest; first <= survey.highest && !repeated.found(); first += window_size) {
+  for (auto first = survey.lowest; first <= survey.highest && !repeated.found();
+       first += window_size) {
     const IndexRange window{first, std::min(first + window_size, survey.highest + 1)};
     const std::int64_t words = backend::divide_up(window.last - first, word_bits);
     Word* seen = workspace.template reserve<Word>(words);
     backend::for_each(exec, "isokern::layout::clear_seen", words, ClearWord{seen});
-    repeated = reduce_indices(exec, "isokern::layout::mark_seen", indices, MarkSeen<Space>{seen, window, {}});
+    repeated = reduce_indices(exec, "isokern::layout::mark_seen", indices,
+                              MarkSeen<Space>{seen, window, {}});
   }
   return repeated;
 }

@@ -33,7 +33,9 @@ struct IndexSurvey {
 };
 
 inline Argument argument(const Indices& indices) {
-  return {"indices", indices.data, indices.is_64_bit ? sizeof(std::int64_t) : sizeof(std::int32_t),
+  return {"indices",
+          indices.data,
+          indices.is_64_bit ? sizeof(std::int64_t) : sizeof(std::int32_t),
           {1, {indices.size, 1, 1, 1}, {indices.stride}}};
 }
 
@@ -84,7 +86,8 @@ struct Batch {
 
  private:
   template <int Count, class MaybeConst>
-  ISOKERN_INLINE static void visit_whole(const Indices& indices, std::int64_t first, MaybeConst& action) {
+  ISOKERN_INLINE static void visit_whole(const Indices& indices, std::int64_t first,
+                                         MaybeConst& action) {
     std::int64_t index[Count];
     Read read[Count];
     indices.read(first, gang, index);

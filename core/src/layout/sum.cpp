@@ -11,7 +11,8 @@ namespace {
 template <class Space, class T>
 struct Sum {
   using Result = Total;
-  using Tile = RowTile<Space, T, std::min(backend::Traits<Space>::packs_per_step / 2, longest_native_sum)>;
+  using Tile =
+      RowTile<Space, T, std::min(backend::Traits<Space>::packs_per_step / 2, longest_native_sum)>;
   using Pack = backend::Pack<T, Tile::lanes>;
 
   RowWalk<Tile, const T> walk;
@@ -19,10 +20,12 @@ struct Sum {
   ISOKERN_INLINE Total operator()(backend::Share share) const {
     backend::Pack<double, Tile::lanes> totals{};
     Pack sum{};
-    walk.read(share, [&](const Pack& pack) { sum += pack; }, [&] {
-      totals += sum;
-      sum = {};
-    });
+    walk.read(
+        share, [&](const Pack& pack) { sum += pack; },
+        [&] {
+          totals += sum;
+          sum = {};
+        });
     return {backend::lane_sum(totals)};
   }
 };
@@ -34,7 +37,8 @@ T Layout<Space, T>::sum(const Space& exec, const Array<const T>& values) {
   using Tile = typename Sum<Space, T>::Tile;
   if (values.shape.size() == 0) return 0;
   const RowWalk<Tile, const T> walk(values.data, values.shape);
-  const Total total = ordered_reduce(exec, "isokern::layout::sum", walk.items(), walk.item_bytes(), Sum<Space, T>{walk});
+  const Total total = ordered_reduce(exec, "isokern::layout::sum", walk.items(), walk.item_bytes(),
+                                     Sum<Space, T>{walk});
   return static_cast<T>(total.value);
 }
 

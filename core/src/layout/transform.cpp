@@ -12,7 +12,7 @@ template <class Space, class T, int Components>
 struct Transform {
   using Access = Groups<Space, T, Components>;
   using Scratch = typename Access::Staging;
-  
+
   static constexpr int lanes = Access::lanes;
 
   Points<const T> source;
@@ -62,7 +62,8 @@ void transform(const Space& exec, const Checks& checks, const char* label,
   }
   with_components<2>(source.components, [&](auto components) {
     using Kernel = Transform<Space, T, decltype(components)::value>;
-    backend::for_each_team(exec, label, backend::divide_up(source.size, Kernel::Access::team_points),
+    backend::for_each_team(exec, label,
+                           backend::divide_up(source.size, Kernel::Access::team_points),
                            Kernel{source, plan_packs<Space>(source, Kernel::lanes), target,
                                   plan_packs<Space>(target, Kernel::lanes), change});
   });
@@ -71,7 +72,8 @@ void transform(const Space& exec, const Checks& checks, const char* label,
 }  // namespace
 
 template <class Space, class T>
-void Layout<Space, T>::normalize(const Space& exec, In source, Out target, NormalizeOptions options) {
+void Layout<Space, T>::normalize(const Space& exec, In source, Out target,
+                                 NormalizeOptions options) {
   transform(exec, Checks("normalize"), "isokern::layout::normalize", source, target,
             options.divisor == Divisor::length ? Change::by_length : Change::by_squared_length);
 }
@@ -81,7 +83,7 @@ void Layout<Space, T>::convert(const Space& exec, In source, Out target) {
   transform(exec, Checks("convert"), "isokern::layout::convert", source, target, Change::none);
 }
 
-#define ISOKERN_INSTANTIATE(Space, T)                                                   \
+#define ISOKERN_INSTANTIATE(Space, T)                                                 \
   template void Layout<Space, T>::normalize(const Space&, In, Out, NormalizeOptions); \
   template void Layout<Space, T>::convert(const Space&, In, Out);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)

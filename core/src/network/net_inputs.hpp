@@ -18,7 +18,8 @@ class NetInputs {
   using Team = backend::Team<Space>;
   static constexpr int side = backend::pack_lanes<Space, T>;
   /// Enough that neighbouring threads read whole cache lines, in either layout.
-  static constexpr int sharers = backend::divide_up(backend::Traits<Space>::row_gang_size, IsColumnMajor ? 4 : 2);
+  static constexpr int sharers =
+      backend::divide_up(backend::Traits<Space>::row_gang_size, IsColumnMajor ? 4 : 2);
   static constexpr int tile_patterns = Team::size / sharers * side;
   /// The most neurons whose sums fit in registers. More take further passes.
   static constexpr int pass_neurons = 12;
@@ -36,12 +37,15 @@ class NetInputs {
 
   static bool is_wide(const Matrix<const T>& inputs) {
     const Matrix<const T> along = IsColumnMajor ? inputs.transposed() : inputs;
-    return along.column_stride == 1 && backend::allows_wide_access<Space>(along.data, along.row_stride);
+    return along.column_stride == 1 &&
+           backend::allows_wide_access<Space>(along.data, along.row_stride);
   }
 
   /// Adds the inputs from `chunk` on. Weights past the last input or neuron must be zero.
-  ISOKERN_INLINE void add(const Matrix<const T>& inputs, bool is_wide, std::int64_t chunk, const Weights& weights) {
-    const auto count = static_cast<int>(backend::min<std::int64_t>(chunk_inputs, inputs.columns - chunk));
+  ISOKERN_INLINE void add(const Matrix<const T>& inputs, bool is_wide, std::int64_t chunk,
+                          const Weights& weights) {
+    const auto count =
+        static_cast<int>(backend::min<std::int64_t>(chunk_inputs, inputs.columns - chunk));
     int k = sharer_ * side;
     if (is_wide && first_ + side <= inputs.rows) {
       // Two blocks a step keep enough reads under way to hide the latency of memory.
@@ -91,11 +95,14 @@ class NetInputs {
       if constexpr (IsColumnMajor) {
         const std::int64_t offset = start + i * inputs.column_stride;
         block.input[i] = IsWhole ? backend::load_once<side>(inputs.data + offset)
-            : backend::load_some<side>(inputs.data, offset, inputs.row_stride, i < inputs_left ? patterns_left : 0);
+                                 : backend::load_some<side>(inputs.data, offset, inputs.row_stride,
+                                                            i < inputs_left ? patterns_left : 0);
       } else {
         const std::int64_t offset = start + i * inputs.row_stride;
-        const Pack row = IsWhole ? backend::load_once<side>(inputs.data + offset)
-            : backend::load_some<side>(inputs.data, offset, inputs.column_stride, i < patterns_left ? inputs_left : 0);
+        const Pack row = IsWhole
+                             ? backend::load_once<side>(inputs.data + offset)
+                             : backend::load_some<side>(inputs.data, offset, inputs.column_stride,
+                                                        i < patterns_left ? inputs_left : 0);
         ISOKERN_UNROLL
         for (int j = 0; j < side; ++j) block.input[j][i] = row[j];
       }

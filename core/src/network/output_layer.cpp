@@ -46,12 +46,14 @@ struct FusedOutputLayer {
   OutputLayer<T> layer;
   bool is_wide;
 
-  ISOKERN_INLINE void stage_weights(const Team& team, Scratch& scratch, const Pass& pass, std::int64_t chunk) const {
+  ISOKERN_INLINE void stage_weights(const Team& team, Scratch& scratch, const Pass& pass,
+                                    std::int64_t chunk) const {
     team.barrier();
     for (int neuron = 0; neuron < Sums::pass_neurons; ++neuron) {
       for (int k = team.rank(); k < Sums::chunk_inputs; k += Team::size) {
         const bool exists = neuron < pass.neurons && chunk + k < layer.inputs.columns;
-        scratch.weights[neuron][k] = exists ? layer.weights(pass.first_neuron + neuron, 1 + chunk + k) : 0;
+        scratch.weights[neuron][k] =
+            exists ? layer.weights(pass.first_neuron + neuron, 1 + chunk + k) : 0;
       }
     }
     team.barrier();
@@ -60,7 +62,11 @@ struct FusedOutputLayer {
   ISOKERN_INLINE Cell read_cell(const Pass& pass, int number) const {
     const bool by_column = layer.outputs.is_column_major();
     Cell cell{by_column ? number % Sums::tile_patterns : number / pass.neurons,
-              by_column ? number / Sums::tile_patterns : number % pass.neurons, false, 0, 0, 1};
+              by_column ? number / Sums::tile_patterns : number % pass.neurons,
+              false,
+              0,
+              0,
+              1};
     cell.exists = cell.pattern < pass.patterns && cell.neuron < pass.neurons;
     if (!cell.exists) return cell;
     const std::int64_t pattern = pass.first_pattern + cell.pattern;
@@ -72,7 +78,8 @@ struct FusedOutputLayer {
   }
 
   /// Returns the squared error.
-  ISOKERN_INLINE double write_cell(const Scratch& scratch, const Pass& pass, const Cell& cell) const {
+  ISOKERN_INLINE double write_cell(const Scratch& scratch, const Pass& pass,
+                                   const Cell& cell) const {
     const std::int64_t pattern = pass.first_pattern + cell.pattern;
     const std::int64_t neuron = pass.first_neuron + cell.neuron;
     const T activation = sigmoid(cell.bias + scratch.net_inputs[cell.neuron][cell.pattern]);
@@ -80,11 +87,13 @@ struct FusedOutputLayer {
     const T error = cell.target - output;
     layer.outputs(pattern, neuron) = output;
     layer.gradient(pattern, neuron) = local_gradient(error, cell.gate, activation);
-    if (layer.is_gated) layer.gate_gradient(pattern, neuron) = gate_local_gradient(error, cell.gate, activation);
+    if (layer.is_gated)
+      layer.gate_gradient(pattern, neuron) = gate_local_gradient(error, cell.gate, activation);
     return double{error} * error;
   }
 
-  ISOKERN_INLINE double run(const Team& team, Scratch& scratch, const Pass& pass, bool weights_are_staged) const {
+  ISOKERN_INLINE double run(const Team& team, Scratch& scratch, const Pass& pass,
+                            bool weights_are_staged) const {
     Sums sums(team, pass.first_pattern, pass.neurons);
     for (std::int64_t chunk = 0; chunk < layer.inputs.columns; chunk += Sums::chunk_inputs) {
       if (!weights_are_staged) stage_weights(team, scratch, pass, chunk);
@@ -95,7 +104,8 @@ struct FusedOutputLayer {
     team.barrier();
     double squared_error = 0;
     ISOKERN_NO_UNROLL
-    for (int first = team.rank(); first < Sums::tile_patterns * pass.neurons; first += batch * Team::size) {
+    for (int first = team.rank(); first < Sums::tile_patterns * pass.neurons;
+         first += batch * Team::size) {
       Cell cells[batch];
       ISOKERN_UNROLL
       for (int i = 0; i < batch; ++i) cells[i] = read_cell(pass, first + i * Team::size);
@@ -110,13 +120,17 @@ struct FusedOutputLayer {
   /// A tile counts as one item for each thread of its team.
   ISOKERN_INLINE Total operator()(const Team& team, Scratch& scratch, backend::Share share) const {
     const std::int64_t neurons = layer.weights.rows;
-    const bool weights_fit = neurons <= Sums::pass_neurons && layer.inputs.columns <= Sums::chunk_inputs;
+    const bool weights_fit =
+        neurons <= Sums::pass_neurons && layer.inputs.columns <= Sums::chunk_inputs;
     Total total;
     for (std::int64_t item = share.first; item < share.last; item += share.step) {
       const std::int64_t first = item / Team::size * Sums::tile_patterns;
       for (std::int64_t neuron = 0; neuron < neurons; neuron += Sums::pass_neurons) {
-        const Pass pass{first, neuron, static_cast<int>(backend::min<std::int64_t>(Sums::tile_patterns, layer.inputs.rows - first)),
-                        static_cast<int>(backend::min<std::int64_t>(Sums::pass_neurons, neurons - neuron))};
+        const Pass pass{
+            first, neuron,
+            static_cast<int>(
+                backend::min<std::int64_t>(Sums::tile_patterns, layer.inputs.rows - first)),
+            static_cast<int>(backend::min<std::int64_t>(Sums::pass_neurons, neurons - neuron))};
         total.value += run(team, scratch, pass, weights_fit && item != share.first);
       }
     }
@@ -129,9 +143,11 @@ double launch(const Space& exec, const OutputLayer<T>& layer) {
   using Kernel = FusedOutputLayer<Space, T, IsColumnMajor>;
   using Sums = typename Kernel::Sums;
   const std::int64_t tiles = backend::divide_up(layer.inputs.rows, Sums::tile_patterns);
-  const auto tile_bytes = static_cast<std::int64_t>(Sums::tile_patterns * layer.weights.columns * sizeof(T));
-  return ordered_reduce(exec, "isokern::network::output_layer", tiles * Kernel::Team::size, tile_bytes,
-                        Kernel{layer, Sums::is_wide(layer.inputs)}).value;
+  const auto tile_bytes =
+      static_cast<std::int64_t>(Sums::tile_patterns * layer.weights.columns * sizeof(T));
+  return ordered_reduce(exec, "isokern::network::output_layer", tiles * Kernel::Team::size,
+                        tile_bytes, Kernel{layer, Sums::is_wide(layer.inputs)})
+      .value;
 }
 
 template <class T>
@@ -146,13 +162,15 @@ void check(const OutputLayer<T>& layer) {
   const auto check_per_neuron = [&](const Argument& argument) {
     checks.extents(argument, layer.inputs.rows, layer.weights.rows, "patterns x neurons");
   };
-  checks.extents(weights, layer.weights.rows, 1 + layer.inputs.columns, "a bias, then a weight for each input");
+  checks.extents(weights, layer.weights.rows, 1 + layer.inputs.columns,
+                 "a bias, then a weight for each input");
   for (const Argument& argument : {targets, outputs, gradient}) check_per_neuron(argument);
   if (layer.is_gated) {
     check_per_neuron(gates);
     check_per_neuron(gate_gradient);
   }
-  checks.separate(Arguments{outputs, gradient, gate_gradient}, Arguments{Argument("inputs", layer.inputs), weights, targets, gates});
+  checks.separate(Arguments{outputs, gradient, gate_gradient},
+                  Arguments{Argument("inputs", layer.inputs), weights, targets, gates});
 }
 
 }  // namespace
@@ -163,7 +181,8 @@ double run_output_layer(const Space& exec, const OutputLayer<T>& layer) {
   return layer.inputs.is_column_major() ? launch<true>(exec, layer) : launch<false>(exec, layer);
 }
 
-#define ISOKERN_INSTANTIATE(Space, T) template double run_output_layer(const Space&, const OutputLayer<T>&);
+#define ISOKERN_INSTANTIATE(Space, T) \
+  template double run_output_layer(const Space&, const OutputLayer<T>&);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
 
 }  // namespace isokern::detail

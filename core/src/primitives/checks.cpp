@@ -70,13 +70,16 @@ void Checks::extents(const Argument& argument, std::int64_t size, const char* wh
   shape(argument, {size}, why);
 }
 
-void Checks::extents(const Argument& argument, std::int64_t rows, std::int64_t columns, const char* why) const {
+void Checks::extents(const Argument& argument, std::int64_t rows, std::int64_t columns,
+                     const char* why) const {
   shape(argument, {rows, columns}, why);
 }
 
-void Checks::shape(const Argument& argument, const std::vector<std::int64_t>& expected, const char* why) const {
+void Checks::shape(const Argument& argument, const std::vector<std::int64_t>& expected,
+                   const char* why) const {
   if (argument.shape.extent_list() == expected) return;
-  fail(argument.name, "has shape " + shape_text(argument.shape.extent_list()), shape_text(expected) + " (" + why + ")");
+  fail(argument.name, "has shape " + shape_text(argument.shape.extent_list()),
+       shape_text(expected) + " (" + why + ")");
 }
 
 void Checks::separate(Arguments outputs, Arguments inputs) const {

@@ -55,13 +55,15 @@ class Checks {
 
   /// `why` says where the expected extents come from.
   void extents(const Argument& argument, std::int64_t size, const char* why) const;
-  void extents(const Argument& argument, std::int64_t rows, std::int64_t columns, const char* why) const;
+  void extents(const Argument& argument, std::int64_t rows, std::int64_t columns,
+               const char* why) const;
 
   /// No output shares memory with itself, another output or an input.
   void separate(Arguments outputs, Arguments inputs) const;
 
  private:
-  void shape(const Argument& argument, const std::vector<std::int64_t>& expected, const char* why) const;
+  void shape(const Argument& argument, const std::vector<std::int64_t>& expected,
+             const char* why) const;
 
   const char* function_;
 };

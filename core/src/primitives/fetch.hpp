@@ -26,7 +26,7 @@ struct FetchElement {
   }
 };
 
-/// Reads sequence[position] from device memory, to quote it in a message.
+/// Reads sequence[position] from device memory, and so waits for `exec`.
 template <class Space, class Sequence>
 auto fetch_element(const Space& exec, const Sequence& sequence, std::int64_t position) {
   using Kernel = FetchElement<Sequence, std::decay_t<decltype(sequence[position])>>;

@@ -52,11 +52,13 @@ typename Kernel::Result ordered_reduce(const Space& exec, const char* label, std
   if constexpr (Traits::team_size > 1) {
     const std::int64_t resident = backend::concurrency(exec) / Traits::team_size *
                                   backend::resident_teams<Kernel> / Traits::max_resident_teams;
-    const std::int64_t teams = std::clamp<std::int64_t>(resident, 1, backend::divide_up(items, Traits::team_size));
+    const std::int64_t teams =
+        std::clamp<std::int64_t>(resident, 1, backend::divide_up(items, Traits::team_size));
     Kokkos::parallel_reduce(label, backend::team_policy<Kernel>(exec, teams),
                             InterleavedShares<Space, Kernel>{{}, kernel, items}, total);
   } else {
-    const std::int64_t each = std::max(backend::divide_up(Traits::launch_bytes, item_bytes), backend::divide_up(items, Traits::max_partials));
+    const std::int64_t each = std::max(backend::divide_up(Traits::launch_bytes, item_bytes),
+                                       backend::divide_up(items, Traits::max_partials));
     std::vector<typename Kernel::Result> partials(backend::divide_up(items, each));
     backend::for_each(exec, label, static_cast<std::int64_t>(partials.size()),
                       ConsecutiveShares<Space, Kernel>{kernel, items, each, partials.data()});

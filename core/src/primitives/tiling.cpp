@@ -53,7 +53,8 @@ Axes sorted_axes(const Shape& first, const Shape& second, const Shape& third) {
 Tiling::Tiling(const Axes& axes, std::int64_t columns, std::int64_t rows, std::int64_t band)
     : columns_(columns),
       rows_(rows),
-      band_(std::max<std::int64_t>(1, std::min(band, backend::divide_up(axes.extents[0], columns)))),
+      band_(
+          std::max<std::int64_t>(1, std::min(band, backend::divide_up(axes.extents[0], columns)))),
       counts_{backend::divide_up(axes.extents[0], columns * band_),
               backend::divide_up(axes.extents[1], rows), axes.extents[2]},
       gangs_(band_ * counts_[0] * counts_[1] * counts_[2] * axes.extents[3]),

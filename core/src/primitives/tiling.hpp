@@ -119,8 +119,6 @@ struct RowTile {
   static constexpr int lanes = backend::pack_lanes<Space, T>;
   static constexpr int pack_step = gang * lanes;
   static constexpr int gang_columns = Packs * pack_step;
-  
-  
 
   ISOKERN_INLINE static Position start(const Tiling& tiling, std::int64_t item) {
     Position at = tiling.start(item / gang);
@@ -155,6 +153,7 @@ class RowWalk {
         visit(backend::load_once<Tile::lanes>(array_.data + (item + i * share.step) * Tile::lanes));
       }
       pause();
+      backend::Share::keep_pace(item + (Tile::packs - 1) * share.step, whole);
     }
     for (; item < share.last; item += share.step) {
       const Position at = start(item);
@@ -162,14 +161,16 @@ class RowWalk {
       const std::int64_t left = length_from(at);
       ISOKERN_UNROLL
       for (int step = 0; step < Tile::gang_columns; step += Tile::pack_step) {
-        visit(array_.template load<Tile::lanes>(offset + step * array_.strides.along[0], left - step));
+        visit(array_.template load<Tile::lanes>(offset + step * array_.strides.along[0],
+                                                left - step));
       }
       pause();
     }
   }
 
   ISOKERN_INLINE void write(std::int64_t item, const Pack& pack) const {
-    if (is_flat_ && item < row_length_ / Tile::lanes) return backend::store_wide(array_.data + item * Tile::lanes, pack);
+    if (is_flat_ && item < row_length_ / Tile::lanes)
+      return backend::store_wide(array_.data + item * Tile::lanes, pack);
     const Position at = start(item);
     const std::int64_t offset = array_.strides.offset(at);
     const std::int64_t stride = array_.strides.along[0];
@@ -195,7 +196,8 @@ class RowWalk {
   }
 
   ISOKERN_INLINE std::int64_t length_from(const Position& at) const {
-    return backend::min<std::int64_t>(row_length_ - at.along[0], is_flat_ ? Tile::lanes : Tile::gang_columns);
+    return backend::min<std::int64_t>(row_length_ - at.along[0],
+                                      is_flat_ ? Tile::lanes : Tile::gang_columns);
   }
 
   Walked<T> array_;

@@ -16,8 +16,10 @@ ISOKERN_INLINE double mean_factor(Form form, double variance) {
   return form == Form::natural ? variance : 1.0;
 }
 
-ISOKERN_INLINE bool is_valid_variance(double variance) {
-  return variance > 0 && backend::is_finite(variance);
+/// For an a, the bound keeps the variance finite without dividing.
+ISOKERN_INLINE bool is_valid_spread(Form form, double spread) {
+  return backend::is_finite(spread) &&
+         (form == Form::natural ? spread <= -backend::least_normal<double> : spread > 0);
 }
 
 ISOKERN_INLINE bool is_valid_log_weight(double log_weight) {
@@ -39,7 +41,8 @@ ISOKERN_INLINE double unweighted_score(Score score, const Squares& squares, doub
   if (score == Score::posterior) {
     const double t = s - query_variance * variance;
     if (!(t > 0)) return -backend::infinity<double>;
-    const double exponent = squares.distance - variance * squares.query - query_variance * squares.item;
+    const double exponent =
+        squares.distance - variance * squares.query - query_variance * squares.item;
     return -(dimensions * std::log(t) + exponent / t) / 2;
   }
   const double constant = score == Score::codec ? 2 * log_two_pi : log_two_pi;

@@ -3,7 +3,7 @@
 #include "core/src/primitives/borrowed_workspace.hpp"
 #include "core/src/primitives/checks.hpp"
 #include "core/src/primitives/fetch.hpp"
-#include "core/src/search/score_kernels.hpp"
+#include "core/src/search/squares.hpp"
 
 namespace isokern::detail {
 namespace {
@@ -18,8 +18,10 @@ struct Names {
 };
 
 Names names_of(Form form) {
-  if (form == Form::natural) return {"b", "a", "the query's b", "the query's a", "a finite value below 0"};
-  return {"means", "variances", "the query's mean", "the query's variance", "a finite value above 0"};
+  if (form == Form::natural)
+    return {"b", "a", "the query's b", "the query's a", "a finite value below 0"};
+  return {"means", "variances", "the query's mean", "the query's variance",
+          "a finite value above 0"};
 }
 
 template <class T>
@@ -31,49 +33,77 @@ struct IsNotFinite {
 
 /// `prefix` names an element up to its last index.
 template <class Space, class T>
-void check_finite(const Space& exec, const Checks& checks, const std::string& prefix, const Vector<const T>& values) {
-  const First bad = find_first(exec, "isokern::search::find_invalid", values.size, IsNotFinite<T>{values});
+void check_finite(const Space& exec, const Checks& checks, const std::string& prefix,
+                  const Vector<const T>& values) {
+  const First bad =
+      find_first(exec, "isokern::search::find_invalid", values.size, IsNotFinite<T>{values});
   if (!bad.found()) return;
-  checks.fail(prefix + std::to_string(bad.position) + ")", "is " + to_text(fetch_element(exec, values, bad.position)), "a finite value");
+  checks.fail(prefix + std::to_string(bad.position) + ")",
+              "is " + to_text(fetch_element(exec, values, bad.position)), "a finite value");
 }
 
 template <class Space, class T>
-[[noreturn]] void fail_row(const Space& exec, const Checks& checks, const Items<T>& items, std::int64_t row) {
+[[noreturn]] void fail_row(const Space& exec, const Checks& checks, const Items<T>& items,
+                           std::int64_t row) {
   const Names names = names_of(items.form);
   const std::string at = "(" + std::to_string(row);
   const T spread = fetch_element(exec, items.spreads, row);
-  if (!is_valid_variance(variance_of(items.form, spread))) checks.fail(names.spreads + at + ")", "is " + to_text(spread), names.valid_spread);
+  if (!is_valid_spread(items.form, spread))
+    checks.fail(names.spreads + at + ")", "is " + to_text(spread), names.valid_spread);
   const Matrix<const T>& centres = items.centres;
-  check_finite(exec, checks, names.centres + at + ", ", Vector<const T>{&centres(row, 0), centres.columns, centres.column_stride});
-  checks.fail("log_weights" + at + ")", "is " + to_text(fetch_element(exec, items.log_weights, row)), "a finite value or -inf");
+  check_finite(exec, checks, names.centres + at + ", ",
+               Vector<const T>{&centres(row, 0), centres.columns, centres.column_stride});
+  checks.fail("log_weights" + at + ")",
+              "is " + to_text(fetch_element(exec, items.log_weights, row)),
+              "a finite value or -inf");
 }
 
-/// Returns the first row that has an invalid parameter; a query that is not finite spoils them all.
 template <class Space, class T>
-First score_all(const Space& exec, const Scorer<T>& scorer) {
-  constexpr const char* label = "isokern::search::score";
-  const Matrix<const T>& centres = scorer.items.centres;
-  const auto row_bytes = static_cast<std::int64_t>(centres.columns * sizeof(T));
-  if (centres.is_column_major()) {
-    using Kernel = ScoreColumns<Space, T>;
-    const bool is_wide = centres.row_stride == 1 && backend::allows_wide_access<Space>(centres.data, centres.column_stride);
-    return ordered_reduce(exec, label, backend::divide_up(centres.rows, Kernel::lanes), row_bytes * Kernel::lanes, Kernel{scorer, is_wide});
+struct Prepare {
+  static constexpr int threads = backend::Traits<Space>::gang_size;
+  Scorer<T> scorer;
+
+  ISOKERN_INLINE void operator()(std::int64_t rank) const {
+    scorer.template prepare<threads>(static_cast<int>(rank));
   }
-  constexpr int gang = backend::Traits<Space>::gang_size;
-  const Vector<const T>& query = scorer.query;
-  const bool is_wide = centres.column_stride == 1 && query.stride == 1 &&
-                       backend::allows_wide_access<Space>(centres.data, centres.row_stride) &&
-                       backend::allows_wide_access<Space>(query.data);
-  return ordered_reduce(exec, label, backend::divide_up(centres.rows, gang) * gang, row_bytes, ScoreRows<Space, T>{scorer, is_wide});
+};
+
+template <class Space, class T>
+void sum_squares(const Space& exec, const Scorer<T>& scorer) {
+  constexpr const char* label = "isokern::search::sum_squares";
+  const Matrix<const T>& centres = scorer.items.centres;
+  if (centres.is_column_major()) {
+    using Kernel = SumDownColumns<Space, T>;
+    const bool is_wide = centres.row_stride == 1 &&
+                         backend::allows_wide_access<Space>(centres.data, centres.column_stride);
+    backend::for_each_team(exec, label, backend::divide_up(centres.rows, Kernel::team_rows),
+                           Kernel{scorer, is_wide});
+  } else {
+    using Kernel = SumAlongRows<Space, T>;
+    const bool is_wide = centres.column_stride == 1 && scorer.query.stride == 1 &&
+                         backend::allows_wide_access<Space>(centres.data, centres.row_stride) &&
+                         backend::allows_wide_access<Space>(scorer.query.data);
+    backend::for_each(exec, label, Kernel::items(centres.rows), Kernel{scorer, is_wide});
+  }
 }
 
 template <class T>
-struct Deliver {
-  const T* from;
-  Vector<T> to;
+struct Finish {
+  static constexpr int resident_teams = 8;
+  Scorer<T> scorer;
+  Vector<T> scores;
 
-  ISOKERN_INLINE void operator()(std::int64_t row) const { to[row] = from[row]; }
+  ISOKERN_INLINE void operator()(std::int64_t row) const { scorer.finish(row, scores); }
 };
+
+template <class T, class Space>
+Staging<T> staging_in(BorrowedWorkspace<Space>& workspace, std::int64_t items, Score score) {
+  // Two doubles, which also keeps the rest aligned.
+  constexpr int header = 2 * sizeof(double) / sizeof(T);
+  T* first = workspace.template reserve<T>(header + (score == Score::posterior ? 2 : 1) * items);
+  return {reinterpret_cast<long long*>(first), reinterpret_cast<double*>(first) + 1, first + header,
+          first + header + items};
+}
 
 }  // namespace
 
@@ -94,22 +124,31 @@ void score(const Space& exec, Items<T> items, const std::optional<Vector<const T
   if (log_weights) checks.extents(weights, size, "one for each item");
   checks.extents(query_centre, items.centres.columns, "the items' dimension");
   checks.extents(out, size, "one for each item");
-  checks.separate(Arguments{out}, Arguments{Argument(names.centres, items.centres), spreads, weights, query_centre});
-  if (!is_valid_variance(variance_of(query.form, query.spread))) {
+  checks.separate(Arguments{out}, Arguments{Argument(names.centres, items.centres), spreads,
+                                            weights, query_centre});
+  if (!is_valid_spread(query.form, query.spread)) {
     checks.fail(query_names.query_spread, "is " + to_text(query.spread), query_names.valid_spread);
   }
   items.log_weights = log_weights.value_or(Vector<const T>{});
 
   BorrowedWorkspace<Space> scratch(exec, workspace);
-  T* const staged = scratch.template reserve<T>(size);
-  const First invalid = score_all(exec, Scorer<T>(items, query, options.score, staged));
-  if (invalid.found() || size == 0) check_finite(exec, checks, query_names.query_centre + std::string("("), query.centre);
-  if (invalid.found()) fail_row(exec, checks, items, invalid.position);
-  backend::for_each(exec, "isokern::search::deliver", size, Deliver<T>{staged, scores});
+  const Staging<T> staging = staging_in<T>(scratch, size, options.score);
+  const Scorer<T> scorer(items, query, options.score, staging);
+  backend::for_each(exec, "isokern::search::prepare", Prepare<Space, T>::threads,
+                    Prepare<Space, T>{scorer});
+  sum_squares(exec, scorer);
+  backend::for_each(exec, "isokern::search::finish", size, Finish<T>{scorer, scores});
+
+  // A query that is not finite spoils every row.
+  const long long invalid = fetch_element(exec, staging.first_invalid_row, 0);
+  if (invalid != no_row || size == 0)
+    check_finite(exec, checks, query_names.query_centre + std::string("("), query.centre);
+  if (invalid != no_row) fail_row(exec, checks, items, invalid);
 }
 
-#define ISOKERN_INSTANTIATE(Space, T) \
-  template void score(const Space&, Items<T>, const std::optional<Vector<const T>>&, const Query<T>&, const Vector<T>&, ScoreOptions, Workspace<Space>*);
+#define ISOKERN_INSTANTIATE(Space, T)                                                \
+  template void score(const Space&, Items<T>, const std::optional<Vector<const T>>&, \
+                      const Query<T>&, const Vector<T>&, ScoreOptions, Workspace<Space>*);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
 
 }  // namespace isokern::detail

@@ -15,7 +15,9 @@ using Box = std::uint16_t;
 constexpr int radius_bits = 4;
 constexpr int invalid_radius = (1 << radius_bits) - 1;
 
-ISOKERN_INLINE Box make_box(int radius, int count) { return static_cast<Box>(count << radius_bits | radius); }
+ISOKERN_INLINE Box make_box(int radius, int count) {
+  return static_cast<Box>(count << radius_bits | radius);
+}
 ISOKERN_INLINE int radius_of(Box box) { return box & invalid_radius; }
 ISOKERN_INLINE int count_of(Box box) { return box >> radius_bits; }
 
@@ -25,7 +27,8 @@ struct Ladder {
   float last_radius;
   int last;
 
-  explicit Ladder(const std::vector<float>& radii) : last_radius(radii.back()), last(static_cast<int>(radii.back())) {
+  explicit Ladder(const std::vector<float>& radii)
+      : last_radius(radii.back()), last(static_cast<int>(radii.back())) {
     for (auto it = radii.rbegin(); it != radii.rend(); ++it) radius[static_cast<int>(*it)] = *it;
   }
 };
@@ -66,7 +69,8 @@ struct ChooseBoxes {
   }
 
   template <bool IsInterior>
-  ISOKERN_INLINE void record(const Tile<Space>& tile, int row, int column, const Radii& radii) const {
+  ISOKERN_INLINE void record(const Tile<Space>& tile, int row, int column,
+                             const Radii& radii) const {
     const std::int64_t top = tile.top + row;
     const std::int64_t left = tile.left + column;
     const Matrix<T> map = frame.radius;
@@ -80,14 +84,16 @@ struct ChooseBoxes {
       const auto half_width = static_cast<int>(radius);
       const int side = 2 * half_width + 1;
       const int area = IsInterior ? side * side : tile.area(row + j, column + lane, half_width);
-      first_box[j * boxes.row_stride + lane] = make_box(half_width, is_dropped(j, lane, radius) ? 0 : area);
+      first_box[j * boxes.row_stride + lane] =
+          make_box(half_width, is_dropped(j, lane, radius) ? 0 : area);
       if (map.data != nullptr) map(top + j, left + lane) = radius;
     });
   }
 
   ISOKERN_INLINE void operator()(const backend::Team<Space>& team, Scratch& patch) const {
     const Tile<Space> tile(team, frame.image);
-    tile.load(patch, frame.image, [](T pixel) { return double{backend::is_nan(pixel) ? 0 : pixel}; });
+    tile.load(patch, frame.image,
+              [](T pixel) { return double{backend::is_nan(pixel) ? 0 : pixel}; });
     team.barrier();
     tile.for_each_strip([&](int row, int column) {
       Radii radii = {};
@@ -127,12 +133,14 @@ ISOKERN_INLINE void sum_over_boxes(const Tile<Space>& tile, const Patch<Value>& 
         const auto sums = growing.sums(j, radius);
         ISOKERN_SIMD
         for (int lane = 0; lane < lanes; ++lane) {
-          totals[j][lane] = (chosen[j][lane] & invalid_radius) == radius ? sums[lane] : totals[j][lane];
+          totals[j][lane] =
+              (chosen[j][lane] & invalid_radius) == radius ? sums[lane] : totals[j][lane];
         }
       }
     }
     tile.for_each_in_strip(row, column, [&](int j, int lane) {
-      use(tile.top + row + j, tile.left + column + lane, static_cast<Box>(chosen[j][lane]), totals[j][lane]);
+      use(tile.top + row + j, tile.left + column + lane, static_cast<Box>(chosen[j][lane]),
+          totals[j][lane]);
     });
   });
 }
@@ -149,14 +157,16 @@ struct CountValid {
     const Tile<Space> tile(team, frame.image);
     tile.load(patch, frame.image, [](T pixel) { return backend::is_nan(pixel) ? 0.0F : 1.0F; });
     team.barrier();
-    sum_over_boxes(tile, patch, boxes, [&](std::int64_t row, std::int64_t column, Box box, float valid) {
-      if (patch.at[halo + row - tile.top][halo + column - tile.left] == 0) {
-        boxes(row, column) = make_box(invalid_radius, 0);
-        if (frame.radius.data != nullptr) frame.radius(row, column) = backend::not_a_number<T>;
-      } else if (count_of(box) > 0) {
-        boxes(row, column) = make_box(radius_of(box), static_cast<int>(valid));
-      }
-    });
+    sum_over_boxes(tile, patch, boxes,
+                   [&](std::int64_t row, std::int64_t column, Box box, float valid) {
+                     if (patch.at[halo + row - tile.top][halo + column - tile.left] == 0) {
+                       boxes(row, column) = make_box(invalid_radius, 0);
+                       if (frame.radius.data != nullptr)
+                         frame.radius(row, column) = backend::not_a_number<T>;
+                     } else if (count_of(box) > 0) {
+                       boxes(row, column) = make_box(radius_of(box), static_cast<int>(valid));
+                     }
+                   });
   }
 };
 
@@ -188,7 +198,8 @@ struct SumNorm {
     const int left = backend::max(column - radius, 0);
     const int right = backend::min(column + radius + 1, tile_columns);
     if (count_of(box) == 0 || top >= bottom || left >= right) return;
-    const auto weight = static_cast<Fixed>(static_cast<T>(one) / static_cast<T>(count_of(box)) + T{0.5});
+    const auto weight =
+        static_cast<Fixed>(static_cast<T>(one) / static_cast<T>(count_of(box)) + T{0.5});
     team.add(marks.at[top * pitch + left], weight);
     team.add(marks.at[top * pitch + right], -weight);
     team.add(marks.at[bottom * pitch + left], -weight);
@@ -200,33 +211,40 @@ struct SumNorm {
     Box read[patch_rows * patch_columns / Team::size];
     int next = 0;
     if (tile.is_interior()) {
-      tile.for_each_in_patch([&](int row, int column) { read[next++] = corner[row * boxes.row_stride + column]; });
+      tile.for_each_in_patch(
+          [&](int row, int column) { read[next++] = corner[row * boxes.row_stride + column]; });
     } else {
       tile.for_each_in_patch([&](int row, int column) {
-        read[next++] = tile.contains(row, column) ? corner[row * boxes.row_stride + column] : Box{0};
+        read[next++] =
+            tile.contains(row, column) ? corner[row * boxes.row_stride + column] : Box{0};
       });
     }
-    for (int cell = team.rank(); cell < (tile_rows + 1) * pitch; cell += Team::size) marks.at[cell] = 0;
+    for (int cell = team.rank(); cell < (tile_rows + 1) * pitch; cell += Team::size)
+      marks.at[cell] = 0;
     team.barrier();
     next = 0;
-    tile.for_each_in_patch([&](int row, int column) { mark(team, marks, row, column, read[next++]); });
+    tile.for_each_in_patch(
+        [&](int row, int column) { mark(team, marks, row, column, read[next++]); });
   }
 
-  ISOKERN_INLINE void write_strip(const Tile<Space>& tile, const Scratch& marks, int row, int column) const {
+  ISOKERN_INLINE void write_strip(const Tile<Space>& tile, const Scratch& marks, int row,
+                                  int column) const {
     const std::int64_t top = tile.top + row;
     const std::int64_t left = tile.left + column;
     backend::Pack<T, lanes> pixels[strip_rows];
-    tile.for_each_in_strip(row, column, [&](int j, int lane) { pixels[j][lane] = frame.image(top + j, left + lane); });
+    tile.for_each_in_strip(
+        row, column, [&](int j, int lane) { pixels[j][lane] = frame.image(top + j, left + lane); });
     backend::Pack<Fixed, lanes> norm{};
     for (int above = 0; above < row; ++above) {
       ISOKERN_SIMD
-      for (int lane = 0; lane < lanes; ++lane) norm[lane] += marks.at[above * pitch + column + lane];
+      for (int lane = 0; lane < lanes; ++lane)
+        norm[lane] += marks.at[above * pitch + column + lane];
     }
     T* const first_share = &shares(top, left);
     tile.for_each_in_strip(row, column, [&](int j, int lane) {
       norm[lane] += marks.at[(row + j) * pitch + column + lane];
-      first_share[j * shares.row_stride + lane] =
-          frame.share_of(top + j, left + lane, pixels[j][lane], static_cast<T>(norm[lane]) / static_cast<T>(one));
+      first_share[j * shares.row_stride + lane] = frame.share_of(
+          top + j, left + lane, pixels[j][lane], static_cast<T>(norm[lane]) / static_cast<T>(one));
     });
   }
 
@@ -261,18 +279,20 @@ struct Average {
     team.barrier();
     const Matrix<T> out = frame.out;
     const T scale = frame.scale;
-    sum_over_boxes(tile, patch, boxes, [&](std::int64_t row, std::int64_t column, Box box, T total) {
-      const T without_box = radius_of(box) == invalid_radius ? backend::not_a_number<T> : T{0};
-      const T mean = total / (static_cast<T>(backend::max(count_of(box), 1)) * scale);
-      out(row, column) = count_of(box) > 0 ? mean : without_box;
-    });
+    sum_over_boxes(
+        tile, patch, boxes, [&](std::int64_t row, std::int64_t column, Box box, T total) {
+          const T without_box = radius_of(box) == invalid_radius ? backend::not_a_number<T> : T{0};
+          const T mean = total / (static_cast<T>(backend::max(count_of(box), 1)) * scale);
+          out(row, column) = count_of(box) > 0 ? mean : without_box;
+        });
   }
 };
 
 }  // namespace
 
 template <class Space, class T>
-void smooth_in_tiles(const Space& exec, const Frame<T>& frame, const std::vector<float>& radii, Workspace<Space>& workspace) {
+void smooth_in_tiles(const Space& exec, const Frame<T>& frame, const std::vector<float>& radii,
+                     Workspace<Space>& workspace) {
   const std::int64_t rows = frame.image.rows;
   const std::int64_t columns = frame.image.columns;
   Matrix<Box> boxes{nullptr, rows, columns, columns, 1};
@@ -280,16 +300,21 @@ void smooth_in_tiles(const Space& exec, const Frame<T>& frame, const std::vector
   divide_workspace(exec, workspace, boxes, shares);
 
   const std::int64_t tiles = tile_count(rows, columns);
-  backend::for_each_team(exec, "isokern::smooth::choose_boxes", tiles, ChooseBoxes<Space, T>{frame, Ladder(radii), boxes});
+  backend::for_each_team(exec, "isokern::smooth::choose_boxes", tiles,
+                         ChooseBoxes<Space, T>{frame, Ladder(radii), boxes});
   if (frame.has_invalid) {
-    backend::for_each_team(exec, "isokern::smooth::count_valid", tiles, CountValid<Space, T>{frame, boxes});
+    backend::for_each_team(exec, "isokern::smooth::count_valid", tiles,
+                           CountValid<Space, T>{frame, boxes});
   }
-  backend::for_each_team(exec, "isokern::smooth::sum_norm", tiles, SumNorm<Space, T>{frame, boxes, shares});
-  backend::for_each_team(exec, "isokern::smooth::average", tiles, Average<Space, T>{frame, boxes, shares});
+  backend::for_each_team(exec, "isokern::smooth::sum_norm", tiles,
+                         SumNorm<Space, T>{frame, boxes, shares});
+  backend::for_each_team(exec, "isokern::smooth::average", tiles,
+                         Average<Space, T>{frame, boxes, shares});
 }
 
-#define ISOKERN_INSTANTIATE(Space, T) \
-  template void smooth_in_tiles(const Space&, const Frame<T>&, const std::vector<float>&, Workspace<Space>&);
+#define ISOKERN_INSTANTIATE(Space, T)                                                     \
+  template void smooth_in_tiles(const Space&, const Frame<T>&, const std::vector<float>&, \
+                                Workspace<Space>&);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
 
 }  // namespace isokern::detail

@@ -21,7 +21,8 @@ struct Direct {
   /// Calls visit(row, column) for the pixels whose distance along either axis is at most `outer`,
   /// and along some axis more than `inner`.
   template <class Visit>
-  ISOKERN_INLINE void for_each_between(std::int64_t row, std::int64_t column, int inner, int outer, const Visit& visit) const {
+  ISOKERN_INLINE void for_each_between(std::int64_t row, std::int64_t column, int inner, int outer,
+                                       const Visit& visit) const {
     const std::int64_t last_row = backend::min(row + outer, frame.image.rows - 1);
     const std::int64_t last_column = backend::min(column + outer, frame.image.columns - 1);
     for (auto y = backend::max<std::int64_t>(row - outer, 0); y <= last_row; ++y) {
@@ -50,17 +51,19 @@ struct ChooseRadius : Direct<T> {
     float radius = 0;
     for (int step = 0; is_valid && radius < this->greatest_radius; ++step) {
       radius = backend::min(this->least_radius + static_cast<float>(step), this->greatest_radius);
-      this->for_each_between(row, column, half_width, static_cast<int>(radius), [&](std::int64_t y, std::int64_t x) {
-        const T value = f.image(y, x);
-        sum += backend::is_nan(value) ? 0 : value;
-        valid += backend::is_nan(value) ? 0 : 1;
-      });
+      this->for_each_between(row, column, half_width, static_cast<int>(radius),
+                             [&](std::int64_t y, std::int64_t x) {
+                               const T value = f.image(y, x);
+                               sum += backend::is_nan(value) ? 0 : value;
+                               valid += backend::is_nan(value) ? 0 : 1;
+                             });
       half_width = static_cast<int>(radius);
       if (sum >= f.counts && !f.drops(row, column, half_width)) break;
     }
     this->half_widths(row, column) = half_width;
     this->weights(row, column) = is_valid && !f.drops(row, column, half_width) ? 1 / valid : 0;
-    if (f.radius.data != nullptr) f.radius(row, column) = is_valid ? radius : backend::not_a_number<T>;
+    if (f.radius.data != nullptr)
+      f.radius(row, column) = is_valid ? radius : backend::not_a_number<T>;
   }
 };
 
@@ -71,10 +74,13 @@ struct GatherNorm : Direct<T> {
     const std::int64_t row = pixel / f.image.columns;
     const std::int64_t column = pixel % f.image.columns;
     double norm = 0;
-    this->for_each_between(row, column, -1, static_cast<int>(this->greatest_radius), [&](std::int64_t y, std::int64_t x) {
-      const std::int64_t distance = backend::max(backend::max(y - row, row - y), backend::max(x - column, column - x));
-      if (distance <= this->half_widths(y, x)) norm += this->weights(y, x);
-    });
+    this->for_each_between(row, column, -1, static_cast<int>(this->greatest_radius),
+                           [&](std::int64_t y, std::int64_t x) {
+                             const std::int64_t distance =
+                                 backend::max(backend::max(y - row, row - y),
+                                              backend::max(x - column, column - x));
+                             if (distance <= this->half_widths(y, x)) norm += this->weights(y, x);
+                           });
     this->shares(row, column) = f.share_of(row, column, f.image(row, column), static_cast<T>(norm));
   }
 };
@@ -87,27 +93,37 @@ struct GatherMean : Direct<T> {
     const std::int64_t column = pixel % f.image.columns;
     const int half_width = this->half_widths(row, column);
     double sum = 0;
-    this->for_each_between(row, column, -1, half_width, [&](std::int64_t y, std::int64_t x) { sum += this->shares(y, x); });
-    f.out(row, column) = half_width < 0 ? backend::not_a_number<T> : static_cast<T>(sum * this->weights(row, column) / f.scale);
+    this->for_each_between(row, column, -1, half_width,
+                           [&](std::int64_t y, std::int64_t x) { sum += this->shares(y, x); });
+    f.out(row, column) = half_width < 0
+                             ? backend::not_a_number<T>
+                             : static_cast<T>(sum * this->weights(row, column) / f.scale);
   }
 };
 
 }  // namespace
 
 template <class Space, class T>
-void smooth_directly(const Space& exec, const Frame<T>& frame, const std::vector<float>& radii, Workspace<Space>& workspace) {
+void smooth_directly(const Space& exec, const Frame<T>& frame, const std::vector<float>& radii,
+                     Workspace<Space>& workspace) {
   const std::int64_t rows = frame.image.rows;
   const std::int64_t columns = frame.image.columns;
-  Direct<T> direct{frame, radii.front(), radii.back(), {nullptr, rows, columns, columns, 1},
-                   {nullptr, rows, columns, columns, 1}, {nullptr, rows, columns, columns, 1}};
+  Direct<T> direct{frame,
+                   radii.front(),
+                   radii.back(),
+                   {nullptr, rows, columns, columns, 1},
+                   {nullptr, rows, columns, columns, 1},
+                   {nullptr, rows, columns, columns, 1}};
   divide_workspace(exec, workspace, direct.half_widths, direct.weights, direct.shares);
-  backend::for_each(exec, "isokern::smooth::choose_radius", rows * columns, ChooseRadius<T>{direct});
+  backend::for_each(exec, "isokern::smooth::choose_radius", rows * columns,
+                    ChooseRadius<T>{direct});
   backend::for_each(exec, "isokern::smooth::gather_norm", rows * columns, GatherNorm<T>{direct});
   backend::for_each(exec, "isokern::smooth::gather_mean", rows * columns, GatherMean<T>{direct});
 }
 
-#define ISOKERN_INSTANTIATE(Space, T) \
-  template void smooth_directly(const Space&, const Frame<T>&, const std::vector<float>&, Workspace<Space>&);
+#define ISOKERN_INSTANTIATE(Space, T)                                                     \
+  template void smooth_directly(const Space&, const Frame<T>&, const std::vector<float>&, \
+                                Workspace<Space>&);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
 
 }  // namespace isokern::detail

@@ -28,7 +28,8 @@ struct Frame {
 
   /// Whether the edge rule discards a box.
   ISOKERN_INLINE bool drops(std::int64_t row, std::int64_t column, std::int64_t half_width) const {
-    return edges == Edges::drop && !(contains(row - half_width, column - half_width) && contains(row + half_width, column + half_width));
+    return edges == Edges::drop && !(contains(row - half_width, column - half_width) &&
+                                     contains(row + half_width, column + half_width));
   }
 
   /// Writes the norm map, and returns the scaled share of a pixel that each unit of weight takes.
@@ -44,10 +45,12 @@ inline constexpr int max_tiled_radius = 8;
 
 /// Boxes up to max_tiled_radius, summed in scratch memory.
 template <class Space, class T>
-void smooth_in_tiles(const Space& exec, const Frame<T>& frame, const std::vector<float>& radii, Workspace<Space>& workspace);
+void smooth_in_tiles(const Space& exec, const Frame<T>& frame, const std::vector<float>& radii,
+                     Workspace<Space>& workspace);
 
 /// Boxes of any size, summed pixel by pixel.
 template <class Space, class T>
-void smooth_directly(const Space& exec, const Frame<T>& frame, const std::vector<float>& radii, Workspace<Space>& workspace);
+void smooth_directly(const Space& exec, const Frame<T>& frame, const std::vector<float>& radii,
+                     Workspace<Space>& workspace);
 
 }  // namespace isokern::detail

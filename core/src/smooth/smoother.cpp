@@ -21,11 +21,13 @@ std::vector<float> checked_radii(const SmoothOptions& options) {
   const auto greatest = static_cast<float>(options.max_radius);
   if (!(least > 0)) checks.fail("min_radius", "is " + to_text(options.min_radius), "more than 0");
   if (!(greatest >= least && greatest <= radius_limit)) {
-    checks.fail("max_radius", "is " + to_text(options.max_radius),
-                "min_radius (" + to_text(options.min_radius) + ") to " + std::to_string(radius_limit));
+    checks.fail(
+        "max_radius", "is " + to_text(options.max_radius),
+        "min_radius (" + to_text(options.min_radius) + ") to " + std::to_string(radius_limit));
   }
   std::vector<float> radii;
-  while (least + static_cast<float>(radii.size()) < greatest) radii.push_back(least + static_cast<float>(radii.size()));
+  while (least + static_cast<float>(radii.size()) < greatest)
+    radii.push_back(least + static_cast<float>(radii.size()));
   radii.push_back(greatest);
   return radii;
 }
@@ -40,10 +42,13 @@ struct IsInfinite {
 };
 
 template <class Space, class T>
-[[noreturn]] void fail_infinite(const Space& exec, const Checks& checks, const Matrix<const T>& image) {
-  const std::int64_t pixel = find_first(exec, "isokern::smooth::find_infinite", image.rows * image.columns, IsInfinite<T>{image}).position;
-  checks.fail("image" + position_text({pixel / image.columns, pixel % image.columns}), "is infinite",
-              "a finite value, or NaN to leave the pixel out");
+[[noreturn]] void fail_infinite(const Space& exec, const Checks& checks,
+                                const Matrix<const T>& image) {
+  const std::int64_t pixel = find_first(exec, "isokern::smooth::find_infinite",
+                                        image.rows * image.columns, IsInfinite<T>{image})
+                                 .position;
+  checks.fail("image" + position_text({pixel / image.columns, pixel % image.columns}),
+              "is infinite", "a finite value, or NaN to leave the pixel out");
 }
 
 }  // namespace
@@ -77,13 +82,19 @@ void Smoother<T, Space>::run(const detail::Matrix<const T>& image, const detail:
   if (std::isinf(found.largest_magnitude)) detail::fail_infinite(exec_, checks, image);
 
   // Kernels are symmetric, so smoothing commutes with transposing.
-  const auto turned = [&](const auto& matrix) { return image.is_column_major() ? matrix.transposed() : matrix; };
+  const auto turned = [&](const auto& matrix) {
+    return image.is_column_major() ? matrix.transposed() : matrix;
+  };
   constexpr T headroom = 0x1p-32;
-  const detail::Frame<T> frame{turned(image), turned(out),
-                               turned(maps.radius.value_or(detail::Matrix<T>{})),
-                               turned(maps.norm.value_or(detail::Matrix<T>{})),
-                               options_.counts, options_.edges, found.has_nan != 0,
-                               found.largest_magnitude > backend::largest<T> * headroom ? headroom : T{1}};
+  const detail::Frame<T> frame{
+      turned(image),
+      turned(out),
+      turned(maps.radius.value_or(detail::Matrix<T>{})),
+      turned(maps.norm.value_or(detail::Matrix<T>{})),
+      options_.counts,
+      options_.edges,
+      found.has_nan != 0,
+      found.largest_magnitude > backend::largest<T> * headroom ? headroom : T{1}};
   if (radii_.back() < detail::max_tiled_radius + 1) {
     detail::smooth_in_tiles(exec_, frame, radii_, workspace_);
   } else {

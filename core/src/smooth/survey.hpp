@@ -50,8 +50,10 @@ struct SurveyImage {
 template <class Space, class T>
 ImageSurvey<T> survey(const Space& exec, const Matrix<const T>& image) {
   using Tile = typename SurveyImage<Space, T>::Tile;
-  const RowWalk<Tile, const T> walk(image.data, {2, {image.rows, image.columns, 1, 1}, {image.row_stride, image.column_stride}});
-  return ordered_reduce(exec, "isokern::smooth::survey", walk.items(), walk.item_bytes(), SurveyImage<Space, T>{walk});
+  const RowWalk<Tile, const T> walk(
+      image.data, {2, {image.rows, image.columns, 1, 1}, {image.row_stride, image.column_stride}});
+  return ordered_reduce(exec, "isokern::smooth::survey", walk.items(), walk.item_bytes(),
+                        SurveyImage<Space, T>{walk});
 }
 
 }  // namespace isokern::detail

@@ -85,7 +85,8 @@ class Tile {
 
   /// Fills a patch with convert(pixel), and zeros outside the image.
   template <class Value, class T, class Convert>
-  ISOKERN_INLINE void load(Patch<Value>& patch, const Matrix<T>& image, const Convert& convert) const {
+  ISOKERN_INLINE void load(Patch<Value>& patch, const Matrix<T>& image,
+                           const Convert& convert) const {
     const T* corner = &image(top, left);
     if (is_interior() && image.column_stride == 1) {
       for_each_in_patch([&](int row, int column) {
@@ -93,7 +94,8 @@ class Tile {
       });
     } else {
       for_each_in_patch([&](int row, int column) {
-        patch.at[halo + row][halo + column] = contains(row, column) ? convert(corner[image.offset(row, column)]) : Value{};
+        patch.at[halo + row][halo + column] =
+            contains(row, column) ? convert(corner[image.offset(row, column)]) : Value{};
       });
     }
   }
@@ -153,7 +155,8 @@ class GrowingBoxes {
       ISOKERN_UNROLL
       for (int u = is_new ? 1 : radius; u <= radius; ++u) {
         ISOKERN_SIMD
-        for (int lane = 0; lane < Lanes; ++lane) row_sums_[i][lane] += centre[lane - u] + centre[lane + u];
+        for (int lane = 0; lane < Lanes; ++lane)
+          row_sums_[i][lane] += centre[lane - u] + centre[lane + u];
       }
     }
   }

@@ -91,7 +91,7 @@ Array<T> as_array(const View& view) {
   static_assert(rank_of<View> <= max_rank, "isokern: expected a View of rank 0 to 4");
   Array<T> array{view.data(), {}};
   array.shape.rank = rank_of<View>;
-  if constexpr (rank_of<View> > 0) {
+  if constexpr (rank_of < View >> 0) {
     for (int d = 0; d < rank_of<View>; ++d) {
       array.shape.extents[d] = static_cast<std::int64_t>(view.extent(d));
       array.shape.strides[d] = static_cast<std::int64_t>(view.stride(d));

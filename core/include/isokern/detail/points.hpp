@@ -48,8 +48,12 @@ template <class T, class Space, class Value, class MemorySpace>
 Points<T> as_points(const Aosoa<Value, MemorySpace>& blocks) {
   int log2_width = 0;
   while ((blocks.width() >> log2_width) > 1) ++log2_width;
-  return {as_points<T, Space>(blocks.storage()).data, blocks.size(), blocks.components(), 1,
-          blocks.width(), log2_width};
+  return {as_points<T, Space>(blocks.storage()).data,
+          blocks.size(),
+          blocks.components(),
+          1,
+          blocks.width(),
+          log2_width};
 }
 
 /// Indices of any 32- or 64-bit integer type, which spares a kernel for each.
@@ -63,7 +67,8 @@ struct Indices {
   /// Reads positions `first`, `first + step` and so on. An unsigned index past 2^63 reads as
   /// negative, so it is out of range too.
   template <int Count>
-  KOKKOS_FORCEINLINE_FUNCTION void read(std::int64_t first, int step, std::int64_t (&indices)[Count]) const {
+  KOKKOS_FORCEINLINE_FUNCTION void read(std::int64_t first, int step,
+                                        std::int64_t (&indices)[Count]) const {
     if (is_64_bit) {
       const auto* from = static_cast<const std::int64_t*>(data) + first * stride;
       for (int i = 0; i < Count; ++i) indices[i] = from[stride * step * i];

@@ -10,16 +10,19 @@ namespace isokern::io {
 
 /// The contents of an array file, in host memory.
 struct HostArray {
-  using Values = std::variant<std::vector<float>, std::vector<double>, std::vector<std::complex<float>>,
-      std::vector<std::complex<double>>, std::vector<std::int8_t>, std::vector<std::int16_t>,
-      std::vector<std::int32_t>, std::vector<std::int64_t>, std::vector<std::uint8_t>,
-      std::vector<std::uint16_t>, std::vector<std::uint32_t>, std::vector<std::uint64_t>>;
+  using Values =
+      std::variant<std::vector<float>, std::vector<double>, std::vector<std::complex<float>>,
+                   std::vector<std::complex<double>>, std::vector<std::int8_t>,
+                   std::vector<std::int16_t>, std::vector<std::int32_t>, std::vector<std::int64_t>,
+                   std::vector<std::uint8_t>, std::vector<std::uint16_t>,
+                   std::vector<std::uint32_t>, std::vector<std::uint64_t>>;
 
   Values values;
   std::vector<std::int64_t> shape;
   /// Whether the first index varies fastest, as in Fortran and Kokkos::LayoutLeft.
   bool is_column_major = false;
-  /// NumPy's name for the type in the file. Of these, "bool" is held as uint8 and "float16" as float.
+  /// NumPy's name for the type in the file. Of these, "bool" is held as uint8 and "float16" as
+  /// float.
   std::string stored_type{};
 };
 

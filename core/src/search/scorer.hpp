@@ -1,0 +1,137 @@
+// The steps of scoring that concern one item: its ratio to the query, its checks, and its score.
+#pragma once
+
+#include <cstdint>
+
+#include "core/src/search/formulas.hpp"
+
+namespace isokern::detail {
+
+/// Turns an item's centre into the query's units. For sharp Gaussians the two nearly cancel, so the
+/// factor has twice the precision of T, and means are never rounded on their own.
+template <class T>
+struct Ratio {
+  T high;
+  T low;
+
+  ISOKERN_INLINE T difference(T item, T query) const {
+    return low * item + backend::fused_multiply_add(high, item, -query);
+  }
+};
+
+/// What the steps pass on to each other, in workspace. Squares are those of the centres as given,
+/// and only the posterior keeps those of the items and the query.
+template <class T>
+struct Staging {
+  long long* first_invalid_row;  // The type that CUDA has an atomic minimum for.
+  double* query_square;
+  T* distances;
+  T* item_squares;
+};
+
+inline constexpr long long no_row = backend::largest<long long>;
+
+template <class T>
+class Scorer {
+ public:
+  /// What an item has besides its centre.
+  struct Scalars {
+    T spread;
+    T log_weight;
+  };
+
+  Scorer(const Items<T>& all, const Query<T>& asked, Score score, const Staging<T>& staging)
+      : items(all),
+        query(asked.centre),
+        query_variance_(variance_of(asked.form, asked.spread)),
+        query_factor_(mean_factor(asked.form, query_variance_)),
+        inverse_query_factor_(1 / query_factor_),
+        score_(score),
+        staging_(staging) {}
+
+  Items<T> items;
+  Vector<const T> query;
+
+  ISOKERN_INLINE std::int64_t size() const { return items.centres.rows; }
+
+  /// Comes first, on `Width` threads of one gang.
+  template <int Width>
+  ISOKERN_INLINE void prepare(int rank) const {
+    double square = 0;
+    for (std::int64_t k = rank; score_ == Score::posterior && k < query.size; k += Width) {
+      square += (query[k] * query_factor_) * (query[k] * query_factor_);
+    }
+    square = backend::gang_sum<Width>(square);
+    if (rank != 0) return;
+    *staging_.first_invalid_row = no_row;
+    *staging_.query_square = square;
+  }
+
+  ISOKERN_INLINE Scalars scalars(std::int64_t row) const {
+    return {items.spreads[row], items.log_weights.data != nullptr ? items.log_weights[row] : 0};
+  }
+
+  ISOKERN_INLINE Ratio<T> ratio(T spread) const {
+    const double exact =
+        mean_factor(items.form, variance_of(items.form, spread)) * inverse_query_factor_;
+    const auto high = static_cast<T>(exact);
+    return {high, static_cast<T>(exact - high)};
+  }
+
+  /// Keeps an item's squares, and notes whether any of its parameters is invalid.
+  ISOKERN_INLINE void record(std::int64_t row, const Scalars& item, T distance, T square) const {
+    staging_.distances[row] = distance;
+    if (score_ == Score::posterior) staging_.item_squares[row] = square;
+    if (is_valid_spread(items.form, item.spread) && is_valid_log_weight(item.log_weight) &&
+        (backend::is_finite(distance) || has_finite_centres(row))) {
+      return;
+    }
+    Kokkos::atomic_fetch_min(staging_.first_invalid_row, static_cast<long long>(row));
+  }
+
+  /// Comes last, and writes nothing if any item was invalid.
+  ISOKERN_INLINE void finish(std::int64_t row, const Vector<T>& scores) const {
+    const Scalars item = scalars(row);
+    const T distance = staging_.distances[row];
+    const T square = score_ == Score::posterior ? staging_.item_squares[row] : 0;
+    if (*staging_.first_invalid_row != no_row) return;
+    const double variance = variance_of(items.form, item.spread);
+    const double factor = mean_factor(items.form, variance);
+    Squares squares{distance * query_factor_ * query_factor_, square * factor * factor,
+                    *staging_.query_square};
+    if (!backend::is_finite(squares.distance + squares.item)) sum_in_double(row, factor, squares);
+    scores[row] = static_cast<T>(item.log_weight +
+                                 unweighted_score(score_, squares, variance, query_variance_,
+                                                  static_cast<double>(query.size)));
+  }
+
+ private:
+  /// Tells squares that only overflowed T from a centre that is not finite.
+  ISOKERN_INLINE bool has_finite_centres(std::int64_t row) const {
+    ISOKERN_NO_UNROLL
+    for (std::int64_t k = 0; k < query.size; ++k) {
+      if (!backend::is_finite(items.centres(row, k)) || !backend::is_finite(query[k])) return false;
+    }
+    return true;
+  }
+
+  ISOKERN_INLINE void sum_in_double(std::int64_t row, double factor, Squares& squares) const {
+    squares.distance = 0;
+    squares.item = 0;
+    ISOKERN_NO_UNROLL
+    for (std::int64_t k = 0; k < query.size; ++k) {
+      const double mean = items.centres(row, k) * factor;
+      const double difference = mean - query[k] * query_factor_;
+      squares.distance += difference * difference;
+      squares.item += mean * mean;
+    }
+  }
+
+  double query_variance_;
+  double query_factor_;
+  double inverse_query_factor_;
+  Score score_;
+  Staging<T> staging_;
+};
+
+}  // namespace isokern::detail
