@@ -62,6 +62,10 @@ ISOKERN_INLINE T fused_multiply_add(T a, T b, T c) {
   return std::fma(a, b, c);
 }
 
+template <class Real>
+using BitsOf =
+    std::conditional_t<sizeof(Real) == sizeof(std::uint32_t), std::uint32_t, std::uint64_t>;
+
 template <class To, class From>
 ISOKERN_INLINE To bit_cast(From from) {
   static_assert(sizeof(To) == sizeof(From));

@@ -60,8 +60,22 @@ ISOKERN_INLINE Pack<T, Lanes> load_wide(const T* from) {
   return pack;
 }
 
-/// As load_wide, for data that the kernel reads once and never writes. Going past the first-level
-/// cache leaves it to the data that is reused.
+/// Tells a CPU that a stream which now reads `Count` values will go on.
+template <int Count, class T>
+ISOKERN_INLINE void fetch_ahead([[maybe_unused]] const T* from) {
+#ifndef __CUDA_ARCH__
+  using Host = Traits<Kokkos::Serial>;
+  // An address, not a pointer, since it may lie past the end.
+  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(from) + Host::prefetch_bytes;
+  for (std::size_t line = 0; line < Count * sizeof(T); line += Host::pack_bytes) {
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(ahead + line));  // NOLINT(performance-no-int-to-ptr)
+  }
+#endif
+}
+
+/// As load_wide, for data that the kernel reads once and never writes. A GPU goes past its
+/// first-level cache, which leaves that to the data that is reused. A CPU fetches ahead.
 template <int Lanes, class T>
 ISOKERN_INLINE Pack<T, Lanes> load_once(const T* from) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
@@ -75,6 +89,7 @@ ISOKERN_INLINE Pack<T, Lanes> load_once(const T* from) {
     return pack;
   }
 #endif
+  fetch_ahead<Lanes>(from);
   return load_wide<Lanes>(from);
 }
 

@@ -18,6 +18,8 @@ struct Traits<Kokkos::Serial> {
   static constexpr int team_size = 1;
   /// Packs that a thread reads in one step of a streaming loop.
   static constexpr int packs_per_step = 32;
+  /// How far ahead of a streaming read to fetch, so that memory stays busy during arithmetic.
+  static constexpr int prefetch_bytes = 1536;
   /// Most partial results of a reduction. It is fixed, so that the thread count changes no bits.
   static constexpr int max_partials = 1024;
   /// Bytes that take about as long to read as a reduction takes to start.

@@ -45,7 +45,7 @@ struct RealMetric {
   using Element = T;
   using Real = T;
   using Distance = double;
-  using Bits = std::conditional_t<sizeof(T) == sizeof(std::uint32_t), std::uint32_t, std::uint64_t>;
+  using Bits = backend::BitsOf<T>;
 
   ISOKERN_INLINE static bool is_nan(T x) { return backend::is_nan(x); }
   ISOKERN_INLINE static bool is_finite(T x) { return backend::is_finite(x); }
@@ -97,7 +97,7 @@ struct ComplexMetric {
   using Element = Complex<T>;
   using Real = T;
   using Distance = double;
-  using Bits = typename RealMetric<T>::Bits;
+  using Bits = backend::BitsOf<T>;
 
   ISOKERN_INLINE static bool is_nan(Element x) {
     return backend::is_nan(x.re) || backend::is_nan(x.im);
@@ -140,7 +140,7 @@ struct IntegerMetric {
   using Element = Unsigned;
   using Real = std::conditional_t<sizeof(Unsigned) == sizeof(double), double, float>;
   using Distance = std::uint64_t;
-  using Bits = typename RealMetric<Real>::Bits;
+  using Bits = backend::BitsOf<Real>;
 
   /// Zero for an unsigned type.
   Unsigned sign_bit;

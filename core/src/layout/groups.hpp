@@ -11,7 +11,9 @@ namespace isokern::detail {
 template <class Space, class T, int Components>
 struct Groups {
   using Team = backend::Team<Space>;
-  static constexpr int lanes = backend::pack_lanes<Space, T>;
+  /// A CPU takes several packs of points, so that their square roots and divisions overlap.
+  static constexpr int lanes =
+      backend::pack_lanes<Space, T> * backend::Traits<Space>::packs_per_step / 8;
   static constexpr int gang_points = backend::Traits<Space>::gang_size * lanes;
   static constexpr int team_points = Team::size * lanes;
 
@@ -21,56 +23,67 @@ struct Groups {
     T values[team_points * Components];
   };
 
-  /// Goes from runs of `run` points to whole packs, or back.
+  /// Goes from runs of `run` points, fewer than a pack, to whole packs, or back. A CPU does
+  /// that straight from memory or to it, and a GPU between registers.
   template <bool ToPacks, int Run = 1>
-  ISOKERN_INLINE static Group reordered(const Group& from, int run) {
-    if constexpr (Run >= lanes) {
-      return from;
+  ISOKERN_INLINE static void reorder(const T* from, T* to, int run) {
+    if constexpr (2 * Run < lanes) {
+      if (run != Run) return reorder<ToPacks, 2 * Run>(from, to, run);
+    }
+    if constexpr (Run == 1) {
+      ISOKERN_SIMD
+      for (int first = 0; first < lanes; ++first) move_run<ToPacks, Run>(from, to, first);
     } else {
-      if (run != Run) return reordered<ToPacks, 2 * Run>(from, run);
-      Group to;
-      const auto move_run = [&](int first) {
-        for (int c = 0; c < Components; ++c) {
-          for (int i = 0; i < Run; ++i) {
-            const int in_runs = first * Components + c * Run + i;
-            const int in_packs = c * lanes + first + i;
-            to[ToPacks ? in_packs : in_runs] = from[ToPacks ? in_runs : in_packs];
-          }
-        }
-      };
-      if constexpr (Run == 1) {
-        ISOKERN_SIMD
-        for (int first = 0; first < lanes; ++first) move_run(first);
+      ISOKERN_UNROLL
+      for (int first = 0; first < lanes; first += Run) move_run<ToPacks, Run>(from, to, first);
+    }
+  }
+
+  template <bool ToPacks, int Run>
+  ISOKERN_INLINE static void move_run(const T* from, T* to, int first) {
+    for (int c = 0; c < Components; ++c) {
+      const int in_runs = first * Components + c * Run;
+      const int in_packs = c * lanes + first;
+      if constexpr (Run < 4) {
+        for (int i = 0; i < Run; ++i)
+          to[(ToPacks ? in_packs : in_runs) + i] = from[(ToPacks ? in_runs : in_packs) + i];
       } else {
-        ISOKERN_UNROLL
-        for (int first = 0; first < lanes; first += Run) move_run(first);
+        ISOKERN_SIMD
+        for (int i = 0; i < Run; ++i)
+          to[(ToPacks ? in_packs : in_runs) + i] = from[(ToPacks ? in_runs : in_packs) + i];
       }
-      return to;
     }
   }
 
   /// Points past the end read as zero.
-  ISOKERN_INLINE static Group load(const Points<const T>& points, const PackPlan& plan,
-                                   std::int64_t first) {
-    Group group;
-    if (plan.is_wide && first + lanes <= points.size) {
-      const T* start = points.data + points.offset(first, 0);
+  ISOKERN_INLINE static void load(const Points<const T>& points, const PackPlan& plan,
+                                  std::int64_t first, Group& group) {
+    if (!plan.is_wide || first + lanes > points.size) {
       ISOKERN_UNROLL
-      for (int c = 0; c < Components; ++c) {
-        const auto pack = backend::load_wide<lanes>(start + c * plan.pack_stride);
-        ISOKERN_SIMD
-        for (int lane = 0; lane < lanes; ++lane) group[c * lanes + lane] = pack[lane];
+      for (int lane = 0; lane < lanes; ++lane) {
+        const Point<T, Components> point = first + lane < points.size
+                                               ? load_point<Components>(points, first + lane)
+                                               : Point<T, Components>{};
+        for (int c = 0; c < Components; ++c) group[c * lanes + lane] = point.at[c];
       }
-      return reordered<true>(group, plan.run);
+      return;
+    }
+    const T* start = points.data + points.offset(first, 0);
+    if (plan.run < lanes) {
+      backend::fetch_ahead<lanes * Components>(start);
+      if constexpr (Team::size == 1) {
+        reorder<true>(start, group.lanes, plan.run);
+      } else {
+        reorder<true>(backend::load_wide<lanes * Components>(start).lanes, group.lanes, plan.run);
+      }
+      return;
     }
     ISOKERN_UNROLL
-    for (int lane = 0; lane < lanes; ++lane) {
-      ISOKERN_UNROLL
-      for (int c = 0; c < Components; ++c) {
-        group[c * lanes + lane] = first + lane < points.size ? points(first + lane, c) : T{};
-      }
+    for (int c = 0; c < Components; ++c) {
+      const auto pack = backend::load_wide<lanes>(start + c * plan.pack_stride);
+      ISOKERN_SIMD
+      for (int lane = 0; lane < lanes; ++lane) group[c * lanes + lane] = pack[lane];
     }
-    return group;
   }
 
   ISOKERN_INLINE static void store_packs(T* start, std::int64_t pack_stride, const Group& group) {
@@ -80,6 +93,17 @@ struct Groups {
       ISOKERN_SIMD
       for (int lane = 0; lane < lanes; ++lane) pack[lane] = group[c * lanes + lane];
       backend::store_wide(start + c * pack_stride, pack);
+    }
+  }
+
+  ISOKERN_INLINE static void store_planned(T* start, const PackPlan& plan, const Group& group) {
+    if (plan.run == lanes) return store_packs(start, plan.pack_stride, group);
+    if constexpr (Team::size == 1) {
+      reorder<false>(group.lanes, start, plan.run);
+    } else {
+      Group runs;
+      reorder<false>(group.lanes, runs.lanes, plan.run);
+      backend::store_wide(start, runs);
     }
   }
 
@@ -97,13 +121,10 @@ struct Groups {
           points(team_first + i, c) = staging.values[c * team_points + i];
         }
       }
-    } else if (Team::size == 1 || (points.point_stride == 1 &&
-                                   (std::int64_t{gang_points} >> points.log2_width) <= 1)) {
-      store_packs(points.data + points.offset(team_first + first, 0), plan.pack_stride,
-                  reordered<false>(group, plan.run));
+    } else if (Team::size == 1 || run_length(points) >= gang_points) {
+      store_planned(points.data + points.offset(team_first + first, 0), plan, group);
     } else {
-      store_packs(staging.values + points.offset(first, 0), plan.pack_stride,
-                  reordered<false>(group, plan.run));
+      store_planned(staging.values + points.offset(first, 0), plan, group);
       team.barrier();
       ISOKERN_UNROLL
       for (int c = 0; c < Components; ++c) {

@@ -39,7 +39,7 @@ bool has_blocks(const Points<T>& points) {
 /// How many points' x lie side by side: 1 for AoS, the width for AoSoA, endless for SoA, and 0 when
 /// the points have gaps between them.
 template <class T>
-std::int64_t run_length(const Points<T>& points) {
+ISOKERN_INLINE std::int64_t run_length(const Points<T>& points) {
   if (points.point_stride == 1) return std::int64_t{1} << points.log2_width;
   return points.component_stride == 1 && points.point_stride == points.components ? 1 : 0;
 }

@@ -36,7 +36,8 @@ struct Transform {
   }
 
   ISOKERN_INLINE void operator()(const backend::Team<Space>& team, Scratch& staging) const {
-    auto group = Access::load(source, source_plan, team.thread() * lanes);
+    typename Access::Group group;
+    Access::load(source, source_plan, team.thread() * lanes, group);
     if (change == Change::by_length) normalize<Divisor::length>(group);
     if (change == Change::by_squared_length) normalize<Divisor::squared_length>(group);
     Access::store(team, staging, target, target_plan, group);
