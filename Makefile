@@ -27,13 +27,15 @@ bench:
 
 # clang-tidy cannot read nvcc's flags, and core/ is the same source on every backend.
 lint:
+	@backends/setup/install-packages.sh build
 	@backends/setup/install-packages.sh lint
-	@$(MAKE) --no-print-directory configure BACKEND=serial
-	@.ci/lint build/serial
+	@cmake --preset serial -B build/lint
+	@.ci/lint build/lint
 
+# Compiling several files as one halves the time, most of which goes on reading Kokkos.
 configure:
 	@backends/setup/install-packages.sh build
-	@cmake --preset $(BACKEND) -DISOKERN_NATIVE=$(NATIVE) $(CMAKE_ARGS)
+	@cmake --preset $(BACKEND) -DISOKERN_NATIVE=$(NATIVE) -DCMAKE_UNITY_BUILD=ON $(CMAKE_ARGS)
 
 clean:
 	rm -rf build

@@ -46,8 +46,13 @@ std::optional<std::string> why_unavailable() {
 #ifdef ISOKERN_BACKEND_CUDA
   int devices = 0;
   const cudaError_t status = cudaGetDeviceCount(&devices);
-  if (status != cudaSuccess || devices == 0) {
-    return std::string("no GPU (") + cudaGetErrorString(status) + ")";
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  if (status != cudaSuccess) {
+    const bool is_absent =
+        status == cudaErrorNoDevice || status == cudaErrorStubLibrary || driver == 0;
+    return is_absent ? std::string("no GPU")
+                     : std::string("the GPU cannot be used: ") + cudaGetErrorString(status);
   }
 #endif
   return std::nullopt;

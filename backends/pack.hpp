@@ -81,9 +81,9 @@ ISOKERN_INLINE Pack<T, Lanes> load_once(const T* from) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
   if (sizeof(Pack<T, Lanes>) == sizeof(uint4)) {
     uint4 word;
-    asm("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(word.x), "=r"(word.y), "=r"(word.z), "=r"(word.w)
-        : "l"(from));
+    asm volatile("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(word.x), "=r"(word.y), "=r"(word.z), "=r"(word.w)
+                 : "l"(from));
     Pack<T, Lanes> pack;
     memcpy(&pack, &word, sizeof(pack));
     return pack;

@@ -1,3 +1,4 @@
+#include <charconv>
 #include <csignal>
 #include <iostream>
 #include <new>
@@ -26,6 +27,16 @@ CLI::Option* add_choice(CLI::App& command, const std::string& flag, Value& value
   return command.add_option_function<std::string>(flag, choose, help)->check(CLI::IsMember(words));
 }
 
+/// CLI11 would read 010 as eight, and clamp a number that is too large.
+std::string check_whole_number(std::string& text) {
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size())
+    return text + " is not a whole number below 2^63";
+  text = std::to_string(number);
+  return "";
+}
+
 void add_compare_options(CLI::App& command, CompareArguments& arguments) {
   command.add_option("actual", arguments.actual, "An .npy file")->required();
   command.add_option("expected", arguments.expected, "The .npy file that it should match")
@@ -38,6 +49,7 @@ void add_compare_options(CLI::App& command, CompareArguments& arguments) {
                                "How the two combine (default: either, abs 1e-8, rel 1e-5)")
                    ->check(CLI::IsMember({"either", "both", "numpy"}));
   command.add_option("--ulp", arguments.ulps, "Most representable values apart")
+      ->transform(CLI::Validator(check_whole_number, ""))
       ->excludes(rel, rule);
   command.add_flag("--equal-nan", arguments.equal_nan, "Let two NaNs pass");
 }
@@ -71,6 +83,12 @@ ExitStatus parse_and_run(int argc, char** argv) {
   auto* smooth = app.add_subcommand("smooth", "Smooth a count image adaptively");
   add_compare_options(*compare, compare_arguments);
   add_smooth_options(*smooth, smooth_arguments);
+  // An unset shell variable must not pass for a default.
+  for (int i = 1; i < argc; ++i) {
+    if (*argv[i] == '\0')
+      throw std::runtime_error("argument " + std::to_string(i) + ", after " + argv[i - 1] +
+                               ", is empty");
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {

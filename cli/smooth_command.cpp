@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 #include <iomanip>
 #include <map>
@@ -74,6 +75,16 @@ void print(const Summary& summary, bool json) {
 template <class T>
 Summary smooth_file(const SmoothArguments& arguments, const io::HostArray& image) {
   const std::vector<T> pixels = io::real_values<T>(image);
+  const auto infinite =
+      std::find_if(pixels.begin(), pixels.end(), [](T pixel) { return std::isinf(pixel); });
+  if (infinite != pixels.end()) {
+    const std::int64_t run = image.shape[image.is_column_major ? 0 : 1];
+    std::vector<std::int64_t> at{(infinite - pixels.begin()) / run,
+                                 (infinite - pixels.begin()) % run};
+    if (image.is_column_major) std::swap(at[0], at[1]);
+    throw Error(arguments.input + ": pixel " + detail::position_text(at) +
+                " is infinite; expected a finite value, or NaN to leave it out");
+  }
   SmoothedImage<T> smoothed = smooth_on_backend(pixels, image, arguments.options);
   Summary summary{image.shape, flux_of(pixels), flux_of(smoothed.out)};
   for (const float radius : smoothed.radii) summary.pixels_by_radius[radius] = 0;

@@ -6,7 +6,6 @@
 namespace isokern::perf {
 namespace {
 
-constexpr std::uint64_t seed = 1;
 constexpr double index_bytes = sizeof(std::int32_t);
 constexpr double value_bytes = sizeof(float);
 using Indices = backend::Buffer<std::int32_t>;
@@ -22,7 +21,7 @@ KOKKOS_INLINE_FUNCTION std::int32_t index_at(Pattern pattern, int bits, std::int
   if (pattern == Pattern::strided)
     index = (index << stride_bits | index >> (bits - stride_bits)) & mask;
   for (int round = 0; pattern == Pattern::random && round < 3; ++round) {
-    index = index * (random_bits(seed, round) | 1) & mask;
+    index = index * (random_bits(first_seed, round) | 1) & mask;
     index ^= index >> bits / 2;
   }
   return static_cast<std::int32_t>(index);
@@ -68,8 +67,8 @@ void value_cases(Bench& bench, const Access& access) {
   Workspace<> workspace;
   const auto prepare = [&] {
     indices = make_indices(access.pattern, access.bits);
-    source = random_floats(access.count(), seed);
-    target = random_floats(access.count(), seed + 1);
+    source = random_floats(access.count(), first_seed);
+    target = random_floats(access.count(), first_seed + 1);
   };
   const auto run = [&](const std::string& call, Traffic traffic, double values,
                        const Action& action, const std::function<bool()>& check) {
@@ -111,21 +110,22 @@ void point_cases(Bench& bench, const Access& access, Arrangement arrangement) {
   ComponentSums<float> found{};
   const auto prepare = [&] {
     indices = make_indices(access.pattern, access.bits);
-    points = TestPoints(arrangement, access.count(), seed);
+    points = TestPoints(arrangement, access.count(), first_seed);
   };
   bench.run({"access.xyz_sum" + suffix, Traffic::read, access.bytes(xyz), prepare,
              [&] {
                found = points.visit(
                    [&](const auto& held) { return component_sums(exec, held, indices.vector()); });
              },
-             [&] { return are_generated_sums(found, access.count(), seed); }, access.in_cache});
+             [&] { return are_generated_sums(found, access.count(), first_seed); },
+             access.in_cache});
   bench.run({"access.normalize" + suffix, Traffic::copy, access.bytes(2 * xyz), prepare,
              [&] {
                points.visit([&](const auto& held) {
                  normalize(exec, indices.vector(), held, {Divisor::length, true});
                });
              },
-             [&] { return are_generated_units(points.plain(), access.count(), seed); },
+             [&] { return are_generated_units(points.plain(), access.count(), first_seed); },
              access.in_cache});
 }
 

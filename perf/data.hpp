@@ -15,6 +15,7 @@ using detail::random_unit;
 using Floats = backend::Buffer<float>;
 using Range = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>;
 
+inline constexpr std::uint64_t first_seed = 1;
 inline constexpr bool on_gpu = backend::Traits<ExecutionSpace>::team_size > 1;
 
 /// A CPU takes an eighth of a GPU's work, which is still far past its caches.

@@ -5,7 +5,6 @@
 namespace isokern::perf {
 namespace {
 
-constexpr std::uint64_t seed = 1;
 constexpr double point_bytes = xyz * sizeof(float);
 
 struct Size {
@@ -20,7 +19,7 @@ void sum_and_fill(Bench& bench, std::int64_t count, bool in_cache, const std::st
   const auto bytes = static_cast<double>(count * sizeof(float));
   Floats values(0);
   float found = 0;
-  const auto prepare = [&] { values = random_floats(count, seed); };
+  const auto prepare = [&] { values = random_floats(count, first_seed); };
   bench.run({"layout.sum" + suffix, Traffic::read, bytes, prepare,
              [&] { found = sum(exec, values.vector()); },
              [&] { return sums_agree(found, plain_sum(values)); }, in_cache});
@@ -34,21 +33,21 @@ void xyz_sum(Bench& bench, Arrangement arrangement, const Size& size) {
   ComponentSums<float> found{};
   bench.run({"layout.xyz_sum" + size.infix + name_of(arrangement), Traffic::read,
              point_bytes * static_cast<double>(size.points),
-             [&] { points = TestPoints(arrangement, size.points, seed); },
+             [&] { points = TestPoints(arrangement, size.points, first_seed); },
              [&] {
                found = points.visit(
                    [](const auto& held) { return component_sums(ExecutionSpace(), held); });
              },
-             [&] { return are_generated_sums(found, size.points, seed); }, size.in_cache});
+             [&] { return are_generated_sums(found, size.points, first_seed); }, size.in_cache});
 }
 
 void normalize_in_place(Bench& bench, Arrangement arrangement, const Size& size) {
   TestPoints points;
   bench.run({"layout.normalize" + size.infix + name_of(arrangement), Traffic::copy,
              2 * point_bytes * static_cast<double>(size.points),
-             [&] { points = TestPoints(arrangement, size.points, seed); },
+             [&] { points = TestPoints(arrangement, size.points, first_seed); },
              [&] { points.visit([](const auto& held) { normalize(ExecutionSpace(), held); }); },
-             [&] { return are_generated_units(points.plain(), size.points, seed); },
+             [&] { return are_generated_units(points.plain(), size.points, first_seed); },
              size.in_cache});
 }
 
@@ -56,8 +55,8 @@ void convert_between(Bench& bench, Arrangement from, Arrangement to, const Size&
   TestPoints source;
   TestPoints target;
   const auto prepare = [&] {
-    source = TestPoints(from, size.points, seed);
-    target = TestPoints(to, size.points, seed + 1);
+    source = TestPoints(from, size.points, first_seed);
+    target = TestPoints(to, size.points, first_seed + 1);
   };
   const auto run = [&] {
     source.visit([&](const auto& in) {
@@ -66,7 +65,8 @@ void convert_between(Bench& bench, Arrangement from, Arrangement to, const Size&
   };
   bench.run({"layout.convert" + size.infix + name_of(from) + "_to_" + name_of(to), Traffic::copy,
              2 * point_bytes * static_cast<double>(size.points), prepare, run,
-             [&] { return are_generated(target.plain(), size.points, seed); }, size.in_cache});
+             [&] { return are_generated(target.plain(), size.points, first_seed); },
+             size.in_cache});
 }
 
 }  // namespace

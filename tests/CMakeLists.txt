@@ -13,6 +13,7 @@ if(ISOKERN_BUILD_PROGRAMS)
   target_sources(isokern_host_tests PRIVATE cli/compare.cpp cli/program.cpp cli/smooth.cpp support/program.cpp)
   target_link_libraries(isokern_host_tests PRIVATE nlohmann_json::nlohmann_json)
 endif()
+set_source_files_properties(support/session.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(isokern_host_tests PUBLIC isokern::io Catch2::Catch2)
 
 add_executable(isokern-tests

@@ -8,10 +8,10 @@ namespace {
 
 using isokern::backend::Buffer;
 
-constexpr int64_t rows = 65'539;
-constexpr int64_t columns = 32'772;
-constexpr int64_t size = rows * columns;
-static_assert(size > int64_t{1} << 31);
+constexpr int64_t huge_rows = 65'539;
+constexpr int64_t huge_columns = 32'772;
+constexpr int64_t huge_size = huge_rows * huge_columns;
+static_assert(huge_size > int64_t{1} << 31);
 
 template <class T>
 void set(T* first, int64_t count, T value) {
@@ -25,31 +25,32 @@ void set(T* first, int64_t count, T value) {
 TEST_CASE("compare reaches past 2^31 elements", "[.][huge]") {
   using T = std::conditional_t<is_host_backend, std::uint8_t, float>;
   const ExecutionSpace exec;
-  const Buffer<T> actual(size);
-  const Buffer<T> expected(size);
-  set<T>(actual.data(), size, 3);
-  set<T>(expected.data(), size, 3);
+  const Buffer<T> actual(huge_size);
+  const Buffer<T> expected(huge_size);
+  set<T>(actual.data(), huge_size, 3);
+  set<T>(expected.data(), huge_size, 3);
   CHECK(isokern::approx_equal(exec, actual.vector(), expected.vector()));
-  set<T>(actual.data() + size - 2, 1, 5);
+  set<T>(actual.data() + huge_size - 2, 1, 5);
   CHECK_FALSE(isokern::approx_equal(exec, actual.vector(), expected.vector()));
   CHECK(isokern::compare(exec, actual.vector(), expected.vector()).first_mismatch->position ==
-        Extents{size - 2});
+        Extents{huge_size - 2});
 
-  const auto crossed = isokern::compare(exec, actual.matrix(rows, columns),
-                                        expected.matrix<Kokkos::LayoutLeft>(rows, columns));
+  const auto crossed =
+      isokern::compare(exec, actual.matrix(huge_rows, huge_columns),
+                       expected.matrix<Kokkos::LayoutLeft>(huge_rows, huge_columns));
   CHECK(crossed.mismatches == 1);
-  CHECK(crossed.largest_absolute.position == Extents{rows - 1, columns - 2});
-  set<T>(actual.data(), size, 4);
-  CHECK(isokern::compare(exec, actual.vector(), expected.vector()).mismatches == size);
+  CHECK(crossed.largest_absolute.position == Extents{huge_rows - 1, huge_columns - 2});
+  set<T>(actual.data(), huge_size, 4);
+  CHECK(isokern::compare(exec, actual.vector(), expected.vector()).mismatches == huge_size);
 }
 
 TEST_CASE("layout reaches past 2^31 elements", "[.][huge]") {
   const ExecutionSpace exec;
-  constexpr int64_t count = size / 3;
-  const Buffer<float> values(size);
+  constexpr int64_t count = huge_size / 3;
+  const Buffer<float> values(huge_size);
   const auto aos = values.matrix(count, 3);
   isokern::fill(exec, 0, values.vector());
-  const Placed<int64_t> far(Extents{size - 1, 0, size - 1});
+  const Placed<int64_t> far(Extents{huge_size - 1, 0, huge_size - 1});
   isokern::scatter(exec, Placed<float>(std::vector<float>{1, 2, 4}).vector(), far.vector(),
                    values.vector());
   CHECK(isokern::sum(exec, values.vector()) == 6);
@@ -64,14 +65,14 @@ TEST_CASE("layout reaches past 2^31 elements", "[.][huge]") {
       }),
       has("indices(2)"));
   isokern::normalize(exec, aos);
-  CHECK(values.to_host(size - 3, 3) == std::vector<float>{0, 0, 1});
+  CHECK(values.to_host(huge_size - 3, 3) == std::vector<float>{0, 0, 1});
   if (!is_host_backend) {
     const isokern::Aosoa<float> blocks("blocks", count, 3, 8);
     isokern::convert(exec, aos, blocks);
     CHECK(isokern::component_sums(exec, blocks) == isokern::ComponentSums<float>{1, 0, 1, 0});
   }
   isokern::fill(exec, 1, values.vector());
-  CHECK(isokern::sum(exec, values.vector()) == static_cast<float>(size));
+  CHECK(isokern::sum(exec, values.vector()) == static_cast<float>(huge_size));
 }
 
 }  // namespace test

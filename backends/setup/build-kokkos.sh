@@ -98,12 +98,16 @@ else
     -DBLAS_LIBRARIES=openblas '-DF77_BLAS_MANGLE=(name,NAME) name ## _')
 fi
 
+# Stamps name what went into a step, so that another patch or compiler redoes it.
+patched=$(cksum <"$backends/cuda/kokkos-3.4.01.patch" | cut -d ' ' -f 1)
+compiled=$patched-$("${CXX:-c++}" --version | cksum | cut -d ' ' -f 1)
+
 mkdir -p "$deps" "$prefix.build"
 exec {lock}>"$deps/lock"
 flock "$lock"
 step "[1/4] Downloading the Trilinos source package (166 MB)" "$deps/downloaded" download
-step "[2/4] Unpacking Kokkos and Kokkos Kernels" "$deps/unpacked" unpack
-step "[3/4] Building Kokkos for $backend" "$prefix.build/kokkos-installed" \
+step "[2/4] Unpacking Kokkos and Kokkos Kernels" "$deps/unpacked-$patched" unpack
+step "[3/4] Building Kokkos for $backend" "$prefix.build/kokkos-$compiled" \
   install_package kokkos "${kokkos_options[@]}"
-step "[4/4] Building Kokkos Kernels for $backend" "$prefix.build/kernels-installed" \
+step "[4/4] Building Kokkos Kernels for $backend" "$prefix.build/kernels-$compiled" \
   install_package kokkos-kernels "${kernels_options[@]}"

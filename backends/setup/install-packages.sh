@@ -2,6 +2,7 @@
 # Installs the system packages that are missing, or says which ones to install.
 # Usage: install-packages.sh build|bench|lint
 set -euo pipefail
+[[ ${INSTALL_PACKAGES:-ON} != OFF ]] || exit 0
 
 # Each row: the Debian package, then what it is called elsewhere.
 case ${1:-} in
@@ -30,11 +31,6 @@ if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
   exit 0
 fi
 
-# Catch2 3 moved its files from catch2 to libcatch2-dev.
-if apt-cache show libcatch2-dev 2>/dev/null | grep -q '^Version'; then
-  needs=("${needs[@]/#catch2/libcatch2-dev}")
-fi
-
 missing=()
 for package in "${needs[@]%|*}"; do
   # shellcheck disable=SC2016 # dpkg expands this field, not the shell.
@@ -47,8 +43,9 @@ echo "Missing system packages: ${missing[*]}"
 as_root=()
 if ((EUID != 0)); then
   if ! command -v sudo >/dev/null; then
-    echo "Ask an administrator to run: apt-get install ${missing[*]}" >&2
-    exit 1
+    echo "Ask an administrator to run: apt-get install ${missing[*]}"
+    echo "Going on, in case you have them from elsewhere."
+    exit 0
   fi
   as_root=(sudo)
 fi
@@ -56,4 +53,8 @@ as_root+=(env DEBIAN_FRONTEND=noninteractive)
 # Finishes an installation that was interrupted.
 "${as_root[@]}" dpkg --configure --pending
 "${as_root[@]}" apt-get update -qq || echo "Some package lists could not be refreshed; going on."
+# Catch2 3 moved its files from catch2 to libcatch2-dev.
+if [[ " ${missing[*]} " == *" catch2 "* && $(apt-cache show libcatch2-dev 2>/dev/null) == *Version:* ]]; then
+  missing+=(libcatch2-dev)
+fi
 "${as_root[@]}" apt-get install -y -q --no-install-recommends "${missing[@]}"

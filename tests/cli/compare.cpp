@@ -46,6 +46,9 @@ TEST_CASE("compare's flags pick the rule", "[cli]") {
   CHECK(files.status({"--abs", "0.6", "--rel", "0.3"}) == 1);
   CHECK(files.status({"--abs", "0.6", "--rel", "0.3", "--rule", "numpy"}) == 0);
   CHECK_THAT(refusal_of(files.call({"--ulp", "3", "--rel", "1"})), has("excludes"));
+  CHECK_THAT(refusal_of(files.call({"--abs", ""})), has("after --abs, is empty"));
+  CHECK_THAT(refusal_of(files.call({"--ulp", "99999999999999999999"})), has("not a whole number"));
+  CHECK_THAT(run_isokern(files.call({"--ulp", "010"})).out, has("ulps 10,"));
   CHECK_THAT(refusal_of(files.call({"--abs", "-1"})), has("abs is -1"));
   CHECK_THAT(refusal_of(files.call({"--rel", "nan"})), has("rel is nan"));
 }

@@ -47,7 +47,7 @@ TEST_CASE("smooth refuses bad input and writes no file", "[cli]") {
   };
   CHECK_THAT(refusal("good.npy", "out.npy", "0"), has("counts is 0"));
   CHECK_THAT(refusal("cube.npy", "out.npy", "5"), has("cube.npy: has shape 2 x 2 x 2"));
-  CHECK_THAT(refusal("inf.npy", "out.npy", "5"), has("image(1, 0) is infinite"));
+  CHECK_THAT(refusal("inf.npy", "out.npy", "5"), has("inf.npy: pixel (1, 0) is infinite"));
   CHECK_THAT(refusal("missing.npy", "out.npy", "5"), has("missing.npy: cannot be read"));
   CHECK_THAT(refusal("good.npy", "./good.npy", "5"), has("is also the input"));
   CHECK_THAT(refusal("good.npy", "out.npy", "5", "out.npy"), has("is also another output"));

@@ -95,8 +95,8 @@ isokern::CompareReport<T> report_on(const std::vector<T>& actual, const std::vec
 }
 
 template <class T>
-void check_against_oracle(const Extents& shape, const Placement& first, const Placement& second,
-                          Random& random) {
+void check_report(const Extents& shape, const Placement& first, const Placement& second,
+                  Random& random) {
   const int64_t size = std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies<>());
   constexpr double rates[] = {0, 0, 0.0002, 0.02};
   const double wild_rate = random.pick(rates);
@@ -137,15 +137,14 @@ TEMPLATE_TEST_CASE("reports match the oracle and Serial for every type, rank and
       {},        {1, 1},    {700, 3},    {3, 700},    {17, 33},       {64, 128},    {144, 80},
       {129, 67}, {5, 1030}, {20, 3, 36}, {2, 40, 33}, {16, 2, 3, 32}, {2, 3, 1, 5}, {4, 0, 3}};
   for (const int64_t size : awkward_sizes())
-    check_against_oracle<TestType>({size}, random.pick(placements), random.pick(placements),
-                                   random);
+    check_report<TestType>({size}, random.pick(placements), random.pick(placements), random);
   for (const Extents& shape : shapes) {
     for (const Placement& first : {right, left}) {
       for (const Placement& second : {right, left})
-        check_against_oracle<TestType>(shape, first, second, random);
+        check_report<TestType>(shape, first, second, random);
     }
     for (const Placement& first : placements)
-      check_against_oracle<TestType>(shape, first, random.pick(placements), random);
+      check_report<TestType>(shape, first, random.pick(placements), random);
   }
 }
 

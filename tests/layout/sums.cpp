@@ -148,6 +148,10 @@ TEST_CASE("bad points are refused by name", "[layout]") {
   CHECK_THAT(error_of([] { Blocks("p", 10, 3, 12); }), has("width is 12; expected a power of two"));
   CHECK_THAT(error_of([] { Blocks("p", 10, 3, 0); }), has("width is 0"));
   CHECK_THAT(error_of([] { Blocks("p", 10, 5, 8); }), has("components is 5"));
+  CHECK_THAT(error_of([] {
+               Blocks(Placed<float>(std::vector<float>(48), placements[6]).vector(), 10, 3, 8);
+             }),
+             has("storage has stride 2"));
   CHECK_THAT(error_of([] { Blocks("p", -1, 3, 8); }), has("size is -1"));
   CHECK_THAT(error_of([] { Blocks(Blocks::Storage("short", 30), 10, 3, 8); }),
              has("storage has 30 values; expected at least 48"));

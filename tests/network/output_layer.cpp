@@ -29,14 +29,14 @@ Problem random_problem(Random& random, int64_t patterns, int64_t inputs, int64_t
 }
 
 template <class T, class Space = ExecutionSpace>
-struct Run {
+struct LayerRun {
   Placed<T, Space> outputs;
   Placed<T, Space> gradient;
   Placed<T, Space> gate_gradient;
   double squared_error;
 
-  explicit Run(const Problem& problem, const Placement& of_inputs = right,
-               const Placement& of_rest = right)
+  explicit LayerRun(const Problem& problem, const Placement& of_inputs = right,
+                    const Placement& of_rest = right)
       : outputs(problem.targets, of_rest),
         gradient(problem.targets, of_inputs),
         gate_gradient(problem.targets, of_rest) {
@@ -79,7 +79,7 @@ TEMPLATE_TEST_CASE("one gated neuron gives the specification's numbers", "[netwo
                    double) {
   Grid weights(1, 2);
   weights.values = {0.1, 0.4};
-  const Run<TestType> run({Grid(1, 1, 0.5), weights, Grid(1, 1, 1), Grid(1, 1, 0.524979187)});
+  const LayerRun<TestType> run({Grid(1, 1, 0.5), weights, Grid(1, 1, 1), Grid(1, 1, 0.524979187)});
   const double margin = by_type<TestType>(1e-7, 1e-9);
   CHECK_THAT(run.outputs.values()[0], WithinAbs(0.301570366, margin));
   CHECK_THAT(run.gradient.values()[0], WithinAbs(0.089633334, margin));
@@ -96,12 +96,12 @@ TEMPLATE_TEST_CASE("the output layer matches the oracle and Serial, and repeats"
     const Placement& of_rest = random.pick(placements);
     CAPTURE(patterns, inputs, neurons, problem.is_gated, of_inputs.name, of_rest.name);
     const reference::Layer exact = problem.exact();
-    const Run<TestType> run(problem, of_inputs, of_rest);
-    const Run<TestType, ReferenceSpace> serial(problem, of_inputs, of_rest);
+    const LayerRun<TestType> run(problem, of_inputs, of_rest);
+    const LayerRun<TestType, ReferenceSpace> serial(problem, of_inputs, of_rest);
     run.check(exact, problem.is_gated);
     serial.check(exact, problem.is_gated);
     CHECK((is_host_backend ? run.is_identical_to(serial)
-                           : run.is_identical_to(Run<TestType>(problem, of_inputs, of_rest))));
+                           : run.is_identical_to(LayerRun<TestType>(problem, of_inputs, of_rest))));
   };
   for (const int64_t size : awkward_sizes()) {
     for (const Placement& placement : {right, left, random.pick(placements)}) {
@@ -121,7 +121,7 @@ TEMPLATE_TEST_CASE("the sigmoid saturates without NaN", "[network]", float, doub
   biases.values = {-89, 89, -1662.7, 3212.5};
   Grid limits(1, 4);
   limits.values = {0, 1, 0, 1};
-  const Run<TestType> run({Grid(1, 0), biases, Grid(1, 4, 0.5), Grid(1, 4, 1), false});
+  const LayerRun<TestType> run({Grid(1, 0), biases, Grid(1, 4, 0.5), Grid(1, 4, 1), false});
   CHECK_THAT(run.outputs.matrix(),
              IsCloseTo(Placed<TestType>(limits).matrix(), Tolerance::absolute(1e-38)));
   CHECK_THAT(run.gradient.matrix(),
@@ -133,9 +133,10 @@ TEST_CASE("the output layer refuses wrong shapes and overlaps", "[network]") {
   Problem problem = random_problem(random, 5, 4, 3);
   problem.is_gated = true;
   problem.gates = Grid(5, 2);
-  CHECK_THAT(error_of([&] { Run<float>{problem}; }), has("gates has shape 5 x 2; expected 5 x 3"));
+  CHECK_THAT(error_of([&] { LayerRun<float>{problem}; }),
+             has("gates has shape 5 x 2; expected 5 x 3"));
   problem.weights = Grid(3, 4);
-  CHECK(error_of([&] { Run<float>{problem}; }) ==
+  CHECK(error_of([&] { LayerRun<float>{problem}; }) ==
         "isokern::output_layer: weights has shape 3 x 4; expected 3 x 5 (a bias, then a weight for "
         "each input)");
 
@@ -158,7 +159,7 @@ TEMPLATE_TEST_CASE("the output layer gives the expected results on real digits",
   const reference::Layer expected{golden("layer_outputs"), golden("layer_gradient"),
                                   golden("layer_gate_gradient"), problem.exact().squared_error};
   for (const Placement& placement : {right, left})
-    Run<TestType>(problem, placement, placement).check(expected, true);
+    LayerRun<TestType>(problem, placement, placement).check(expected, true);
 }
 
 }  // namespace

@@ -79,8 +79,7 @@ std::vector<T> scores_of(const Given& items, const Given& query, Score score,
 }
 
 template <class T>
-void check_against_oracle(const Given& items, const Given& query, Score score,
-                          const Placement& placement) {
+void check_scores(const Given& items, const Given& query, Score score, const Placement& placement) {
   CAPTURE(items.centres.rows, items.centres.columns, items.is_natural, query.is_natural, score,
           placement.name);
   const std::vector<T> found = scores_of<T>(items, query, score, placement);
@@ -132,9 +131,8 @@ TEMPLATE_TEST_CASE("scores match the oracle for awkward sizes, in every layout a
     Given items = random_gaussians(random, random.below(2) == 0, size, dimensions, 3);
     if (random.below(2) == 0) items.log_weights = random.grid(size, 1, -5, 5).values;
     if (items.log_weights.size() > 1) items.log_weights[1] = -HUGE_VAL;
-    check_against_oracle<TestType>(items,
-                                   random_gaussians(random, random.below(2) == 0, 1, dimensions, 3),
-                                   random.pick(all_scores), placement);
+    check_scores<TestType>(items, random_gaussians(random, random.below(2) == 0, 1, dimensions, 3),
+                           random.pick(all_scores), placement);
   };
   for (const Placement& placement : placements) {
     for (const int64_t size : awkward_sizes()) {
@@ -149,18 +147,18 @@ TEST_CASE("sharp Gaussians far from the origin keep their accuracy", "[search]")
   Random random(10);
   for (const Placement& placement : {right, left}) {
     for (const int forms : {0, 1, 2, 3}) {
-      check_against_oracle<float>(random_gaussians(random, forms % 2 == 0, 200, 256, 1e-4, 1000),
-                                  random_gaussians(random, forms < 2, 1, 256, 1e-4, 1000),
-                                  Score::overlap, placement);
+      check_scores<float>(random_gaussians(random, forms % 2 == 0, 200, 256, 1e-4, 1000),
+                          random_gaussians(random, forms < 2, 1, 256, 1e-4, 1000), Score::overlap,
+                          placement);
     }
   }
 }
 
 TEST_CASE("squares that overflow float are no error", "[search]") {
-  check_against_oracle<float>(one(false, 0x1p100, {0x1p80, 0}), one(false, 1, {0, 0}),
-                              Score::overlap, right);
-  check_against_oracle<float>(one(true, -0x1p100, {0x1p101, 0}), one(true, -0x1p-60, {0, 0}),
-                              Score::overlap, right);
+  check_scores<float>(one(false, 0x1p100, {0x1p80, 0}), one(false, 1, {0, 0}), Score::overlap,
+                      right);
+  check_scores<float>(one(true, -0x1p100, {0x1p101, 0}), one(true, -0x1p-60, {0, 0}),
+                      Score::overlap, right);
 }
 
 TEST_CASE("an invalid parameter is named by its row, and no score is written", "[search]") {

@@ -13,13 +13,13 @@ using isokern::SmoothOptions;
 using reference::Grid;
 
 template <class T, class Space = ExecutionSpace>
-struct Run {
+struct Smoothing {
   Placed<T, Space> out;
   Placed<T, Space> radius;
   Placed<T, Space> norm;
 
-  Run(const Grid& image, const SmoothOptions& options, const Placement& of_image = right,
-      const Placement& of_norm = right)
+  Smoothing(const Grid& image, const SmoothOptions& options, const Placement& of_image = right,
+            const Placement& of_norm = right)
       : out(Grid(image.rows, image.columns, -7), of_image),
         radius(image, of_image),
         norm(image, of_norm) {
@@ -62,18 +62,18 @@ reference::Smoothed exactly(const Grid& image, const SmoothOptions& options) {
 }
 
 template <class T>
-void check_against_oracle(const Grid& image, const SmoothOptions& options,
-                          const Placement& of_image = right, const Placement& of_norm = right) {
+void check_smoothing(const Grid& image, const SmoothOptions& options,
+                     const Placement& of_image = right, const Placement& of_norm = right) {
   CAPTURE(image.rows, image.columns, options.counts, options.min_radius, options.max_radius,
           options.edges, of_image.name);
   const reference::Smoothed exact = exactly(image, options);
-  const Run<T> run(image, options, of_image, of_norm);
-  const Run<T, ReferenceSpace> serial(image, options, of_image, of_norm);
+  const Smoothing<T> run(image, options, of_image, of_norm);
+  const Smoothing<T, ReferenceSpace> serial(image, options, of_image, of_norm);
   run.check(exact);
   serial.check(exact);
   CHECK(identical(run.out.values(), is_host_backend
                                         ? serial.out.values()
-                                        : Run<T>(image, options, of_image).out.values()));
+                                        : Smoothing<T>(image, options, of_image).out.values()));
 }
 
 /// Counts that rise from almost none to many across the image, so that every radius is taken.
@@ -89,7 +89,7 @@ Grid random_counts(Random& random, int64_t rows, int64_t columns) {
 
 TEMPLATE_TEST_CASE("five by five ones smooth as the specification says", "[smooth]", float,
                    double) {
-  const Run<TestType> run(Grid(5, 5, 1), {9, 2, 1, Edges::drop});
+  const Smoothing<TestType> run(Grid(5, 5, 1), {9, 2, 1, Edges::drop});
   const auto out = run.out.values();
   const double v[] = {1, 2, 3, 2, 1};
   for (int i = 0; i < 25; ++i) {
@@ -108,7 +108,7 @@ TEMPLATE_TEST_CASE("a source on the edge keeps its flux and does not wrap around
                    float, double) {
   Grid image(16, 16);
   image(0, 8) = 100;
-  const Run<TestType> run(image, {50, 3});
+  const Smoothing<TestType> run(image, {50, 3});
   CHECK_THAT(run.flux(), WithinRel(100, 1e-6));
   const auto out = run.out.values();
   CHECK(std::count(out.begin() + 4 * 16, out.end(), 0) == 12 * 16);
@@ -130,15 +130,14 @@ TEMPLATE_TEST_CASE("box smoothing matches the oracle for awkward shapes and layo
         const auto max_radius =
             static_cast<double>(is_wide ? 9 + random.below(4) : 2 + random.below(7));
         const double least[] = {1, 1, 2, 0.5, max_radius};
-        check_against_oracle<TestType>(image, {40, max_radius, random.pick(least), edges},
-                                       random.pick(placements), random.pick(placements));
+        check_smoothing<TestType>(image, {40, max_radius, random.pick(least), edges},
+                                  random.pick(placements), random.pick(placements));
       }
     }
   }
   // Large enough for tiles that touch no edge.
   for (const Placement& placement : {right, left, placements[6]}) {
-    check_against_oracle<TestType>(random_counts(random, 150, 210), {40, 8, 1, Edges::drop},
-                                   placement);
+    check_smoothing<TestType>(random_counts(random, 150, 210), {40, 8, 1, Edges::drop}, placement);
   }
 }
 
@@ -147,8 +146,8 @@ TEMPLATE_TEST_CASE("degenerate images smooth as defined", "[smooth]", float, dou
     for (const Edges edges : {Edges::clip, Edges::drop}) {
       for (const Grid& image :
            {Grid(40, 70, 0), Grid(40, 70, NAN), Grid(1, 1, 5), Grid(1, 200, 5), Grid(2, 2, 5)}) {
-        check_against_oracle<TestType>(image, {20, max_radius, 2, edges});
-        check_against_oracle<TestType>(image, {1e9, max_radius, 1, edges});
+        check_smoothing<TestType>(image, {20, max_radius, 2, edges});
+        check_smoothing<TestType>(image, {1e9, max_radius, 1, edges});
       }
     }
   }
@@ -159,8 +158,7 @@ TEMPLATE_TEST_CASE("a very bright pixel disturbs only the boxes that hold it", "
   for (const double bright : {1e12, double{std::numeric_limits<float>::max() / 4}}) {
     Grid image = Random(15).grid(70, 90, 0, 0.125);
     image(30, 40) = image(31, 41) = static_cast<float>(bright);
-    for (const double max_radius : {8.0, 11.0})
-      check_against_oracle<TestType>(image, {3, max_radius});
+    for (const double max_radius : {8.0, 11.0}) check_smoothing<TestType>(image, {3, max_radius});
   }
 }
 
@@ -201,8 +199,8 @@ TEMPLATE_TEST_CASE("a Chandra image gives HeCBench's maps", "[.][data]", float, 
                                      exactly(image, options).largest_share};
   // The expected maps are stored as floats, which bounds how close a double can come.
   for (const Placement& placement : {right, left})
-    Run<TestType>(image, options, placement).check(expected, by_type<TestType>(1e-5, 1e-7));
-  check_against_oracle<TestType>(image, options);
+    Smoothing<TestType>(image, options, placement).check(expected, by_type<TestType>(1e-5, 1e-7));
+  check_smoothing<TestType>(image, options);
 }
 
 }  // namespace

@@ -12,8 +12,9 @@ int run_catch_session(int argc, char** argv);
 int main(int argc, char** argv) {
   constexpr int skipped = 77;
   if (const auto reason = isokern::why_unavailable()) {
-    std::cout << "skipped: " << *reason << '\n';
-    return skipped;
+    const bool is_excused = *reason == "no GPU";
+    std::cout << (is_excused ? "skipped: " : "failed: ") << *reason << '\n';
+    return is_excused ? skipped : 1;
   }
   if (std::count(argv, argv + argc, std::string_view("[data]")) > 0 && !test::has_data()) {
     std::cout << "skipped: no ISOKERN_TEST_DATA\n";

@@ -17,8 +17,8 @@ struct Machine {
 /// Needs Kokkos to be initialised.
 Machine machine();
 
-/// Why the backend cannot run here, if it cannot. Ask before initialising Kokkos, which aborts
-/// when it finds no GPU.
+/// Why the backend cannot run here, if it cannot: "no GPU", or what is wrong with the one there is.
+/// Ask before initialising Kokkos, which aborts in both cases.
 std::optional<std::string> why_unavailable();
 
 }  // namespace isokern

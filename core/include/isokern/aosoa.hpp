@@ -4,6 +4,7 @@
 #include <string>
 #include <type_traits>
 
+#include "isokern/error.hpp"
 #include "isokern/execution_space.hpp"
 
 namespace isokern {
@@ -27,13 +28,13 @@ class Aosoa {
 
   /// Allocates `size` points of 2, 3 or 4 components, all zero. `width` is a power of two.
   Aosoa(const std::string& label, std::int64_t size, int components, std::int64_t width)
-      : Aosoa(Storage(label, storage_size(size, components, width)), size, components, width) {}
+      : Aosoa(allocated(label, storage_size(size, components, width)), size, components, width) {}
 
   /// Reads the start of `storage` as points.
   template <class Data, class... Properties>
   Aosoa(const Kokkos::View<Data, Properties...>& storage, std::int64_t size, int components,
         std::int64_t width)
-      : storage_(storage), size_(size), components_(components), width_(width) {
+      : storage_(contiguous(storage)), size_(size), components_(components), width_(width) {
     detail::aosoa_storage_size(size, components, width, static_cast<std::int64_t>(storage.size()));
   }
 
@@ -52,6 +53,21 @@ class Aosoa {
   KOKKOS_INLINE_FUNCTION const Storage& storage() const { return storage_; }
 
  private:
+  static Storage allocated(const std::string& label, std::int64_t size) {
+    try {
+      return Storage(label, size);
+    } catch (const std::exception&) {
+      throw Error("isokern::Aosoa: size needs " + std::to_string(size) +
+                  " values; expected no more than the free memory");
+    }
+  }
+
+  template <class View>
+  static const View& contiguous(const View& storage) {
+    if (storage.span_is_contiguous()) return storage;
+    throw Error("isokern::Aosoa: storage has stride " + std::to_string(storage.stride(0)) +
+                "; expected 1");
+  }
   Storage storage_;
   std::int64_t size_ = 0;
   int components_ = 3;

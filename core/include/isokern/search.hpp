@@ -103,7 +103,7 @@ void score(const Space& exec, Items<T> items, const std::optional<Vector<const T
 }  // namespace detail
 
 /// Writes every item's score for the query. Parameters are checked in the same pass that reads
-/// them, so the call waits for `exec`, and takes n values of workspace (2n for the posterior).
+/// them, so the call waits for `exec`, and takes n values of workspace .
 template <class Space, class Centres, class Spreads, class LogWeights, class Centre, class Scores>
 void score(const Space& exec, const Gaussians<Centres, Spreads, LogWeights>& items,
            const Gaussian<Centre>& query, const Scores& scores, ScoreOptions options = {},

@@ -89,5 +89,6 @@ RawReport Compare<Space>::report(const Space& exec, const Comparison& comparison
 
 #define ISOKERN_INSTANTIATE(Space) template struct Compare<Space>;
 ISOKERN_FOR_EACH_SPACE(ISOKERN_INSTANTIATE)
+#undef ISOKERN_INSTANTIATE
 
 }  // namespace isokern::detail

@@ -8,5 +8,6 @@ namespace isokern::detail {
   template struct CompareBy<Space, IntegerMetric<std::uint32_t>>; \
   template struct CompareBy<Space, IntegerMetric<std::uint64_t>>;
 ISOKERN_FOR_EACH_SPACE(ISOKERN_INSTANTIATE)
+#undef ISOKERN_INSTANTIATE
 
 }  // namespace isokern::detail

@@ -6,5 +6,6 @@ namespace isokern::detail {
   template struct CompareBy<Space, RealMetric<T>>; \
   template struct CompareBy<Space, RealMetric<T>, true>;
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+#undef ISOKERN_INSTANTIATE
 
 }  // namespace isokern::detail

@@ -102,5 +102,6 @@ ComponentSums<T> Layout<Space, T>::component_sums(const Space& exec, In points) 
 #define ISOKERN_INSTANTIATE(Space, T) \
   template ComponentSums<T> Layout<Space, T>::component_sums(const Space&, In);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+#undef ISOKERN_INSTANTIATE
 
 }  // namespace isokern::detail

@@ -9,13 +9,27 @@ template <class Space, class T>
 struct Fill {
   using Tile = RowTile<Space, T, backend::Traits<Space>::packs_per_step / 2>;
 
-  static constexpr int resident_teams = 8;
-
   T value;
   RowWalk<Tile, T> walk;
 
   ISOKERN_INLINE void operator()(std::int64_t item) const {
     walk.write(item, backend::broadcast<Tile::lanes>(value));
+  }
+};
+
+/// A thread that stores a single pack cannot afford to carry a whole walk.
+template <class Space, class T>
+struct FillPacks {
+  static constexpr int lanes = backend::pack_lanes<Space, T>;
+  T value;
+  T* data;
+  std::int64_t size;
+
+  ISOKERN_INLINE void operator()(std::int64_t pack) const {
+    const std::int64_t first = pack * lanes;
+    if (first + lanes <= size)
+      return backend::store_wide(data + first, backend::broadcast<lanes>(value));
+    backend::store_some(data, first, 1, size - first, backend::broadcast<lanes>(value));
   }
 };
 
@@ -27,7 +41,13 @@ void Layout<Space, T>::fill(const Space& exec, T value, const Array<T>& target) 
   Checks("fill").separate(Arguments{Argument("target", target)}, Arguments{});
   if (target.shape.size() == 0) return;
   const RowWalk<Tile, T> walk(target.data, target.shape);
-  backend::for_each(exec, "isokern::layout::fill", walk.items(), Fill<Space, T>{value, walk});
+  constexpr const char* label = "isokern::layout::fill";
+  if (walk.is_flat()) {
+    backend::for_each(exec, label, walk.items(),
+                      FillPacks<Space, T>{value, target.data, target.shape.size()});
+  } else {
+    backend::for_each(exec, label, walk.items(), Fill<Space, T>{value, walk});
+  }
 }
 
 template <class Space, class T>
@@ -44,5 +64,6 @@ void Layout<Space, T>::fill_blocks(const Space& exec, T value, Out target) {
   template void Layout<Space, T>::fill(const Space&, T, const Array<T>&); \
   template void Layout<Space, T>::fill_blocks(const Space&, T, Out);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+#undef ISOKERN_INSTANTIATE
 
 }  // namespace isokern::detail

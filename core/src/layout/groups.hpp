@@ -14,6 +14,7 @@ struct Groups {
   /// A CPU takes several packs of points, so that their square roots and divisions overlap.
   static constexpr int lanes =
       backend::pack_lanes<Space, T> * backend::Traits<Space>::packs_per_step / 8;
+  static constexpr bool works_alone = Team::size == 1;
   static constexpr int gang_points = backend::Traits<Space>::gang_size * lanes;
   static constexpr int team_points = Team::size * lanes;
 
@@ -69,14 +70,9 @@ struct Groups {
       return;
     }
     const T* start = points.data + points.offset(first, 0);
-    if (plan.run < lanes) {
+    if (works_alone && plan.run < lanes) {
       backend::fetch_ahead<lanes * Components>(start);
-      if constexpr (Team::size == 1) {
-        reorder<true>(start, group.lanes, plan.run);
-      } else {
-        reorder<true>(backend::load_wide<lanes * Components>(start).lanes, group.lanes, plan.run);
-      }
-      return;
+      return reorder<true>(start, group.lanes, plan.run);
     }
     ISOKERN_UNROLL
     for (int c = 0; c < Components; ++c) {
@@ -84,6 +80,7 @@ struct Groups {
       ISOKERN_SIMD
       for (int lane = 0; lane < lanes; ++lane) group[c * lanes + lane] = pack[lane];
     }
+    if (!works_alone && plan.run < lanes) reorder<true>(Group(group).lanes, group.lanes, plan.run);
   }
 
   ISOKERN_INLINE static void store_packs(T* start, std::int64_t pack_stride, const Group& group) {
@@ -96,21 +93,17 @@ struct Groups {
     }
   }
 
-  ISOKERN_INLINE static void store_planned(T* start, const PackPlan& plan, const Group& group) {
-    if (plan.run == lanes) return store_packs(start, plan.pack_stride, group);
-    if constexpr (Team::size == 1) {
-      reorder<false>(group.lanes, start, plan.run);
-    } else {
-      Group runs;
-      reorder<false>(group.lanes, runs.lanes, plan.run);
-      backend::store_wide(start, runs);
-    }
+  /// May reorder `group`.
+  ISOKERN_INLINE static void store_planned(T* start, const PackPlan& plan, Group& group) {
+    if (works_alone && plan.run < lanes) return reorder<false>(group.lanes, start, plan.run);
+    if (plan.run < lanes) reorder<false>(Group(group).lanes, group.lanes, plan.run);
+    store_packs(start, plan.pack_stride, group);
   }
 
   /// Stores the groups of a whole team. A GPU pays dearly for stores that leave gaps, so those pass
   /// through scratch memory and are dealt out again in memory order.
   ISOKERN_INLINE static void store(const Team& team, Staging& staging, const Points<T>& points,
-                                   const PackPlan& plan, const Group& group) {
+                                   const PackPlan& plan, Group& group) {
     const std::int64_t team_first = team.index() * team_points;
     const int first = team.rank() * lanes;
     if (!plan.is_wide || team_first + team_points > points.size) {
@@ -121,7 +114,7 @@ struct Groups {
           points(team_first + i, c) = staging.values[c * team_points + i];
         }
       }
-    } else if (Team::size == 1 || run_length(points) >= gang_points) {
+    } else if (works_alone || run_length(points) >= gang_points) {
       store_planned(points.data + points.offset(team_first + first, 0), plan, group);
     } else {
       store_planned(staging.values + points.offset(first, 0), plan, group);

@@ -65,5 +65,6 @@ ComponentSums<T> Layout<Space, T>::indexed_component_sums(const Space& exec, In 
   template ComponentSums<T> Layout<Space, T>::indexed_component_sums(const Space&, In, \
                                                                      const Indices&);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+#undef ISOKERN_INSTANTIATE
 
 }  // namespace isokern::detail

@@ -59,12 +59,16 @@ struct ClearWinner {
   ISOKERN_INLINE void operator()(std::int64_t slot) const { winners.last_position[slot] = -1; }
 };
 
+/// Also finds the lowest index past the window, so that empty windows cost nothing.
 struct ClaimIndex : ReadsNothing {
   Winners winners;
+  First result;
 
-  ISOKERN_INLINE void use(std::int64_t position, std::int64_t index, bool /*read*/) const {
+  ISOKERN_INLINE void use(std::int64_t position, std::int64_t index, bool /*read*/) {
     if (winners.window.holds(index)) {
       Kokkos::atomic_fetch_max(&winners.of(index), static_cast<long long>(position));
+    } else if (index >= winners.window.last) {
+      result.note(index);
     }
   }
 };
@@ -157,10 +161,12 @@ void Layout<Space, T>::scatter(const Space& exec, In source, const Indices& indi
   const std::int64_t end = survey.highest + 1;
   const std::int64_t window = std::min(end - survey.lowest, std::max(indices.size, least_window));
   auto* table = scratch.template reserve<long long>(window);
-  for (std::int64_t first = survey.lowest; first < end; first += window) {
+  for (std::int64_t first = survey.lowest; first < end;) {
     const Winners winners{table, {first, first + window}};
     backend::for_each(exec, "isokern::layout::clear_winners", window, ClearWinner{winners});
-    for_each_index(exec, "isokern::layout::claim_indices", indices, ClaimIndex{{}, winners});
+    first =
+        reduce_indices(exec, "isokern::layout::claim_indices", indices, ClaimIndex{{}, winners, {}})
+            .position;
     scatter_winners(exec, source, indices, target, winners);
   }
 }
@@ -193,5 +199,6 @@ void Layout<Space, T>::indexed_normalize(const Space& exec, const Indices& indic
   template void Layout<Space, T>::indexed_normalize(const Space&, const Indices&, Out,         \
                                                     NormalizeOptions, Workspace<Space>*);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+#undef ISOKERN_INSTANTIATE
 
 }  // namespace isokern::detail

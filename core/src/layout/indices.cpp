@@ -147,5 +147,6 @@ void IndexChecks<Space>::fail_repeated(const Space& exec, const Checks& checks,
 
 #define ISOKERN_INSTANTIATE(Space) template struct IndexChecks<Space>;
 ISOKERN_FOR_EACH_SPACE(ISOKERN_INSTANTIATE)
+#undef ISOKERN_INSTANTIATE
 
 }  // namespace isokern::detail

@@ -45,5 +45,6 @@ T Layout<Space, T>::sum(const Space& exec, const Array<const T>& values) {
 #define ISOKERN_INSTANTIATE(Space, T) \
   template T Layout<Space, T>::sum(const Space&, const Array<const T>&);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+#undef ISOKERN_INSTANTIATE
 
 }  // namespace isokern::detail

@@ -88,5 +88,6 @@ void Layout<Space, T>::convert(const Space& exec, In source, Out target) {
   template void Layout<Space, T>::normalize(const Space&, In, Out, NormalizeOptions); \
   template void Layout<Space, T>::convert(const Space&, In, Out);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+#undef ISOKERN_INSTANTIATE
 
 }  // namespace isokern::detail

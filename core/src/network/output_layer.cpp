@@ -184,5 +184,6 @@ double run_output_layer(const Space& exec, const OutputLayer<T>& layer) {
 #define ISOKERN_INSTANTIATE(Space, T) \
   template double run_output_layer(const Space&, const OutputLayer<T>&);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+#undef ISOKERN_INSTANTIATE
 
 }  // namespace isokern::detail

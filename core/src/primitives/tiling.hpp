@@ -136,6 +136,7 @@ class RowWalk {
 
   RowWalk(T* data, const Shape& shape) : RowWalk(data, sorted_axes(shape)) {}
 
+  bool is_flat() const { return is_flat_; }
   std::int64_t items() const {
     return is_flat_ ? backend::divide_up(row_length_, Tile::lanes) : tiling_.gangs() * Tile::gang;
   }
@@ -169,8 +170,6 @@ class RowWalk {
   }
 
   ISOKERN_INLINE void write(std::int64_t item, const Pack& pack) const {
-    if (is_flat_ && item < row_length_ / Tile::lanes)
-      return backend::store_wide(array_.data + item * Tile::lanes, pack);
     const Position at = start(item);
     const std::int64_t offset = array_.strides.offset(at);
     const std::int64_t stride = array_.strides.along[0];

@@ -25,5 +25,6 @@ void* Workspace<Space>::reserve(const Space& exec, std::size_t size) {
 
 #define ISOKERN_INSTANTIATE(Space) template class Workspace<Space>;
 ISOKERN_FOR_EACH_SPACE(ISOKERN_INSTANTIATE)
+#undef ISOKERN_INSTANTIATE
 
 }  // namespace isokern

@@ -87,22 +87,53 @@ void sum_squares(const Space& exec, const Scorer<T>& scorer) {
   }
 }
 
-template <class T>
-struct Finish {
-  static constexpr int resident_teams = 8;
-  Scorer<T> scorer;
+/// Copies the staged scores out unless a row was invalid, and returns that row.
+template <class Space, class T>
+struct Deliver {
+  using Result = First;
+  static constexpr int resident_teams = 2;
+  static constexpr int lanes = backend::pack_lanes<Space, T>;
+  static constexpr int packs_at_once = 4;
+  Staging<T> staging;
   Vector<T> scores;
+  bool is_wide;
 
-  ISOKERN_INLINE void operator()(std::int64_t row) const { scorer.finish(row, scores); }
+  ISOKERN_INLINE First operator()(backend::Share share) const {
+    if (*staging.first_invalid_row != no_row) return {*staging.first_invalid_row};
+    const std::int64_t whole = is_wide ? backend::min(share.last, scores.size / lanes) : 0;
+    std::int64_t pack = share.first;
+    for (; pack + (packs_at_once - 1) * share.step < whole; pack += packs_at_once * share.step) {
+      backend::Pack<T, lanes> read[packs_at_once];
+      for (int i = 0; i < packs_at_once; ++i)
+        read[i] = backend::load_wide<lanes>(staging.scores + (pack + i * share.step) * lanes);
+      for (int i = 0; i < packs_at_once; ++i)
+        backend::store_wide(scores.data + (pack + i * share.step) * lanes, read[i]);
+    }
+    for (; pack < share.last; pack += share.step) {
+      const std::int64_t left = scores.size - pack * lanes;
+      backend::store_some(scores.data, pack * lanes * scores.stride, scores.stride, left,
+                          backend::load_some<lanes>(staging.scores, pack * lanes, 1, left));
+    }
+    return {};
+  }
 };
 
+template <class Space, class T>
+First deliver(const Space& exec, const Staging<T>& staging, const Vector<T>& scores) {
+  using Kernel = Deliver<Space, T>;
+  const bool is_wide = scores.stride == 1 && backend::allows_wide_access<Space>(scores.data);
+  return ordered_reduce(exec, "isokern::search::deliver",
+                        backend::divide_up(scores.size, Kernel::lanes), Kernel::lanes * sizeof(T),
+                        Kernel{staging, scores, is_wide});
+}
+
 template <class T, class Space>
-Staging<T> staging_in(BorrowedWorkspace<Space>& workspace, std::int64_t items, Score score) {
-  // Two doubles, which also keeps the rest aligned.
-  constexpr int header = 2 * sizeof(double) / sizeof(T);
-  T* first = workspace.template reserve<T>(header + (score == Score::posterior ? 2 : 1) * items);
-  return {reinterpret_cast<long long*>(first), reinterpret_cast<double*>(first) + 1, first + header,
-          first + header + items};
+Staging<T> staging_in(BorrowedWorkspace<Space>& workspace, std::int64_t items) {
+  // Its two numbers take a whole cache line, so that the scores start on one.
+  constexpr int header = 128 / sizeof(T);
+  T* first = workspace.template reserve<T>(header + items);
+  return {reinterpret_cast<long long*>(first), reinterpret_cast<double*>(first) + 1,
+          first + header};
 }
 
 }  // namespace
@@ -132,23 +163,23 @@ void score(const Space& exec, Items<T> items, const std::optional<Vector<const T
   items.log_weights = log_weights.value_or(Vector<const T>{});
 
   BorrowedWorkspace<Space> scratch(exec, workspace);
-  const Staging<T> staging = staging_in<T>(scratch, size, options.score);
+  const Staging<T> staging = staging_in<T>(scratch, size);
   const Scorer<T> scorer(items, query, options.score, staging);
   backend::for_each(exec, "isokern::search::prepare", Prepare<Space, T>::threads,
                     Prepare<Space, T>{scorer});
   sum_squares(exec, scorer);
-  backend::for_each(exec, "isokern::search::finish", size, Finish<T>{scorer, scores});
+  const First invalid = deliver(exec, staging, scores);
 
   // A query that is not finite spoils every row.
-  const long long invalid = fetch_element(exec, staging.first_invalid_row, 0);
-  if (invalid != no_row || size == 0)
+  if (invalid.found() || size == 0)
     check_finite(exec, checks, query_names.query_centre + std::string("("), query.centre);
-  if (invalid != no_row) fail_row(exec, checks, items, invalid);
+  if (invalid.found()) fail_row(exec, checks, items, invalid.position);
 }
 
 #define ISOKERN_INSTANTIATE(Space, T)                                                \
   template void score(const Space&, Items<T>, const std::optional<Vector<const T>>&, \
                       const Query<T>&, const Vector<T>&, ScoreOptions, Workspace<Space>*);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+#undef ISOKERN_INSTANTIATE
 
 }  // namespace isokern::detail

@@ -19,14 +19,12 @@ struct Ratio {
   }
 };
 
-/// What the steps pass on to each other, in workspace. Squares are those of the centres as given,
-/// and only the posterior keeps those of the items and the query.
+/// What the steps pass on to each other, in workspace.
 template <class T>
 struct Staging {
   long long* first_invalid_row;  // The type that CUDA has an atomic minimum for.
   double* query_square;
-  T* distances;
-  T* item_squares;
+  T* scores;
 };
 
 inline constexpr long long no_row = backend::largest<long long>;
@@ -78,53 +76,39 @@ class Scorer {
     return {high, static_cast<T>(exact - high)};
   }
 
-  /// Keeps an item's squares, and notes whether any of its parameters is invalid.
-  ISOKERN_INLINE void record(std::int64_t row, const Scalars& item, T distance, T square) const {
-    staging_.distances[row] = distance;
-    if (score_ == Score::posterior) staging_.item_squares[row] = square;
-    if (is_valid_spread(items.form, item.spread) && is_valid_log_weight(item.log_weight) &&
-        (backend::is_finite(distance) || has_finite_centres(row))) {
-      return;
-    }
-    Kokkos::atomic_fetch_min(staging_.first_invalid_row, static_cast<long long>(row));
-  }
-
-  /// Comes last, and writes nothing if any item was invalid.
-  ISOKERN_INLINE void finish(std::int64_t row, const Vector<T>& scores) const {
-    const Scalars item = scalars(row);
-    const T distance = staging_.distances[row];
-    const T square = score_ == Score::posterior ? staging_.item_squares[row] : 0;
-    if (*staging_.first_invalid_row != no_row) return;
+  /// Stages an item's score from the squares of the centres as given, and notes whether any of its
+  /// parameters is invalid.
+  ISOKERN_INLINE void finish(std::int64_t row, const Scalars& item, double distance,
+                             double square) const {
     const double variance = variance_of(items.form, item.spread);
     const double factor = mean_factor(items.form, variance);
     Squares squares{distance * query_factor_ * query_factor_, square * factor * factor,
-                    *staging_.query_square};
-    if (!backend::is_finite(squares.distance + squares.item)) sum_in_double(row, factor, squares);
-    scores[row] = static_cast<T>(item.log_weight +
-                                 unweighted_score(score_, squares, variance, query_variance_,
-                                                  static_cast<double>(query.size)));
+                    score_ == Score::posterior ? *staging_.query_square : 0};
+    const bool centres_are_finite =
+        backend::is_finite(squares.distance + squares.item) || sum_in_double(row, factor, squares);
+    staging_.scores[row] = static_cast<T>(
+        item.log_weight + unweighted_score(score_, squares, variance, query_variance_,
+                                           static_cast<double>(query.size)));
+    if (!centres_are_finite || !is_valid_spread(items.form, item.spread) ||
+        !is_valid_log_weight(item.log_weight)) {
+      Kokkos::atomic_fetch_min(staging_.first_invalid_row, static_cast<long long>(row));
+    }
   }
 
  private:
-  /// Tells squares that only overflowed T from a centre that is not finite.
-  ISOKERN_INLINE bool has_finite_centres(std::int64_t row) const {
-    ISOKERN_NO_UNROLL
-    for (std::int64_t k = 0; k < query.size; ++k) {
-      if (!backend::is_finite(items.centres(row, k)) || !backend::is_finite(query[k])) return false;
-    }
-    return true;
-  }
-
-  ISOKERN_INLINE void sum_in_double(std::int64_t row, double factor, Squares& squares) const {
+  /// Redoes squares that overflowed T. False if the cause was a centre that is not finite.
+  ISOKERN_INLINE bool sum_in_double(std::int64_t row, double factor, Squares& squares) const {
     squares.distance = 0;
     squares.item = 0;
     ISOKERN_NO_UNROLL
     for (std::int64_t k = 0; k < query.size; ++k) {
+      if (!backend::is_finite(items.centres(row, k)) || !backend::is_finite(query[k])) return false;
       const double mean = items.centres(row, k) * factor;
       const double difference = mean - query[k] * query_factor_;
       squares.distance += difference * difference;
       squares.item += mean * mean;
     }
+    return true;
   }
 
   double query_variance_;

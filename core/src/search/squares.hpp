@@ -29,7 +29,7 @@ struct LaneSquares {
 /// For items that lie along rows. A few threads share each row.
 template <class Space, class T>
 struct SumAlongRows {
-  static constexpr int resident_teams = 5;
+  static constexpr int resident_teams = 6;
   static constexpr int gang = backend::Traits<Space>::gang_size;
   static constexpr int sharers = backend::Traits<Space>::row_gang_size;
   static constexpr int lanes = backend::pack_lanes<Space, T>;
@@ -104,7 +104,7 @@ struct SumAlongRows {
     }
     const T whole_distance = backend::gang_sum<sharers>(static_cast<T>(distance));
     const T whole_square = backend::gang_sum<sharers>(static_cast<T>(square));
-    if (item == row * sharers) scorer.record(row, scalars, whole_distance, whole_square);
+    if (item == row * sharers) scorer.finish(row, scalars, whole_distance, whole_square);
   }
 };
 
@@ -194,8 +194,7 @@ struct SumDownColumns {
     ISOKERN_UNROLL
     for (int lane = 0; lane < lanes; ++lane) {
       if (row + lane >= scorer.size()) break;
-      scorer.record(row + lane, scalars[lane], static_cast<T>(totals.distance[lane]),
-                    static_cast<T>(totals.item[lane]));
+      scorer.finish(row + lane, scalars[lane], totals.distance[lane], totals.item[lane]);
     }
   }
 };

@@ -316,5 +316,6 @@ void smooth_in_tiles(const Space& exec, const Frame<T>& frame, const std::vector
   template void smooth_in_tiles(const Space&, const Frame<T>&, const std::vector<float>&, \
                                 Workspace<Space>&);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+#undef ISOKERN_INSTANTIATE
 
 }  // namespace isokern::detail

@@ -125,5 +125,6 @@ void smooth_directly(const Space& exec, const Frame<T>& frame, const std::vector
   template void smooth_directly(const Space&, const Frame<T>&, const std::vector<float>&, \
                                 Workspace<Space>&);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+#undef ISOKERN_INSTANTIATE
 
 }  // namespace isokern::detail

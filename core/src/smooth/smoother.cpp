@@ -104,5 +104,6 @@ void Smoother<T, Space>::run(const detail::Matrix<const T>& image, const detail:
 
 #define ISOKERN_INSTANTIATE(Space, T) template class Smoother<T, Space>;
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+#undef ISOKERN_INSTANTIATE
 
 }  // namespace isokern
