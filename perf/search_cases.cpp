@@ -11,7 +11,7 @@ constexpr std::int64_t dimensions = 256;
 constexpr double query_spread = 0.75;
 
 template <class Layout>
-void score_case(Bench& bench, const std::string& name, bool is_natural) {
+void score_case(Bench& bench, const std::string& name, bool is_natural, bool is_trusted = false) {
   const double sign = is_natural ? -1 : 1;
   Floats centres(0);
   Floats spreads(0);
@@ -33,7 +33,7 @@ void score_case(Bench& bench, const std::string& name, bool is_natural) {
                      : gaussians(matrix, spreads.vector(), log_weights.vector()),
           is_natural ? natural_gaussian(-query_spread, query.vector())
                      : gaussian(query.vector(), query_spread),
-          scores.vector(), {Score::codec}, &workspace);
+          scores.vector(), {Score::codec, is_trusted}, &workspace);
   };
   const auto check = [&] {
     const auto gaussian_of = [&](double spread, const std::vector<double>& centre,
@@ -70,6 +70,8 @@ void run_search_cases(Bench& bench) {
   score_case<Kokkos::LayoutRight>(bench, "search.score/natural.right", true);
   score_case<Kokkos::LayoutLeft>(bench, "search.score/moments.left", false);
   score_case<Kokkos::LayoutLeft>(bench, "search.score/natural.left", true);
+  score_case<Kokkos::LayoutRight>(bench, "search.score.trusted/right", true, true);
+  score_case<Kokkos::LayoutLeft>(bench, "search.score.trusted/left", true, true);
 }
 
 }  // namespace isokern::perf

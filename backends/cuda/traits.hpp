@@ -12,7 +12,8 @@ struct Traits<Kokkos::Cuda> {
   static constexpr int team_size = 256;
   static constexpr int packs_per_step = 8;
   static constexpr int launch_bytes = 1 << 25;
-  static constexpr int stage_growth = 16;
+  static constexpr int stage_growth = 128;
+  static constexpr int copying_scratch_bytes = 39 * 1024;
   static constexpr int row_gang_size = 16;
   static constexpr int strip_columns = 1;
   /// Teams that fill a multiprocessor, when registers allow.

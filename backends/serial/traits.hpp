@@ -26,6 +26,9 @@ struct Traits<Kokkos::Serial> {
   static constexpr int launch_bytes = 1 << 16;
   /// How much longer each stage of a search may be than the last; starting one is cheap here.
   static constexpr int stage_growth = 2;
+  /// Scratch memory that a copying kernel claims, needed or not. On a GPU that limits how many of
+  /// its teams run at once, and too many slow the memory down.
+  static constexpr int copying_scratch_bytes = 0;
   /// Threads that share one row of a matrix.
   static constexpr int row_gang_size = 1;
   /// Image columns that a thread works on at once.

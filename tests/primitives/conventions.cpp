@@ -46,7 +46,7 @@ TEST_CASE("no overlap goes unseen, and different columns are not one", "[primiti
     std::set<const float*> seen;
     std::set<const float*> written;
     const auto random_view = [&](std::set<const float*>& addresses) {
-      const isokern::backend::Buffer<float>::View<float**, Kokkos::LayoutStride> view(
+      isokern::backend::Buffer<float>::View<float**, Kokkos::LayoutStride> view(
           buffer.data() + random.below(30),
           Kokkos::LayoutStride(4, random.below(13), 2, random.below(9)));
       for (int i = 0; i < 8; ++i)

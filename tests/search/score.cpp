@@ -50,7 +50,7 @@ Given random_gaussians(Random& random, bool is_natural, int64_t size, int64_t di
 
 template <class T, class Space = ExecutionSpace>
 void score_into(const Placed<T, Space>& scores, const Given& items, const Given& query, Score score,
-                const Placement& placement = right) {
+                const Placement& placement = right, bool trust = false) {
   const auto vector_of = [&](const std::vector<double>& values) {
     return Placed<T, Space>(std::vector<T>(values.begin(), values.end()), placement);
   };
@@ -67,7 +67,8 @@ void score_into(const Placed<T, Space>& scores, const Given& items, const Given&
   }
   const auto asked = query.is_natural ? isokern::natural_gaussian(query.spreads[0], centre.vector())
                                       : isokern::gaussian(centre.vector(), query.spreads[0]);
-  isokern::score(Space(), held, asked, scores.vector(), isokern::ScoreOptions{score});
+  isokern::score(Space(), held, asked, scores.vector(), isokern::ScoreOptions{score, trust});
+  Space().fence();
 }
 
 template <class T, class Space = ExecutionSpace>
@@ -96,6 +97,9 @@ void check_scores(const Given& items, const Given& query, Score score, const Pla
     }
   }
   CHECK(wrong == 0);
+  const Placed<T> trusted(std::vector<T>(found.size()), placement);
+  score_into(trusted, items, query, score, placement, true);
+  CHECK(identical(found, trusted.values()));
   CHECK(identical(found, is_host_backend ? serial : scores_of<T>(items, query, score, placement)));
 }
 

@@ -18,6 +18,9 @@ enum class Score {
 
 struct ScoreOptions {
   Score score = Score::overlap;
+  /// The caller's promise that the values in all Views are valid, as an earlier call on the same
+  /// items may have shown. Scores are then written directly, and the call does not wait.
+  bool trust_parameters = false;
 };
 
 namespace detail {

@@ -73,12 +73,12 @@ class Criterion {
         equal_nan_(tolerance.equal_nan) {}
 
   ISOKERN_INLINE bool surely_passes(Element x, Element y, const Estimate<Real>& estimate) const {
-    const bool is_near = estimate.distance < safe_.at(estimate.actual, estimate.expected);
     if constexpr (CountsUlps) {
-      return is_near |
+      return (estimate.distance < safe_.floor) |
              (backend::is_finite(estimate.distance) & (Metric::ulps_apart(x, y) <= ulps_));
+    } else {
+      return estimate.distance < safe_.at(estimate.actual, estimate.expected);
     }
-    return is_near;
   }
 
   /// For a finite pair that is not equal.

@@ -20,11 +20,14 @@ struct VerdictInspector {
   using Metric = MetricType;
   using Element = typename Metric::Element;
 
+  static constexpr bool keeps_pace = true;
+
   Metric metric;
   Criterion<Metric, CountsUlps> criterion;
   Verdict result{};
 
   void continue_from(const Verdict& /*earlier*/) {}
+  ISOKERN_INLINE void take_stock() {}
   ISOKERN_INLINE void approach(std::int64_t /*lowest_index*/) {}
 
   ISOKERN_INLINE bool is_dull(Element x, Element y) const {
@@ -99,31 +102,43 @@ struct ReportInspector {
   using Element = typename Metric::Element;
   using Real = typename Metric::Real;
 
+  /// A report has enough arithmetic that its threads do better to take turns at memory.
+  static constexpr bool keeps_pace = false;
+
   Metric metric;
   Criterion<Metric, CountsUlps> criterion;
   Findings<Metric> result{};
   /// Estimates under these limits break no record.
-  Real absolute_limit = 0;
   Real relative_limit = 0;
+  Real absolute_limit = 0;
+  /// What absolute_limit is before the record's position, and after it.
+  Real limit_before = 0;
+  Real limit_after = 0;
 
   /// Records from a part already read make new ones rare.
   void continue_from(const Findings<Metric>& earlier) {
     result.absolute = earlier.absolute;
     result.relative = earlier.relative;
+    take_stock();
+  }
+
+  /// Updates the limits, after pairs have been examined.
+  ISOKERN_INLINE void take_stock() {
+    const auto absolute = static_cast<double>(result.absolute.value);
+    const auto rounded = static_cast<Real>(backend::min<double>(absolute, backend::largest<Real>));
+    relative_limit = safely_below<Real>(result.relative.value);
+    limit_before = safely_below<Real>(absolute);
+    // Differences of one or two ulps tie all the time, and a later tie changes nothing.
+    const bool sees_ties =
+        rounded == absolute && Metric::estimates_exactly(absolute, result.relative.value);
+    limit_after =
+        sees_ties ? backend::bit_cast<Real>(backend::bit_cast<typename Metric::Bits>(rounded) + 1)
+                  : limit_before;
   }
 
   /// Prepares for pairs from `lowest_index` on.
   ISOKERN_INLINE void approach(std::int64_t lowest_index) {
-    const auto absolute = static_cast<double>(result.absolute.value);
-    const auto rounded = static_cast<Real>(absolute);
-    relative_limit = safely_below<Real>(result.relative.value);
-    absolute_limit = safely_below<Real>(absolute);
-    // Differences of one or two ulps tie all the time, and a later tie changes nothing.
-    if (lowest_index > result.absolute.index && rounded == absolute &&
-        backend::is_finite(rounded) && Metric::estimates_exactly(absolute, result.relative.value)) {
-      absolute_limit =
-          backend::bit_cast<Real>(backend::bit_cast<typename Metric::Bits>(rounded) + 1);
-    }
+    absolute_limit = lowest_index > result.absolute.index ? limit_after : limit_before;
   }
 
   ISOKERN_INLINE bool is_dull(Element x, Element y) const {

@@ -177,6 +177,7 @@ class PairTiles {
                         index + lane * index_.along[0]);
     }
     // The tile's other packs have higher indices, and can use any new record.
+    inspector.take_stock();
     inspector.approach(index);
   }
 
@@ -203,7 +204,7 @@ struct InspectStage {
     Inspector inspector = blank;
     for (std::int64_t item = share.first; item < share.last; item += share.step) {
       if (!inspector.result.is_final()) tiles.inspect(first_item + item, inspector);
-      backend::Share::keep_pace(item, share.last);
+      if constexpr (Inspector::keeps_pace) backend::Share::keep_pace(item, share.last);
     }
     return inspector.result;
   }

@@ -1,6 +1,7 @@
 // Moves groups of points between any layout in memory and one pack a component in registers.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "backends/team.hpp"
@@ -21,7 +22,8 @@ struct Groups {
   /// The points that one thread holds: all x, then all y, and so on.
   using Group = backend::Pack<T, lanes * Components>;
   struct Staging {
-    T values[team_points * Components];
+    T values[std::max<int>(team_points * Components,
+                           backend::Traits<Space>::copying_scratch_bytes / sizeof(T))];
   };
 
   /// Goes from runs of `run` points, fewer than a pack, to whole packs, or back. A CPU does
@@ -38,6 +40,12 @@ struct Groups {
       ISOKERN_UNROLL
       for (int first = 0; first < lanes; first += Run) move_run<ToPacks, Run>(from, to, first);
     }
+  }
+
+  template <bool ToPacks>
+  ISOKERN_INLINE static void reorder_in_place(Group& group, int run) {
+    const Group before = group;
+    reorder<ToPacks>(before.lanes, group.lanes, run);
   }
 
   template <bool ToPacks, int Run>
@@ -80,7 +88,7 @@ struct Groups {
       ISOKERN_SIMD
       for (int lane = 0; lane < lanes; ++lane) group[c * lanes + lane] = pack[lane];
     }
-    if (!works_alone && plan.run < lanes) reorder<true>(Group(group).lanes, group.lanes, plan.run);
+    if (!works_alone && plan.run < lanes) reorder_in_place<true>(group, plan.run);
   }
 
   ISOKERN_INLINE static void store_packs(T* start, std::int64_t pack_stride, const Group& group) {
@@ -96,7 +104,7 @@ struct Groups {
   /// May reorder `group`.
   ISOKERN_INLINE static void store_planned(T* start, const PackPlan& plan, Group& group) {
     if (works_alone && plan.run < lanes) return reorder<false>(group.lanes, start, plan.run);
-    if (plan.run < lanes) reorder<false>(Group(group).lanes, group.lanes, plan.run);
+    if (plan.run < lanes) reorder_in_place<false>(group, plan.run);
     store_packs(start, plan.pack_stride, group);
   }
 

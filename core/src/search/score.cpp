@@ -79,11 +79,12 @@ void sum_squares(const Space& exec, const Scorer<T>& scorer) {
     backend::for_each_team(exec, label, backend::divide_up(centres.rows, Kernel::team_rows),
                            Kernel{scorer, is_wide});
   } else {
-    using Kernel = SumAlongRows<Space, T>;
     const bool is_wide = centres.column_stride == 1 && scorer.query.stride == 1 &&
                          backend::allows_wide_access<Space>(centres.data, centres.row_stride) &&
                          backend::allows_wide_access<Space>(scorer.query.data);
-    backend::for_each(exec, label, Kernel::items(centres.rows), Kernel{scorer, is_wide});
+    using Kernel = SumAlongRows<Space, T>;
+    backend::for_each_team(exec, label, backend::divide_up(centres.rows, Kernel::team_rows),
+                           Kernel{scorer, is_wide});
   }
 }
 
@@ -105,14 +106,14 @@ struct Deliver {
     for (; pack + (packs_at_once - 1) * share.step < whole; pack += packs_at_once * share.step) {
       backend::Pack<T, lanes> read[packs_at_once];
       for (int i = 0; i < packs_at_once; ++i)
-        read[i] = backend::load_wide<lanes>(staging.scores + (pack + i * share.step) * lanes);
+        read[i] = backend::load_wide<lanes>(staging.scores.data + (pack + i * share.step) * lanes);
       for (int i = 0; i < packs_at_once; ++i)
         backend::store_wide(scores.data + (pack + i * share.step) * lanes, read[i]);
     }
     for (; pack < share.last; pack += share.step) {
       const std::int64_t left = scores.size - pack * lanes;
       backend::store_some(scores.data, pack * lanes * scores.stride, scores.stride, left,
-                          backend::load_some<lanes>(staging.scores, pack * lanes, 1, left));
+                          backend::load_some<lanes>(staging.scores.data, pack * lanes, 1, left));
     }
     return {};
   }
@@ -133,7 +134,7 @@ Staging<T> staging_in(BorrowedWorkspace<Space>& workspace, std::int64_t items) {
   constexpr int header = 128 / sizeof(T);
   T* first = workspace.template reserve<T>(header + items);
   return {reinterpret_cast<long long*>(first), reinterpret_cast<double*>(first) + 1,
-          first + header};
+          Vector<T>{first + header, items, 1}};
 }
 
 }  // namespace
@@ -162,12 +163,19 @@ void score(const Space& exec, Items<T> items, const std::optional<Vector<const T
   }
   items.log_weights = log_weights.value_or(Vector<const T>{});
 
+  // Trusted scores go straight out, and then only the posterior has anything to prepare.
+  const bool is_checked = !options.trust_parameters;
+  const bool prepares = is_checked || options.score == Score::posterior;
   BorrowedWorkspace<Space> scratch(exec, workspace);
-  const Staging<T> staging = staging_in<T>(scratch, size);
+  Staging<T> staging = prepares ? staging_in<T>(scratch, is_checked ? size : 0) : Staging<T>{};
+  if (!is_checked) staging = {nullptr, staging.query_square, scores};
   const Scorer<T> scorer(items, query, options.score, staging);
-  backend::for_each(exec, "isokern::search::prepare", Prepare<Space, T>::threads,
-                    Prepare<Space, T>{scorer});
+  if (prepares)
+    backend::for_each(exec, "isokern::search::prepare", Prepare<Space, T>::threads,
+                      Prepare<Space, T>{scorer});
   sum_squares(exec, scorer);
+  if (!is_checked) return;
+
   const First invalid = deliver(exec, staging, scores);
 
   // A query that is not finite spoils every row.

@@ -19,12 +19,13 @@ struct Ratio {
   }
 };
 
-/// What the steps pass on to each other, in workspace.
+/// What the steps pass on to each other.
 template <class T>
 struct Staging {
-  long long* first_invalid_row;  // The type that CUDA has an atomic minimum for.
+  /// Of the type that CUDA has an atomic minimum for. Null if parameters are trusted.
+  long long* first_invalid_row;
   double* query_square;
-  T* scores;
+  Vector<T> scores;
 };
 
 inline constexpr long long no_row = backend::largest<long long>;
@@ -61,7 +62,7 @@ class Scorer {
     }
     square = backend::gang_sum<Width>(square);
     if (rank != 0) return;
-    *staging_.first_invalid_row = no_row;
+    if (staging_.first_invalid_row != nullptr) *staging_.first_invalid_row = no_row;
     *staging_.query_square = square;
   }
 
@@ -89,6 +90,7 @@ class Scorer {
     staging_.scores[row] = static_cast<T>(
         item.log_weight + unweighted_score(score_, squares, variance, query_variance_,
                                            static_cast<double>(query.size)));
+    if (staging_.first_invalid_row == nullptr) return;
     if (!centres_are_finite || !is_valid_spread(items.form, item.spread) ||
         !is_valid_log_weight(item.log_weight)) {
       Kokkos::atomic_fetch_min(staging_.first_invalid_row, static_cast<long long>(row));

@@ -26,25 +26,29 @@ struct LaneSquares {
   }
 };
 
-/// For items that lie along rows. A few threads share each row.
+/// For items that lie along rows. A few threads share each row, and then a thread apiece turns
+/// the team's sums into scores.
 template <class Space, class T>
 struct SumAlongRows {
-  static constexpr int resident_teams = 6;
-  static constexpr int gang = backend::Traits<Space>::gang_size;
+  using Team = backend::Team<Space>;
+  static constexpr int resident_teams = 5;
   static constexpr int sharers = backend::Traits<Space>::row_gang_size;
   static constexpr int lanes = backend::pack_lanes<Space, T>;
   static constexpr int pack_step = sharers * lanes;
   static constexpr int chunk_bytes = 1024;
   static constexpr int chunk_columns = chunk_bytes / sizeof(T);
+  static constexpr int rows_abreast = Team::size / sharers;
+  static constexpr int turns = 4;
+  static constexpr int team_rows = turns * rows_abreast;
   using Pack = backend::Pack<T, lanes>;
+
+  struct Scratch {
+    T distances[team_rows];
+    T squares[team_rows];
+  };
 
   Scorer<T> scorer;
   bool is_wide;
-
-  /// Whole gangs, since they sum together.
-  static std::int64_t items(std::int64_t rows) {
-    return backend::divide_up(rows * sharers, gang) * gang;
-  }
 
   ISOKERN_INLINE static void add(LaneSquares<T, lanes>& sums, const Ratio<T>& ratio,
                                  const Pack& centre, const Pack& query) {
@@ -90,21 +94,41 @@ struct SumAlongRows {
     return sums;
   }
 
-  ISOKERN_INLINE void operator()(std::int64_t item) const {
-    const std::int64_t row = backend::min(item / sharers, scorer.size() - 1);
-    const auto sharer = static_cast<int>(item % sharers);
-    const auto scalars = scorer.scalars(row);
+  /// The whole team must call. A row past the end stands for the last one.
+  ISOKERN_INLINE void sum_row(const Team& team, Scratch& scratch, int in_team) const {
+    const std::int64_t row = backend::min(team.index() * team_rows + in_team, scorer.size() - 1);
+    const int sharer = team.rank() % sharers;
+    const T spread = scorer.items.spreads[row];
     double distance = 0;
     double square = 0;
     ISOKERN_NO_UNROLL
     for (std::int64_t chunk = 0; chunk < scorer.query.size; chunk += chunk_columns) {
-      const LaneSquares<T, lanes> sums = sum_chunk(row, scalars.spread, chunk, sharer);
+      const LaneSquares<T, lanes> sums = sum_chunk(row, spread, chunk, sharer);
       distance += backend::lane_sum(sums.distance);
       square += backend::lane_sum(sums.item);
     }
     const T whole_distance = backend::gang_sum<sharers>(static_cast<T>(distance));
     const T whole_square = backend::gang_sum<sharers>(static_cast<T>(square));
-    if (item == row * sharers) scorer.finish(row, scalars, whole_distance, whole_square);
+    if (sharer != 0) return;
+    scratch.distances[in_team] = whole_distance;
+    scratch.squares[in_team] = whole_square;
+  }
+
+  ISOKERN_INLINE void operator()(const Team& team, Scratch& scratch) const {
+    const std::int64_t first = team.index() * team_rows;
+    const auto rows =
+        static_cast<int>(backend::min<std::int64_t>(team_rows, scorer.size() - first));
+    // Read now, so that the team does not wait for memory again at its end.
+    auto scalars = scorer.scalars(first + backend::min(team.rank(), rows - 1));
+    ISOKERN_NO_UNROLL
+    for (int in_team = team.rank() / sharers; in_team < team_rows; in_team += rows_abreast) {
+      sum_row(team, scratch, in_team);
+      team.barrier();
+    }
+    for (int i = team.rank(); i < rows; i += Team::size) {
+      if (i != team.rank()) scalars = scorer.scalars(first + i);
+      scorer.finish(first + i, scalars, scratch.distances[i], scratch.squares[i]);
+    }
   }
 };
 
