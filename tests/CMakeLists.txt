@@ -14,6 +14,7 @@ if(ISOKERN_BUILD_PROGRAMS)
   target_link_libraries(isokern_host_tests PRIVATE nlohmann_json::nlohmann_json)
 endif()
 set_source_files_properties(support/session.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_compile_definitions(isokern_host_tests PUBLIC ISOKERN_CATCH2_VERSION=${Catch2_VERSION_MAJOR})
 target_link_libraries(isokern_host_tests PUBLIC isokern::io Catch2::Catch2)
 
 add_executable(isokern-tests

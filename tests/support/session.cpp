@@ -1,5 +1,5 @@
 #define CATCH_CONFIG_RUNNER
-#if __has_include(<catch2/catch_session.hpp>)
+#if ISOKERN_CATCH2_VERSION >= 3
 #include <catch2/catch_session.hpp>
 #else
 #include <catch2/catch.hpp>

@@ -8,9 +8,17 @@
 #include <sstream>
 #include <string>
 
-// Include your Catch2 first if both versions are installed.
+// Where both versions are installed, define this as 2 or 3, or include your Catch2 first.
+#ifndef ISOKERN_CATCH2_VERSION
 #if !defined(TWOBLUECUBES_SINGLE_INCLUDE_CATCH_HPP_INCLUDED) && \
     __has_include(<catch2/matchers/catch_matchers.hpp>)
+#define ISOKERN_CATCH2_VERSION 3
+#else
+#define ISOKERN_CATCH2_VERSION 2
+#endif
+#endif
+
+#if ISOKERN_CATCH2_VERSION >= 3
 #include <catch2/catch_tostring.hpp>
 #include <catch2/matchers/catch_matchers.hpp>
 #define ISOKERN_CATCH_MATCHER_BASE Catch::Matchers::MatcherBase
