@@ -64,15 +64,6 @@ ISOKERN_INLINE T gang_sum(T value) {
   return value;
 }
 
-/// The value of thread `source` among each `Width` neighbouring threads. The whole gang must call.
-template <int Width, class T>
-ISOKERN_INLINE T gang_read(T value, [[maybe_unused]] int source) {
-#ifdef __CUDA_ARCH__
-  if constexpr (Width > 1) value = __shfl_sync(whole_gang, value, source, Width);
-#endif
-  return value;
-}
-
 /// The items that one thread takes: first, first + step, ... below last. Neighbouring threads of a
 /// team take neighbouring items.
 struct Share {
