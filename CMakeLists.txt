@@ -23,6 +23,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 
 include(backends/setup/CompilerOptions.cmake)
 include(backends/setup/ChooseKokkos.cmake)
+include(backends/setup/OptionalParts.cmake)
 
 add_subdirectory(backends)
 add_subdirectory(core)

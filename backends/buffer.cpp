@@ -1,8 +1,12 @@
 #include "backends/buffer.hpp"
 
+#include <cstring>
 #include <exception>
 #include <stdexcept>
 #include <string>
+
+#include "backends/bridge.hpp"
+#include "backends/traits.hpp"
 
 namespace isokern::backend {
 namespace {
@@ -10,7 +14,34 @@ namespace {
 template <class Byte>
 using HostBytes = Kokkos::View<Byte*, Kokkos::HostSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
+template <class ToMemory, class FromMemory, class Space>
+void copy_bytes(const Space& exec, void* to, const void* from, std::size_t size) {
+  if (size == 0) return;
+  if constexpr (std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>) {
+    fence(exec, "isokern::buffer::transfer");
+    std::memcpy(to, from, size);
+  } else {
+    using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
+    Kokkos::deep_copy(
+        exec, Kokkos::View<char*, ToMemory, Unmanaged>(static_cast<char*>(to), size),
+        Kokkos::View<const char*, FromMemory, Unmanaged>(static_cast<const char*>(from), size));
+    fence(exec, "isokern::buffer::transfer");
+  }
+}
+
 }  // namespace
+
+template <class Space>
+void Transfer<Space>::bytes_to_device(const Space& exec, void* to, const void* from,
+                                      std::size_t size) {
+  copy_bytes<typename Space::memory_space, Kokkos::HostSpace>(exec, to, from, size);
+}
+
+template <class Space>
+void Transfer<Space>::bytes_to_host(const Space& exec, void* to, const void* from,
+                                    std::size_t size) {
+  copy_bytes<Kokkos::HostSpace, typename Space::memory_space>(exec, to, from, size);
+}
 
 template <class MemorySpace>
 Bytes<MemorySpace>::Bytes(std::size_t size) {
@@ -35,6 +66,10 @@ void Bytes<MemorySpace>::copy_to_host(void* to, std::size_t first, std::size_t c
   Kokkos::deep_copy(HostBytes<unsigned char>(static_cast<unsigned char*>(to), count),
                     decltype(storage_)(storage_.data() + first, count));
 }
+
+#define ISOKERN_INSTANTIATE(Space) template struct Transfer<Space>;
+ISOKERN_FOR_EACH_SPACE(ISOKERN_INSTANTIATE)
+#undef ISOKERN_INSTANTIATE
 
 template class Bytes<Kokkos::HostSpace>;
 #ifdef ISOKERN_BACKEND_CUDA

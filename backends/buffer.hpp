@@ -1,5 +1,5 @@
-// Moves plain arrays between host and backend, for the programs and tests. Compiling this once
-// spares each of their files the copy kernels that Kokkos::deep_copy instantiates.
+// Moves plain arrays between host and backend. Compiling this once spares every other file the
+// copy kernels that Kokkos::deep_copy instantiates.
 #pragma once
 
 #include <cstddef>
@@ -21,6 +21,25 @@ class Bytes {
 
  private:
   Kokkos::View<unsigned char*, MemorySpace> storage_;
+};
+
+/// Copies in order with the work on one instance, and waits for that instance alone.
+template <class Space>
+struct Transfer {
+  static void bytes_to_device(const Space& exec, void* to, const void* from, std::size_t size);
+  static void bytes_to_host(const Space& exec, void* to, const void* from, std::size_t size);
+
+  template <class T>
+  static void to_device(const Space& exec, T* to, const std::vector<T>& from) {
+    bytes_to_device(exec, to, from.data(), from.size() * sizeof(T));
+  }
+
+  template <class T>
+  static std::vector<T> to_host(const Space& exec, const T* from, std::size_t count) {
+    std::vector<T> values(count);
+    bytes_to_host(exec, values.data(), from, count * sizeof(T));
+    return values;
+  }
 };
 
 /// An array that `Space` can reach, and Views of it.

@@ -33,7 +33,18 @@ class Team {
     if constexpr (size > 1) member_->team_barrier();
   }
 
-  /// Adds to an integer in scratch memory that other threads of the team add to as well.
+  /// A barrier that also tells whether any thread's flag is set.
+  ISOKERN_INLINE bool any(bool flag) const {
+#ifdef __CUDA_ARCH__
+    if (size > 1) return __syncthreads_or(flag) != 0;
+#endif
+    return flag;
+  }
+
+  /// If so, other teams may add to the same integer too.
+  static constexpr bool adds_atomically = size > 1;
+
+  /// Adds to an integer that other threads of the team add to as well.
   template <class Integer>
   ISOKERN_INLINE void add(Integer& total, Integer amount) const {
     static_assert(std::is_integral_v<Integer>, "real sums would depend on the order of arrival");
@@ -62,6 +73,38 @@ ISOKERN_INLINE T gang_sum(T value) {
   }
 #endif
   return value;
+}
+
+/// The value that thread `lane` of a gang holds. The whole gang must call.
+template <int Gang, class T>
+ISOKERN_INLINE T gang_read(T value, [[maybe_unused]] int lane) {
+#ifdef __CUDA_ARCH__
+  if (Gang > 1) value = __shfl_sync(whole_gang, value, lane);
+#endif
+  return value;
+}
+
+/// The sum over a gang's threads up to and including this one, `lane`. The whole gang must call.
+template <int Gang, class T>
+ISOKERN_INLINE T gang_scan(T value, [[maybe_unused]] int lane) {
+#ifdef __CUDA_ARCH__
+  ISOKERN_UNROLL
+  for (int distance = 1; distance < Gang; distance *= 2) {
+    const T before = __shfl_up_sync(whole_gang, value, distance);
+    if (lane >= distance) value += before;
+  }
+#endif
+  return value;
+}
+
+/// Reads an integer that other threads may be changing atomically.
+template <class Integer>
+ISOKERN_INLINE Integer read_shared(const Integer& value) {
+#ifdef __CUDA_ARCH__
+  return *static_cast<const volatile Integer*>(&value);
+#else
+  return __atomic_load_n(&value, __ATOMIC_RELAXED);
+#endif
 }
 
 /// The items that one thread takes: first, first + step, ... below last. Neighbouring threads of a

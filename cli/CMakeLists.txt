@@ -7,7 +7,8 @@ isokern_compiler_options(isokern_cli_backend)
 target_link_libraries(isokern_cli_backend PRIVATE isokern::isokern isokern::io)
 
 add_library(isokern_cli_commands STATIC
-  command_line.cpp compare_command.cpp demo_command.cpp info_command.cpp smooth_command.cpp)
+  command_line.cpp compare_command.cpp demo_command.cpp info_command.cpp outputs.cpp
+  smooth_command.cpp smooth_summary.cpp)
 isokern_compiler_options(isokern_cli_commands)
 target_link_libraries(isokern_cli_commands PRIVATE isokern_cli_backend isokern::io CLI11::CLI11
   nlohmann_json::nlohmann_json)

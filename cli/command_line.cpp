@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/choices.hpp"
 #include "cli/commands.hpp"
 #include "isokern/config.hpp"
 
@@ -14,8 +15,8 @@ namespace {
 /// An option that takes one of a few words, each standing for a value.
 template <class Value>
 CLI::Option* add_choice(CLI::App& command, const std::string& flag, Value& value,
-                        const std::vector<std::pair<std::string, Value>>& choices,
                         const std::string& help) {
+  const Choices<Value> choices = choices_of(value);
   std::vector<std::string> words;
   words.reserve(choices.size());
   for (const auto& choice : choices) words.push_back(choice.first);
@@ -24,7 +25,9 @@ CLI::Option* add_choice(CLI::App& command, const std::string& flag, Value& value
       if (choice.first == word) value = choice.second;
     }
   };
-  return command.add_option_function<std::string>(flag, choose, help)->check(CLI::IsMember(words));
+  return command.add_option_function<std::string>(flag, choose, help)
+      ->check(CLI::IsMember(words))
+      ->default_str(word_for(value));
 }
 
 /// CLI11 would read 010 as eight, and clamp a number that is too large.
@@ -56,15 +59,48 @@ void add_compare_options(CLI::App& command, CompareArguments& arguments) {
 
 void add_smooth_options(CLI::App& command, SmoothArguments& arguments) {
   SmoothOptions& options = arguments.options;
-  command.add_option("input", arguments.input, "The image, an .npy file")->required();
+  const CLI::Validator whole_number(check_whole_number, "");
+  command.add_option("input", arguments.input, "The image: FITS or .npy")->required();
   command.add_option("output", arguments.output, "Where to write the result")->required();
-  command.add_option("--counts", options.counts, "Counts that each kernel must hold")->required();
-  command.add_option("--max-radius", options.max_radius, "Greatest radius, in pixels")->required();
-  command.add_option("--min-radius", options.min_radius, "Least radius")->capture_default_str();
-  add_choice(command, "--edges", options.edges, {{"clip", Edges::clip}, {"drop", Edges::drop}},
-             "clip (default) keeps the flux; drop is HeCBench's rule");
+  auto* counts =
+      command.add_option("--counts", options.counts, "Counts that each kernel must hold");
+  auto* greatest =
+      command.add_option("--max-radius", options.max_radius, "Greatest radius, in pixels");
+  auto* least =
+      command.add_option("--min-radius", options.min_radius, "Least radius")->capture_default_str();
+  auto* radii = command
+                    .add_option("--radii", options.radius_count,
+                                "How many radii to try (default: steps of 1)")
+                    ->transform(whole_number)
+                    ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
+  add_choice(command, "--spacing", options.spacing, "How those radii are spaced")->needs(radii);
+  add_choice(command, "--kernel", options.kernel, "The kernel's profile");
+  add_choice(command, "--sampling", options.sampling,
+             "ciao samples the profile as dmimgadapt does");
+  add_choice(command, "--edges", options.edges, "clip keeps the flux; drop is HeCBench's rule");
+  command.add_option("--hdu", arguments.hdu, "The input's HDU, from 0 (default: its first image)")
+      ->transform(whole_number);
+  command.add_option("--mask", arguments.mask, "An image that is 0 where pixels are left out");
+  command.add_option("--exposure", arguments.exposure,
+                     "An exposure map; the result is then a rate");
+  command.add_flag_callback(
+      "--no-norm", [&] { options.normalize = false; },
+      "Take plain means, which do not keep the flux");
+  auto* given = command
+                    .add_option("--use-radius-map", arguments.given_radii,
+                                "Take each pixel's radius from this image")
+                    ->excludes(counts, greatest, least, radii);
   command.add_option("--radius-map", arguments.radius_map, "Also write each pixel's radius here");
   command.add_option("--norm-map", arguments.norm_map, "Also write the norm map here");
+  command.add_option("--sum-map", arguments.sum_map,
+                     "Also write the counts under each kernel here");
+  command.add_option("--preview", arguments.preview,
+                     "Draw input, result and radii in this PNG file");
+  command.callback([=] {
+    for (const CLI::Option* option : {counts, greatest}) {
+      if (option->empty() && given->empty()) throw CLI::RequiredError(option->get_name());
+    }
+  });
 }
 
 ExitStatus parse_and_run(int argc, char** argv) {

@@ -25,8 +25,14 @@ struct SmoothArguments {
   std::string input;
   std::string output;
   SmoothOptions options;
+  std::optional<int> hdu;
+  std::string mask;
+  std::string exposure;
+  std::string given_radii;
   std::string radius_map;
   std::string norm_map;
+  std::string sum_map;
+  std::string preview;
 };
 
 ExitStatus run_info(bool json);

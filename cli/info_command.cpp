@@ -11,9 +11,10 @@ namespace isokern::cli {
 ExitStatus run_info(bool json) {
   const Runtime runtime;
   const Machine found = machine();
-  const Json info{{"version", ISOKERN_VERSION}, {"backend", found.backend},
-                  {"device", found.device},     {"threads", found.threads},
-                  {"kokkos", found.kokkos},     {"blas", found.blas}};
+  const Json info{{"version", ISOKERN_VERSION},    {"backend", found.backend},
+                  {"device", found.device},        {"threads", found.threads},
+                  {"kokkos", found.kokkos},        {"blas", found.blas},
+                  {"fits", ISOKERN_HAS_FITS == 1}, {"png", ISOKERN_HAS_PNG == 1}};
   if (json) {
     print_json(info);
     return done;

@@ -53,24 +53,32 @@ CompareReport<T> compare_on_backend(const io::HostArray& actual, const io::HostA
 }
 
 template <class T>
-SmoothedImage<T> smooth_on_backend(const std::vector<T>& pixels, const io::HostArray& like,
-                                   const SmoothOptions& options) {
-  const detail::Shape shape = shape_of(like);
-  const Kokkos::LayoutStride layout(shape.extents[0], shape.strides[0], shape.extents[1],
-                                    shape.strides[1]);
-  const auto view = [&](const Buffer<T>& buffer) {
-    return typename Buffer<T>::template View<T**, Kokkos::LayoutStride>(buffer.data(), layout);
+SmoothedImage<T> smooth_on_backend(const HostFrame<T>& frame, const SmoothOptions& options) {
+  const auto view = [&](const auto& buffer) {
+    return buffer.matrix(frame.shape[0], frame.shape[1]);
   };
-  const Buffer<T> image(pixels);
-  const Buffer<T> out(pixels.size());
-  const Buffer<T> radius(pixels.size());
-  const Buffer<T> norm(pixels.size());
+  const auto give = [&](auto& optional, const auto& buffer) {
+    if (buffer.size() == frame.image.size()) optional = view(buffer);
+  };
+  const Buffer<T> image(frame.image);
+  const Buffer<std::uint8_t> mask(frame.mask);
+  const Buffer<T> exposure(frame.exposure);
+  const Buffer<T> given_radius(frame.radius);
+  const Buffer<T> out(image.size());
+  const Buffer<T> radius(image.size());
+  const Buffer<T> norm(frame.wants_norm ? image.size() : 0);
+  const Buffer<T> sum(frame.wants_sum ? image.size() : 0);
+  SmoothInputs<T> inputs;
+  give(inputs.mask, mask);
+  give(inputs.exposure, exposure);
+  give(inputs.radius, given_radius);
   SmoothMaps<T> maps;
-  maps.radius = view(radius);
-  maps.norm = view(norm);
+  give(maps.radius, radius);
+  give(maps.norm, norm);
+  give(maps.sum, sum);
   Smoother<T> smoother(ExecutionSpace(), options);
-  smoother(view(image), view(out), maps);
-  return {out.to_host(), radius.to_host(), norm.to_host(), smoother.radii()};
+  const SmoothReport report = smoother(view(image), inputs, view(out), maps);
+  return {out.to_host(), radius.to_host(), norm.to_host(), sum.to_host(), smoother.radii(), report};
 }
 
 #define ISOKERN_COMPARE(T)                                                                 \
@@ -89,9 +97,7 @@ ISOKERN_COMPARE(std::uint16_t);
 ISOKERN_COMPARE(std::uint32_t);
 ISOKERN_COMPARE(std::uint64_t);
 
-template SmoothedImage<float> smooth_on_backend(const std::vector<float>&, const io::HostArray&,
-                                                const SmoothOptions&);
-template SmoothedImage<double> smooth_on_backend(const std::vector<double>&, const io::HostArray&,
-                                                 const SmoothOptions&);
+template SmoothedImage<float> smooth_on_backend(const HostFrame<float>&, const SmoothOptions&);
+template SmoothedImage<double> smooth_on_backend(const HostFrame<double>&, const SmoothOptions&);
 
 }  // namespace isokern::cli

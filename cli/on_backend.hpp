@@ -27,18 +27,30 @@ template <class T>
 CompareReport<T> compare_on_backend(const io::HostArray& actual, const io::HostArray& expected,
                                     const Tolerance& tolerance);
 
+/// Row-major. An input that was not given is empty.
+template <class T>
+struct HostFrame {
+  std::vector<std::int64_t> shape;
+  std::vector<T> image;
+  std::vector<std::uint8_t> mask;
+  std::vector<T> exposure;
+  std::vector<T> radius;
+  bool wants_norm;
+  bool wants_sum;
+};
+
 template <class T>
 struct SmoothedImage {
   std::vector<T> out;
   std::vector<T> radius;
   std::vector<T> norm;
+  std::vector<T> sum;
   std::vector<float> radii;
+  SmoothReport report;
 };
 
-/// The results lie in memory as `like` does.
 template <class T>
-SmoothedImage<T> smooth_on_backend(const std::vector<T>& pixels, const io::HostArray& like,
-                                   const SmoothOptions& options);
+SmoothedImage<T> smooth_on_backend(const HostFrame<T>& frame, const SmoothOptions& options);
 
 struct DemoRow {
   std::string workload;

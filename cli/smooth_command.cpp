@@ -1,119 +1,148 @@
 #include <algorithm>
-#include <filesystem>
-#include <iomanip>
-#include <map>
+#include <cmath>
 
+#include "cli/choices.hpp"
 #include "cli/commands.hpp"
-#include "cli/json.hpp"
+#include "cli/in_terms_of.hpp"
 #include "cli/on_backend.hpp"
-#include "isokern/io/npy.hpp"
+#include "cli/outputs.hpp"
+#include "cli/progress_line.hpp"
+#include "cli/smooth_summary.hpp"
+#include "isokern/config.hpp"
+#include "isokern/detail/text.hpp"
+#include "isokern/io/preview.hpp"
 
 namespace isokern::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
-/// Finds faults in the names before the work starts, so that no file is written for a bad call.
-void check_files(const SmoothArguments& arguments) {
-  std::vector<std::string> seen{arguments.input};
-  for (const std::string& output : {arguments.output, arguments.radius_map, arguments.norm_map}) {
-    if (output.empty()) continue;
-    if (fs::path(output).extension() != ".npy")
-      throw Error(output + ": has an unknown extension; expected .npy");
-    if (!fs::is_directory(fs::absolute(output).parent_path()))
-      throw Error(output + ": its folder does not exist");
-    if (fs::is_directory(output)) throw Error(output + ": is a folder; expected a file");
-    for (const std::string& other : seen) {
-      std::error_code either_is_missing;
-      if (fs::equivalent(output, other, either_is_missing) ||
-          fs::weakly_canonical(fs::absolute(output)) == fs::weakly_canonical(fs::absolute(other))) {
-        throw Error(output + ": is also " +
-                    (other == arguments.input ? "the input" : "another output") +
-                    "; expected a file of its own");
-      }
-    }
-    seen.push_back(output);
-  }
-}
-
+/// Nothing if no file was named.
 template <class T>
-double flux_of(const std::vector<T>& pixels) {
-  double flux = 0;
-  for (const T pixel : pixels) flux += std::isnan(pixel) ? 0 : pixel;
-  return flux;
+std::vector<T> read_map(const std::string& file, const std::vector<std::int64_t>& shape) {
+  if (file.empty()) return {};
+  const io::HostArray map = io::read_image(file).pixels;
+  if (map.shape != shape) {
+    throw Error(file + ": has shape " + detail::shape_text(map.shape) + "; expected the image's, " +
+                detail::shape_text(shape));
+  }
+  return io::real_values<T>(map);
 }
 
-struct Summary {
-  std::vector<std::int64_t> shape;
-  double flux_in;
-  double flux_out;
-  std::map<float, std::int64_t> pixels_by_radius{};
-};
-
-void print(const Summary& summary, bool json) {
-  if (json) {
-    Json radii = Json::array();
-    for (const auto& [radius, pixels] : summary.pixels_by_radius)
-      radii.push_back({{"radius", radius}, {"pixels", pixels}});
-    print_json({{"shape", summary.shape},
-                {"flux_in", json_number(summary.flux_in)},
-                {"flux_out", json_number(summary.flux_out)},
-                {"radii", radii}});
-    return;
-  }
-  constexpr int digits = 7;
-  constexpr int column_width = 10;
-  std::cout << std::setprecision(digits) << "smoothed " << detail::shape_text(summary.shape)
-            << " pixels; flux in " << summary.flux_in << ", out " << summary.flux_out
-            << "\n    radius     pixels\n";
-  for (const auto& [radius, pixels] : summary.pixels_by_radius) {
-    std::cout << std::setw(column_width) << radius << ' ' << std::setw(column_width) << pixels
-              << '\n';
-  }
-}
-
-template <class T>
-Summary smooth_file(const SmoothArguments& arguments, const io::HostArray& image) {
-  const std::vector<T> pixels = io::real_values<T>(image);
-  const auto infinite =
-      std::find_if(pixels.begin(), pixels.end(), [](T pixel) { return std::isinf(pixel); });
-  if (infinite != pixels.end()) {
-    const std::int64_t run = image.shape[image.is_column_major ? 0 : 1];
-    std::vector<std::int64_t> at{(infinite - pixels.begin()) / run,
-                                 (infinite - pixels.begin()) % run};
-    if (image.is_column_major) std::swap(at[0], at[1]);
-    throw Error(arguments.input + ": pixel " + detail::position_text(at) +
-                " is infinite; expected a finite value, or NaN to leave it out");
-  }
-  SmoothedImage<T> smoothed = smooth_on_backend(pixels, image, arguments.options);
-  Summary summary{image.shape, flux_of(pixels), flux_of(smoothed.out)};
-  for (const float radius : smoothed.radii) summary.pixels_by_radius[radius] = 0;
-  for (const T radius : smoothed.radius) {
-    if (!std::isnan(radius)) ++summary.pixels_by_radius[static_cast<float>(radius)];
-  }
-  const auto write = [&](const std::string& file, std::vector<T>& values) {
-    if (!file.empty()) io::write_npy(file, {std::move(values), image.shape, image.is_column_major});
+/// The call, with every default spelled out.
+std::string history_of(const SmoothArguments& arguments) {
+  const SmoothOptions& options = arguments.options;
+  std::string text = "isokern " ISOKERN_VERSION " smooth " + arguments.input;
+  const auto add = [&](const char* flag, const std::string& value) {
+    if (!value.empty()) text += std::string(" --") + flag + " " + value;
   };
-  write(arguments.output, smoothed.out);
-  write(arguments.radius_map, smoothed.radius);
-  write(arguments.norm_map, smoothed.norm);
+  add("hdu", arguments.hdu ? std::to_string(*arguments.hdu) : "");
+  if (arguments.given_radii.empty()) {
+    add("counts", detail::to_text(options.counts));
+    add("min-radius", detail::to_text(options.min_radius));
+    add("max-radius", detail::to_text(options.max_radius));
+    add("radii", options.radius_count > 0 ? std::to_string(options.radius_count) : "");
+    add("spacing", options.radius_count > 0 ? word_for(options.spacing) : "");
+  }
+  add("kernel", word_for(options.kernel));
+  add("sampling", word_for(options.sampling));
+  add("edges", word_for(options.edges));
+  add("mask", arguments.mask);
+  add("exposure", arguments.exposure);
+  add("use-radius-map", arguments.given_radii);
+  return options.normalize ? text : text + " --no-norm";
+}
+
+template <class T>
+SmoothSummary summary_of(const HostFrame<T>& frame, const SmoothedImage<T>& smoothed) {
+  SmoothSummary summary{frame.shape};
+  if (!frame.exposure.empty()) summary.unexposed_counts = smoothed.report.unexposed_counts;
+  for (const float radius : smoothed.radii) summary.pixels_by_radius[radius] = 0;
+  for (std::size_t i = 0; i < frame.image.size(); ++i) {
+    if (std::isnan(smoothed.radius[i])) continue;
+    summary.flux_in += frame.image[i];
+    summary.flux_out += smoothed.out[i];
+    ++summary.pixels_by_radius[static_cast<float>(smoothed.radius[i])];
+  }
+  return summary;
+}
+
+template <class T>
+void write_results(const SmoothArguments& arguments, const io::Image& input,
+                   SmoothedImage<T> smoothed) {
+  const auto image_of = [&](std::vector<T>& values, const std::string& meaning, bool keeps_unit) {
+    io::Image image{{std::move(values), input.pixels.shape}, input.header};
+    if (!keeps_unit) image.header.remove("BUNIT");
+    image.header.add_history(history_of(arguments));
+    image.header.add_history("This is " + meaning + ".");
+    return image;
+  };
+  const bool is_rate = !arguments.exposure.empty();
+  const io::Image out =
+      image_of(smoothed.out,
+               is_rate ? "smoothed counts over smoothed exposure" : "the smoothed image", !is_rate);
+  const io::Image radius = image_of(smoothed.radius, "the radius map, in pixels", false);
+  // First, since it alone can refuse an image.
+  if (!arguments.preview.empty()) {
+    const auto stretch = io::LogStretch::of(out);
+    io::write_preview(arguments.preview, {{input, is_rate ? io::LogStretch::of(input) : stretch},
+                                          {out, stretch},
+                                          {radius, io::LogStretch::of(radius)}});
+  }
+  io::write_image(arguments.output, out);
+  if (!arguments.radius_map.empty()) io::write_image(arguments.radius_map, radius);
+  if (!arguments.norm_map.empty())
+    io::write_image(arguments.norm_map, image_of(smoothed.norm, "the norm map", false));
+  if (!arguments.sum_map.empty())
+    io::write_image(arguments.sum_map,
+                    image_of(smoothed.sum, "the sum under each pixel's kernel", true));
+}
+
+template <class T>
+SmoothSummary smooth_file(const SmoothArguments& arguments, const io::Image& input) {
+  const std::vector<std::int64_t>& shape = input.pixels.shape;
+  HostFrame<T> frame{shape,
+                     io::real_values<T>(input.pixels),
+                     {},
+                     read_map<T>(arguments.exposure, shape),
+                     read_map<T>(arguments.given_radii, shape),
+                     !arguments.norm_map.empty(),
+                     !arguments.sum_map.empty()};
+  for (const double flag : read_map<double>(arguments.mask, shape))
+    frame.mask.push_back(flag != 0 && !std::isnan(flag) ? 1 : 0);
+  SmoothedImage<T> smoothed = in_terms_of({{"image", arguments.input + ": pixel "},
+                                           {"inputs.exposure", arguments.exposure + ": pixel "},
+                                           {"inputs.radius", arguments.given_radii + ": pixel "},
+                                           {"counts", "--counts"},
+                                           {"min_radius", "--min-radius"},
+                                           {"max_radius", "--max-radius"},
+                                           {"radius_count", "--radii"},
+                                           {"edges", "--edges"}},
+                                          [&] {
+                                            ProgressLine line("smoothing");
+                                            SmoothOptions options = arguments.options;
+                                            options.progress = line.listener();
+                                            return smooth_on_backend(frame, options);
+                                          });
+  SmoothSummary summary = summary_of(frame, smoothed);
+  write_results(arguments, input, std::move(smoothed));
   return summary;
 }
 
 }  // namespace
 
 ExitStatus run_smooth(const SmoothArguments& arguments, bool json) {
-  check_files(arguments);
-  const io::HostArray image = io::read_npy(arguments.input);
-  if (image.shape.size() != 2) {
-    throw Error(arguments.input + ": has shape " + detail::shape_text(image.shape) +
-                "; expected an image of rows x columns");
+  std::vector<std::string> outputs{arguments.output, arguments.radius_map, arguments.norm_map,
+                                   arguments.sum_map};
+  for (const std::string& output : outputs) {
+    if (!output.empty()) io::check_image_name(output);
   }
-  if (image.stored_type.rfind("complex", 0) == 0)
-    throw Error(arguments.input + ": holds complex numbers; expected real counts");
+  if (!arguments.preview.empty()) io::check_preview_name(arguments.preview);
+  outputs.push_back(arguments.preview);
+  check_outputs(outputs,
+                {arguments.input, arguments.mask, arguments.exposure, arguments.given_radii});
+  const io::Image input = io::read_image(arguments.input, arguments.hdu);
   const Runtime runtime;
-  print(image.stored_type == "float64" ? smooth_file<double>(arguments, image)
-                                       : smooth_file<float>(arguments, image),
+  print(input.pixels.stored_type == "float64" ? smooth_file<double>(arguments, input)
+                                              : smooth_file<float>(arguments, input),
         json);
   return done;
 }

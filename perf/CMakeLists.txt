@@ -3,7 +3,7 @@ find_package(nlohmann_json 3 CONFIG REQUIRED)
 find_path(ISOKERN_ARMADILLO_INCLUDE armadillo)
 
 # Kept from Kokkos, so that nvcc need not read these large headers.
-add_library(isokern_perf_host STATIC arguments.cpp armadillo_peer.cpp report.cpp)
+add_library(isokern_perf_host STATIC arguments.cpp armadillo_peer.cpp report.cpp smooth_peer.cpp)
 isokern_compiler_options(isokern_perf_host)
 target_link_libraries(isokern_perf_host PRIVATE isokern_headers isokern::io CLI11::CLI11
   nlohmann_json::nlohmann_json)

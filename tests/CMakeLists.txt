@@ -29,9 +29,14 @@ add_executable(isokern-tests
   primitives/conventions.cpp
   search/score.cpp
   smooth/box.cpp
+  smooth/inputs.cpp
+  smooth/kernels.cpp
+  smooth/real_images.cpp
+  smooth/runs.cpp
   support/main.cpp
   support/placed.cpp)
 target_link_libraries(isokern-tests PRIVATE isokern::isokern isokern_host_tests)
+isokern_unite_by_folder(isokern-tests)
 
 foreach(target isokern_host_tests isokern-tests)
   isokern_compiler_options(${target})

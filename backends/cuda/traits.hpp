@@ -16,6 +16,11 @@ struct Traits<Kokkos::Cuda> {
   static constexpr int copying_scratch_bytes = 39 * 1024;
   static constexpr int row_gang_size = 16;
   static constexpr int strip_columns = 1;
+  static constexpr int scan_columns = 1;
+  static constexpr int convolved_columns = 1;
+  static constexpr int strip_depth = 8;
+  static constexpr int block_columns = 32;
+  static constexpr int run_length = 4;
   /// Teams that fill a multiprocessor, when registers allow.
   static constexpr int max_resident_teams = 8;
 };

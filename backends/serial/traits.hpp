@@ -33,6 +33,15 @@ struct Traits<Kokkos::Serial> {
   static constexpr int row_gang_size = 1;
   /// Image columns that a thread works on at once.
   static constexpr int strip_columns = 16;
+  /// The same in a running sum down the columns, and in a convolution.
+  static constexpr int scan_columns = 512;
+  static constexpr int convolved_columns = 32;
+  /// Values along a running sum or a convolution that a thread holds in registers.
+  static constexpr int strip_depth = 1;
+  /// Image columns that a team takes when each pixel reads scattered cells around itself.
+  static constexpr int block_columns = 512;
+  /// Elements that a thread takes in one step of an element-wise pass.
+  static constexpr int run_length = 256;
 };
 
 }  // namespace isokern::backend

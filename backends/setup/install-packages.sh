@@ -15,6 +15,9 @@ case ${1:-} in
     "catch2|Catch2 2.13 or 3"
     "libcli11-dev|CLI11"
     "nlohmann-json3-dev|nlohmann-json"
+    "libcfitsio-dev|CFITSIO, for FITS files"
+    "zlib1g-dev|zlib, for FITS files"
+    "libpng-dev|libpng, for previews"
   ) ;;
   bench) needs=("libarmadillo-dev|Armadillo, if you want it timed beside compare") ;;
   lint) needs=("clang-format|clang-format" "clang-tidy|clang-tidy" "shellcheck|ShellCheck") ;;

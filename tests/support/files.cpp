@@ -4,6 +4,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "isokern/io/image.hpp"
 #include "isokern/io/npy.hpp"
 
 namespace test {
@@ -19,15 +20,12 @@ fs::path data_file(const std::string& name) {
 bool has_data() { return fs::is_directory(data_file("golden")); }
 
 reference::Grid read_grid(const fs::path& file) {
-  const isokern::io::HostArray array = isokern::io::read_npy(file);
-  const std::vector<double> values = isokern::io::real_values<double>(array);
+  namespace io = isokern::io;
+  const io::HostArray array = file.extension() == ".npy"
+                                  ? io::in_row_major_order(io::read_npy(file))
+                                  : io::read_image(file).pixels;
   reference::Grid grid(array.shape.at(0), array.shape.size() > 1 ? array.shape[1] : 1);
-  for (std::int64_t row = 0; row < grid.rows; ++row) {
-    for (std::int64_t column = 0; column < grid.columns; ++column) {
-      grid(row, column) =
-          values[array.is_column_major ? column * grid.rows + row : row * grid.columns + column];
-    }
-  }
+  grid.values = io::real_values<double>(array);
   return grid;
 }
 

@@ -11,7 +11,7 @@ namespace test {
 bool has_data();
 std::filesystem::path data_file(const std::string& name);
 
-/// An .npy file as a matrix; a vector is one column.
+/// An .npy or FITS file as a matrix; a vector is one column.
 reference::Grid read_grid(const std::filesystem::path& file);
 reference::Grid golden(const std::string& name);
 

@@ -1,68 +1,99 @@
 // Adaptive smoothing: each pixel's kernel grows until it holds enough counts.
 #pragma once
 
+#include <cstddef>
+#include <memory>
 #include <vector>
 
 #include "isokern/detail/array.hpp"
 #include "isokern/error.hpp"
+#include "isokern/optional_mask.hpp"
 #include "isokern/optional_matrix.hpp"
 #include "isokern/smooth_options.hpp"
-#include "isokern/workspace.hpp"
 
 namespace isokern {
+
+/// Further inputs, each used only if given a View of the image's shape.
+template <class T, class Space = ExecutionSpace>
+struct SmoothInputs {
+  /// Pixels where this is 0 are left out.
+  OptionalMask<2, Space> mask{};
+  /// Makes the result a rate: mean counts over mean exposure. Pixels without any are left out.
+  OptionalMatrix<const T, Space> exposure{};
+  /// Each pixel's radius, in place of the search for one.
+  OptionalMatrix<const T, Space> radius{};
+};
 
 /// Further results, each written only if given a View of the image's shape.
 template <class T, class Space = ExecutionSpace>
 struct SmoothMaps {
   /// The radius that each pixel took.
-  OptionalMatrix<T, Space> radius;
+  OptionalMatrix<T, Space> radius{};
   /// The total weight with which each pixel is spread over its neighbours.
-  OptionalMatrix<T, Space> norm;
+  OptionalMatrix<T, Space> norm{};
+  /// The counts under each pixel's kernel.
+  OptionalMatrix<T, Space> sum{};
 };
 
-/// Smooths frame after frame. It allocates only when a frame is larger than all before it.
+/// Smooths frame after frame. It allocates only when a frame needs more than all before it.
 template <class T, class Space = ExecutionSpace>
 class Smoother {
   static_assert(detail::is_real<T>, "isokern: expected float or double");
 
  public:
   Smoother(const Space& exec, const SmoothOptions& options);
-  Smoother(Smoother&&) noexcept = default;
-  Smoother& operator=(Smoother&&) noexcept = default;
+  Smoother(Smoother&&) noexcept;
+  Smoother& operator=(Smoother&&) noexcept;
   ~Smoother();
 
-  /// A NaN pixel is left out, and is NaN in every result. Waits for `exec` while it checks that no
-  /// pixel is infinite.
+  /// A pixel that is NaN or left out is NaN in every result. Waits for `exec` while it checks the
+  /// inputs; the results may still be queued when it returns.
   template <class Image, class Out>
-  void operator()(const Image& image, const Out& out, const SmoothMaps<T, Space>& maps = {}) {
-    run(detail::as_matrix<const T, Space>(image), detail::as_matrix<T, Space>(out), maps);
+  SmoothReport operator()(const Image& image, const SmoothInputs<T, Space>& inputs, const Out& out,
+                          const SmoothMaps<T, Space>& maps = {}) {
+    return run(detail::as_matrix<const T, Space>(image), inputs, detail::as_matrix<T, Space>(out),
+               maps);
   }
 
-  /// The radii that a pixel can take, rising.
-  const std::vector<float>& radii() const { return radii_; }
+  template <class Image, class Out>
+  SmoothReport operator()(const Image& image, const Out& out,
+                          const SmoothMaps<T, Space>& maps = {}) {
+    return (*this)(image, SmoothInputs<T, Space>{}, out, maps);
+  }
 
-  std::size_t workspace_bytes() const { return workspace_.bytes(); }
+  /// The radii that the search tries, rising.
+  const std::vector<float>& radii() const;
+
+  std::size_t workspace_bytes() const;
 
  private:
-  void run(const detail::Matrix<const T>& image, const detail::Matrix<T>& out,
-           const SmoothMaps<T, Space>& maps);
+  SmoothReport run(const detail::Matrix<const T>& image, const SmoothInputs<T, Space>& inputs,
+                   const detail::Matrix<T>& out, const SmoothMaps<T, Space>& maps);
 
-  Space exec_;
-  SmoothOptions options_;
-  std::vector<float> radii_;
-  Workspace<Space> workspace_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 /// Smooths one image, and waits for `exec`.
 template <class Space, class Image, class Out, class T = detail::ValueOf<Out>>
-void smooth(const Space& exec, const Image& image, const Out& out,
-            const detail::Exactly<SmoothMaps<T, Space>>& maps, const SmoothOptions& options) {
-  Smoother<T, Space>(exec, options)(image, out, maps);
+SmoothReport smooth(const Space& exec, const Image& image,
+                    const detail::Exactly<SmoothInputs<T, Space>>& inputs, const Out& out,
+                    const detail::Exactly<SmoothMaps<T, Space>>& maps,
+                    const SmoothOptions& options) {
+  return Smoother<T, Space>(exec, options)(image, inputs, out, maps);
+}
+
+template <class Space, class Image, class Out, class T = detail::ValueOf<Out>>
+SmoothReport smooth(const Space& exec, const Image& image, const Out& out,
+                    const detail::Exactly<SmoothMaps<T, Space>>& maps,
+                    const SmoothOptions& options) {
+  return Smoother<T, Space>(exec, options)(image, out, maps);
 }
 
 template <class Space, class Image, class Out>
-void smooth(const Space& exec, const Image& image, const Out& out, const SmoothOptions& options) {
-  isokern::smooth(exec, image, out, {}, options);
+SmoothReport smooth(const Space& exec, const Image& image, const Out& out,
+                    const SmoothOptions& options) {
+  return Smoother<detail::ValueOf<Out>, Space>(exec, options)(image, out);
 }
 
 }  // namespace isokern

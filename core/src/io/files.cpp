@@ -66,6 +66,12 @@ void fail(const fs::path& file, const std::string& cause) {
   throw Error(file.string() + ": " + cause);
 }
 
+std::string extension_of(const fs::path& file) {
+  std::string extension = file.extension();
+  for (char& c : extension) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return extension;
+}
+
 std::uintmax_t checked_length(const fs::path& file) {
   std::error_code error;
   const fs::file_status status = fs::status(file, error);

@@ -12,6 +12,9 @@ namespace isokern::io::detail {
 /// Throws an Error of the form "file: cause".
 [[noreturn]] void fail(const std::filesystem::path& file, const std::string& cause);
 
+/// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& file);
+
 /// The length of a regular file.
 std::uintmax_t checked_length(const std::filesystem::path& file);
 

@@ -90,6 +90,23 @@ std::vector<T> real_values(const HostArray& array) {
 template std::vector<float> real_values(const HostArray&);
 template std::vector<double> real_values(const HostArray&);
 
+HostArray in_row_major_order(HostArray array) {
+  if (!array.is_column_major || array.shape.size() != 2) return array;
+  const std::int64_t rows = array.shape[0];
+  const std::int64_t columns = array.shape[1];
+  std::visit(
+      [&](auto& values) {
+        const auto by_column = values;
+        for (std::int64_t row = 0; row < rows && columns > 0; ++row) {
+          for (std::int64_t column = 0; column < columns; ++column)
+            values[row * columns + column] = by_column[column * rows + row];
+        }
+      },
+      array.values);
+  array.is_column_major = false;
+  return array;
+}
+
 bool to_common_type(HostArray& first, HostArray& second) {
   if (first.values.index() == second.values.index()) return true;
   if (!(is_integral(first) && is_integral(second)) &&

@@ -62,8 +62,9 @@ bool may_overlap_itself(const Shape& shape) {
 
 void Checks::fail(const std::string& argument, const std::string& found,
                   const std::string& expected) const {
-  throw Error("isokern::" + std::string(function_) + ": " + argument + " " + found + "; expected " +
-              expected);
+  const std::size_t name_length = std::min(argument.find_first_of("([ "), argument.size());
+  throw Error("isokern::" + std::string(function_), argument.substr(0, name_length),
+              argument.substr(name_length) + " " + found + "; expected " + expected);
 }
 
 void Checks::extents(const Argument& argument, std::int64_t size, const char* why) const {

@@ -8,6 +8,12 @@
 
 namespace isokern::detail {
 
+/// A dense row-major matrix that has no memory yet.
+template <class T>
+Matrix<T> unplaced(std::int64_t rows, std::int64_t columns) {
+  return {nullptr, rows, columns, columns, 1};
+}
+
 /// Points each row-major matrix at a part of the workspace of its own.
 template <class Space, class... T>
 void divide_workspace(const Space& exec, Workspace<Space>& workspace, Matrix<T>&... parts) {

@@ -1,9 +1,13 @@
 // Small boxes in three passes over tiles: choose radii, sum the norm, average.
+#include "core/src/smooth/box_tiles.hpp"
+
 #include <cstdint>
 #include <type_traits>
 
 #include "backends/launch.hpp"
 #include "core/src/primitives/divide_workspace.hpp"
+#include "core/src/smooth/progress.hpp"
+#include "core/src/smooth/survey.hpp"
 #include "core/src/smooth/tiles.hpp"
 
 namespace isokern::detail {
@@ -21,13 +25,37 @@ ISOKERN_INLINE Box make_box(int radius, int count) {
 ISOKERN_INLINE int radius_of(Box box) { return box & invalid_radius; }
 ISOKERN_INLINE int count_of(Box box) { return box >> radius_bits; }
 
+template <class T>
+struct BoxFrame {
+  Matrix<const T> image;
+  Matrix<T> out;
+  Matrix<T> radius;
+  Matrix<T> norm;
+  double counts;
+  Edges edges;
+
+  /// Whether the edge rule discards a box.
+  ISOKERN_INLINE bool drops(std::int64_t row, std::int64_t column, std::int64_t half_width) const {
+    return edges == Edges::drop &&
+           (row < half_width || column < half_width || row + half_width >= image.rows ||
+            column + half_width >= image.columns);
+  }
+
+  /// Writes the norm map, and returns the share of a pixel that each unit of weight takes.
+  ISOKERN_INLINE T share_of(std::int64_t row, std::int64_t column, T pixel, T total_weight) const {
+    const bool is_valid = !backend::is_nan(pixel);
+    if (norm.data != nullptr) norm(row, column) = is_valid ? total_weight : pixel;
+    return is_valid ? pixel / (total_weight == 0 ? T{1} : total_weight) : T{0};
+  }
+};
+
 /// For each half-width the least radius that has it, or 0 if none does.
-struct Ladder {
+struct BoxRadii {
   float radius[max_tiled_radius + 1] = {};
   float last_radius;
   int last;
 
-  explicit Ladder(const std::vector<float>& radii)
+  explicit BoxRadii(const std::vector<float>& radii)
       : last_radius(radii.back()), last(static_cast<int>(radii.back())) {
     for (auto it = radii.rbegin(); it != radii.rend(); ++it) radius[static_cast<int>(*it)] = *it;
   }
@@ -39,8 +67,8 @@ struct ChooseBoxes {
   static constexpr int resident_teams = 3;
   static constexpr int lanes = Tile<Space>::lanes;
 
-  Frame<T> frame;
-  Ladder ladder;
+  BoxFrame<T> frame;
+  BoxRadii ladder;
   Matrix<Box> boxes;
 
   /// The least radius at which each box holds enough counts, or 0.
@@ -150,7 +178,7 @@ template <class Space, class T>
 struct CountValid {
   using Scratch = Patch<float>;
 
-  Frame<T> frame;
+  BoxFrame<T> frame;
   Matrix<Box> boxes;
 
   ISOKERN_INLINE void operator()(const backend::Team<Space>& team, Scratch& patch) const {
@@ -187,7 +215,7 @@ struct SumNorm {
     Fixed at[(tile_rows + 1) * pitch];
   };
 
-  Frame<T> frame;
+  BoxFrame<T> frame;
   Matrix<Box> boxes;
   Matrix<T> shares;
 
@@ -269,7 +297,7 @@ template <class Space, class T>
 struct Average {
   using Scratch = Patch<T>;
 
-  Frame<T> frame;
+  BoxFrame<T> frame;
   Matrix<Box> boxes;
   Matrix<T> shares;
 
@@ -278,11 +306,10 @@ struct Average {
     tile.load(patch, shares, [](T share) { return share; });
     team.barrier();
     const Matrix<T> out = frame.out;
-    const T scale = frame.scale;
     sum_over_boxes(
         tile, patch, boxes, [&](std::int64_t row, std::int64_t column, Box box, T total) {
           const T without_box = radius_of(box) == invalid_radius ? backend::not_a_number<T> : T{0};
-          const T mean = total / (static_cast<T>(backend::max(count_of(box), 1)) * scale);
+          const T mean = total / static_cast<T>(backend::max(count_of(box), 1));
           out(row, column) = count_of(box) > 0 ? mean : without_box;
         });
   }
@@ -291,30 +318,45 @@ struct Average {
 }  // namespace
 
 template <class Space, class T>
-void smooth_in_tiles(const Space& exec, const Frame<T>& frame, const std::vector<float>& radii,
-                     Workspace<Space>& workspace) {
-  const std::int64_t rows = frame.image.rows;
-  const std::int64_t columns = frame.image.columns;
-  Matrix<Box> boxes{nullptr, rows, columns, columns, 1};
-  Matrix<T> shares{nullptr, rows, columns, columns, 1};
+bool try_box_tiles(const Space& exec, const Frame<T>& given, const SmoothOptions& options,
+                   const std::vector<float>& radii, Workspace<Space>& workspace) {
+  const bool is_plain = given.mask.data == nullptr && given.exposure.data == nullptr &&
+                        given.given_radius.data == nullptr && given.sum.data == nullptr;
+  if (!is_plain || options.kernel != SmoothKernel::box || options.sampling != Sampling::centred ||
+      !options.normalize || radii.back() >= max_tiled_radius + 1) {
+    return false;
+  }
+  constexpr T headroom = 0x1p-32;
+  const ImageSurvey<T> found = survey(exec, given.image);
+  if (found.largest_magnitude > backend::largest<T> * headroom) return false;
+
+  const BoxFrame<T> frame{given.image, given.out,      given.radius,
+                          given.norm,  options.counts, options.edges};
+  auto boxes = unplaced<Box>(frame.image.rows, frame.image.columns);
+  auto shares = unplaced<T>(frame.image.rows, frame.image.columns);
   divide_workspace(exec, workspace, boxes, shares);
 
-  const std::int64_t tiles = tile_count(rows, columns);
+  const std::int64_t tiles = tile_count(frame.image.rows, frame.image.columns);
+  Progress<Space> progress(exec, options.progress, 3);
   backend::for_each_team(exec, "isokern::smooth::choose_boxes", tiles,
-                         ChooseBoxes<Space, T>{frame, Ladder(radii), boxes});
-  if (frame.has_invalid) {
+                         ChooseBoxes<Space, T>{frame, BoxRadii(radii), boxes});
+  if (found.has_nan != 0) {
     backend::for_each_team(exec, "isokern::smooth::count_valid", tiles,
                            CountValid<Space, T>{frame, boxes});
   }
+  progress.finish_step();
   backend::for_each_team(exec, "isokern::smooth::sum_norm", tiles,
                          SumNorm<Space, T>{frame, boxes, shares});
+  progress.finish_step();
   backend::for_each_team(exec, "isokern::smooth::average", tiles,
                          Average<Space, T>{frame, boxes, shares});
+  progress.finish_step();
+  return true;
 }
 
-#define ISOKERN_INSTANTIATE(Space, T)                                                     \
-  template void smooth_in_tiles(const Space&, const Frame<T>&, const std::vector<float>&, \
-                                Workspace<Space>&);
+#define ISOKERN_INSTANTIATE(Space, T)                                              \
+  template bool try_box_tiles(const Space&, const Frame<T>&, const SmoothOptions&, \
+                              const std::vector<float>&, Workspace<Space>&);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
 #undef ISOKERN_INSTANTIATE
 

@@ -1,130 +1,109 @@
-// Boxes of any size, a thread to a pixel. The cost grows with the square of the radius.
+// Sums under kernels cell by cell, for a map in which nearly every pixel has a radius of its own.
 #include <cstdint>
 
 #include "backends/launch.hpp"
-#include "core/src/primitives/divide_workspace.hpp"
-#include "core/src/smooth/frame.hpp"
+#include "core/src/smooth/sums.hpp"
 
 namespace isokern::detail {
 namespace {
 
-template <class T>
-struct Direct {
-  Frame<T> frame;
-  float least_radius;
-  float greatest_radius;
-  /// Each pixel's half-width, and 1 over the valid pixels in its box, or 0 if it has no box.
-  Matrix<int> half_widths;
-  Matrix<double> weights;
-  Matrix<double> shares;
+enum class DirectTask { sum, weigh, spread, mean };
 
-  /// Calls visit(row, column) for the pixels whose distance along either axis is at most `outer`,
-  /// and along some axis more than `inner`.
-  template <class Visit>
-  ISOKERN_INLINE void for_each_between(std::int64_t row, std::int64_t column, int inner, int outer,
-                                       const Visit& visit) const {
-    const std::int64_t last_row = backend::min(row + outer, frame.image.rows - 1);
-    const std::int64_t last_column = backend::min(column + outer, frame.image.columns - 1);
-    for (auto y = backend::max<std::int64_t>(row - outer, 0); y <= last_row; ++y) {
-      const bool has_hole = y >= row - inner && y <= row + inner;
-      for (auto x = backend::max<std::int64_t>(column - outer, 0); x <= last_column; ++x) {
-        if (has_hole && x >= column - inner && x <= column + inner) {
-          x = column + inner;
-        } else {
-          visit(y, x);
-        }
+template <class Space>
+struct SumDirectly {
+  struct Scratch {};
+
+  DirectTask task;
+  Planes planes;
+  Stencil widest;
+  std::int64_t first_team = 0;
+
+  ISOKERN_INLINE Stencil stencil_at(std::int64_t index) const {
+    return Stencil::of(widest.kernel, widest.sampling, static_cast<float>(planes.spare[index]));
+  }
+
+  /// The sum of term(u, v, index) over the valid pixels at offsets from `first` to `last`.
+  template <class Term>
+  ISOKERN_INLINE double sum_around(std::int64_t centre, int first, int last,
+                                   const Term& term) const {
+    const std::int64_t row = centre / planes.columns;
+    const std::int64_t column = centre % planes.columns;
+    const auto from = [&](std::int64_t at) {
+      return static_cast<int>(backend::max<std::int64_t>(first, -at));
+    };
+    double sum = 0;
+    for (int v = from(row); v <= last && row + v < planes.rows; ++v) {
+      for (int u = from(column); u <= last && column + u < planes.columns; ++u) {
+        const std::int64_t index = planes.index(row + v, column + u);
+        if (planes.levels[index] != invalid_level) sum += term(u, v, index);
       }
     }
+    return sum;
   }
-};
 
-template <class T>
-struct ChooseRadius : Direct<T> {
-  ISOKERN_INLINE void operator()(std::int64_t pixel) const {
-    const Frame<T>& f = this->frame;
-    const std::int64_t row = pixel / f.image.columns;
-    const std::int64_t column = pixel % f.image.columns;
-    const bool is_valid = !backend::is_nan(f.image(row, column));
-    double sum = 0;
-    double valid = 0;
-    int half_width = -1;
-    float radius = 0;
-    for (int step = 0; is_valid && radius < this->greatest_radius; ++step) {
-      radius = backend::min(this->least_radius + static_cast<float>(step), this->greatest_radius);
-      this->for_each_between(row, column, half_width, static_cast<int>(radius),
-                             [&](std::int64_t y, std::int64_t x) {
-                               const T value = f.image(y, x);
-                               sum += backend::is_nan(value) ? 0 : value;
-                               valid += backend::is_nan(value) ? 0 : 1;
-                             });
-      half_width = static_cast<int>(radius);
-      if (sum >= f.counts && !f.drops(row, column, half_width)) break;
+  ISOKERN_INLINE double norm_at(std::int64_t pixel) const {
+    return sum_around(pixel, -widest.last, -widest.first, [&](int u, int v, std::int64_t index) {
+      const Stencil theirs = stencil_at(index);
+      const bool reaches =
+          -backend::max(u, v) >= theirs.first && -backend::min(u, v) <= theirs.last;
+      return reaches ? theirs.weight(-u, -v) * planes.results[index] : 0;
+    });
+  }
+
+  ISOKERN_INLINE void operator()(const backend::Team<Space>& team, Scratch& /*none*/) const {
+    const std::int64_t pixel = first_team * backend::Team<Space>::size + team.thread();
+    if (pixel >= planes.rows * planes.columns || planes.levels[pixel] == invalid_level) return;
+    if (task == DirectTask::spread) {
+      planes.values[pixel] = norm_at(pixel);
+      return;
     }
-    this->half_widths(row, column) = half_width;
-    this->weights(row, column) = is_valid && !f.drops(row, column, half_width) ? 1 / valid : 0;
-    if (f.radius.data != nullptr)
-      f.radius(row, column) = is_valid ? radius : backend::not_a_number<T>;
+    const Stencil own = stencil_at(pixel);
+    const double sum =
+        sum_around(pixel, own.first, own.last, [&](int u, int v, std::int64_t index) {
+          return own.weight(u, v) * (task == DirectTask::weigh ? 1 : planes.values[index]);
+        });
+    double& result = planes.results[pixel];
+    result = task == DirectTask::weigh  ? 1 / sum
+             : task == DirectTask::mean ? result * sum
+                                        : sum / own.peak();
   }
 };
 
-template <class T>
-struct GatherNorm : Direct<T> {
-  ISOKERN_INLINE void operator()(std::int64_t pixel) const {
-    const Frame<T>& f = this->frame;
-    const std::int64_t row = pixel / f.image.columns;
-    const std::int64_t column = pixel % f.image.columns;
-    double norm = 0;
-    this->for_each_between(row, column, -1, static_cast<int>(this->greatest_radius),
-                           [&](std::int64_t y, std::int64_t x) {
-                             const std::int64_t distance =
-                                 backend::max(backend::max(y - row, row - y),
-                                              backend::max(x - column, column - x));
-                             if (distance <= this->half_widths(y, x)) norm += this->weights(y, x);
-                           });
-    this->shares(row, column) = f.share_of(row, column, f.image(row, column), static_cast<T>(norm));
-  }
-};
+template <class Space>
+class DirectSums final : public KernelSums {
+ public:
+  DirectSums(const SmoothJob<Space>& job, float greatest_radius)
+      : job_(job),
+        widest_(Stencil::of(job.options.kernel, job.options.sampling, greatest_radius)) {}
 
-template <class T>
-struct GatherMean : Direct<T> {
-  ISOKERN_INLINE void operator()(std::int64_t pixel) const {
-    const Frame<T>& f = this->frame;
-    const std::int64_t row = pixel / f.image.columns;
-    const std::int64_t column = pixel % f.image.columns;
-    const int half_width = this->half_widths(row, column);
-    double sum = 0;
-    this->for_each_between(row, column, -1, half_width,
-                           [&](std::int64_t y, std::int64_t x) { sum += this->shares(y, x); });
-    f.out(row, column) = half_width < 0
-                             ? backend::not_a_number<T>
-                             : static_cast<T>(sum * this->weights(row, column) / f.scale);
+  void sum(const ValueRange& /*range*/) override { run(DirectTask::sum); }
+  void weigh() override { run(DirectTask::weigh); }
+  void spread() override { run(DirectTask::spread); }
+  void mean(const ValueRange& /*range*/) override { run(DirectTask::mean); }
+
+ private:
+  void run(DirectTask task) const {
+    const Planes& planes = job_.planes;
+    job_.progress.launch(
+        "isokern::smooth::sum_directly",
+        backend::divide_up(planes.rows * planes.columns, backend::Team<Space>::size),
+        SumDirectly<Space>{task, planes, widest_});
   }
+
+  SmoothJob<Space> job_;
+  Stencil widest_;
 };
 
 }  // namespace
 
-template <class Space, class T>
-void smooth_directly(const Space& exec, const Frame<T>& frame, const std::vector<float>& radii,
-                     Workspace<Space>& workspace) {
-  const std::int64_t rows = frame.image.rows;
-  const std::int64_t columns = frame.image.columns;
-  Direct<T> direct{frame,
-                   radii.front(),
-                   radii.back(),
-                   {nullptr, rows, columns, columns, 1},
-                   {nullptr, rows, columns, columns, 1},
-                   {nullptr, rows, columns, columns, 1}};
-  divide_workspace(exec, workspace, direct.half_widths, direct.weights, direct.shares);
-  backend::for_each(exec, "isokern::smooth::choose_radius", rows * columns,
-                    ChooseRadius<T>{direct});
-  backend::for_each(exec, "isokern::smooth::gather_norm", rows * columns, GatherNorm<T>{direct});
-  backend::for_each(exec, "isokern::smooth::gather_mean", rows * columns, GatherMean<T>{direct});
+template <class Space>
+std::unique_ptr<KernelSums> direct_sums(const SmoothJob<Space>& job, float greatest_radius) {
+  return std::make_unique<DirectSums<Space>>(job, greatest_radius);
 }
 
-#define ISOKERN_INSTANTIATE(Space, T)                                                     \
-  template void smooth_directly(const Space&, const Frame<T>&, const std::vector<float>&, \
-                                Workspace<Space>&);
-ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+#define ISOKERN_INSTANTIATE(Space) \
+  template std::unique_ptr<KernelSums> direct_sums(const SmoothJob<Space>&, float);
+ISOKERN_FOR_EACH_SPACE(ISOKERN_INSTANTIATE)
 #undef ISOKERN_INSTANTIATE
 
 }  // namespace isokern::detail

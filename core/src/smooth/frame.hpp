@@ -1,56 +1,31 @@
-// One frame's work, as the smoothing algorithms see it.
+// The caller's arrays for one frame.
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "backends/math.hpp"
-#include "isokern/smooth.hpp"
+#include "isokern/detail/array.hpp"
 
 namespace isokern::detail {
 
-/// Turned so that the image's rows lie together in memory. A map without data is not wanted.
+/// An array without data was not given.
 template <class T>
 struct Frame {
   Matrix<const T> image;
+  Matrix<const std::uint8_t> mask;
+  Matrix<const T> exposure;
+  Matrix<const T> given_radius;
   Matrix<T> out;
   Matrix<T> radius;
   Matrix<T> norm;
-  double counts;
-  Edges edges;
-  bool has_invalid;
-  /// A power of two that keeps sums of image / norm finite.
-  T scale;
+  Matrix<T> sum;
 
-  ISOKERN_INLINE bool contains(std::int64_t row, std::int64_t column) const {
-    return row >= 0 && row < image.rows && column >= 0 && column < image.columns;
-  }
-
-  /// Whether the edge rule discards a box.
-  ISOKERN_INLINE bool drops(std::int64_t row, std::int64_t column, std::int64_t half_width) const {
-    return edges == Edges::drop && !(contains(row - half_width, column - half_width) &&
-                                     contains(row + half_width, column + half_width));
-  }
-
-  /// Writes the norm map, and returns the scaled share of a pixel that each unit of weight takes.
-  ISOKERN_INLINE T share_of(std::int64_t row, std::int64_t column, T pixel, T total_weight) const {
-    const bool is_valid = !backend::is_nan(pixel);
-    if (norm.data != nullptr) norm(row, column) = is_valid ? total_weight : pixel;
-    return is_valid ? pixel * scale / (total_weight == 0 ? T{1} : total_weight) : T{0};
+  /// Kernels are symmetric about the diagonal, so smoothing commutes with this.
+  Frame transposed() const {
+    return {image.transposed(),        mask.transposed(), exposure.transposed(),
+            given_radius.transposed(), out.transposed(),  radius.transposed(),
+            norm.transposed(),         sum.transposed()};
   }
 };
-
-/// The greatest half-width that fits a tile's halo.
-inline constexpr int max_tiled_radius = 8;
-
-/// Boxes up to max_tiled_radius, summed in scratch memory.
-template <class Space, class T>
-void smooth_in_tiles(const Space& exec, const Frame<T>& frame, const std::vector<float>& radii,
-                     Workspace<Space>& workspace);
-
-/// Boxes of any size, summed pixel by pixel.
-template <class Space, class T>
-void smooth_directly(const Space& exec, const Frame<T>& frame, const std::vector<float>& radii,
-                     Workspace<Space>& workspace);
 
 }  // namespace isokern::detail

@@ -1,105 +1,213 @@
-// Checks a frame and picks its algorithm.
-#include <cmath>
+// Checks a frame, picks its algorithm and runs the steps.
+#include <algorithm>
+#include <limits>
 #include <string>
 
 #include "core/src/primitives/checks.hpp"
-#include "core/src/smooth/frame.hpp"
-#include "core/src/smooth/survey.hpp"
+#include "core/src/primitives/divide_workspace.hpp"
+#include "core/src/smooth/box_tiles.hpp"
+#include "core/src/smooth/pixels.hpp"
+#include "core/src/smooth/radii.hpp"
+#include "core/src/smooth/sums.hpp"
+#include "isokern/smooth.hpp"
 
 namespace isokern {
 namespace detail {
 namespace {
 
-constexpr int radius_limit = 4096;
-
-std::vector<float> checked_radii(const SmoothOptions& options) {
+template <class T, class Space>
+Frame<T> checked_frame(const Matrix<const T>& image, const SmoothInputs<T, Space>& inputs,
+                       const Matrix<T>& out, const SmoothMaps<T, Space>& maps) {
   const Checks checks("smooth");
-  if (!(options.counts > 0) || std::isinf(options.counts)) {
-    checks.fail("counts", "is " + to_text(options.counts), "a finite value above 0");
-  }
-  const auto least = static_cast<float>(options.min_radius);
-  const auto greatest = static_cast<float>(options.max_radius);
-  if (!(least > 0)) checks.fail("min_radius", "is " + to_text(options.min_radius), "more than 0");
-  if (!(greatest >= least && greatest <= radius_limit)) {
-    checks.fail(
-        "max_radius", "is " + to_text(options.max_radius),
-        "min_radius (" + to_text(options.min_radius) + ") to " + std::to_string(radius_limit));
-  }
-  std::vector<float> radii;
-  while (least + static_cast<float>(radii.size()) < greatest)
-    radii.push_back(least + static_cast<float>(radii.size()));
-  radii.push_back(greatest);
-  return radii;
+  const auto checked = [&](const char* name, const auto& map) {
+    const Argument argument(name, map);
+    if (map) checks.extents(argument, image.rows, image.columns, "the image's");
+    return argument;
+  };
+  const Arguments read{Argument("image", image), checked("inputs.mask", inputs.mask),
+                       checked("inputs.exposure", inputs.exposure),
+                       checked("inputs.radius", inputs.radius)};
+  const Arguments written{checked("out", std::optional(out)), checked("maps.radius", maps.radius),
+                          checked("maps.norm", maps.norm), checked("maps.sum", maps.sum)};
+  checks.separate(written, read);
+  const auto given = [](const auto& map) { return map ? *map : std::decay_t<decltype(*map)>{}; };
+  return {image, given(inputs.mask), given(inputs.exposure), given(inputs.radius),
+          out,   given(maps.radius), given(maps.norm),       given(maps.sum)};
 }
 
-template <class T>
-struct IsInfinite {
-  Matrix<const T> image;
+template <class Space>
+Planes reserve_planes(const Space& exec, Workspace<Space>& workspace, std::int64_t rows,
+                      std::int64_t columns) {
+  auto values = unplaced<double>(rows, columns);
+  auto results = values;
+  auto spare = values;
+  auto levels = unplaced<std::int16_t>(rows, columns);
+  auto weights = unplaced<std::uint32_t>(rows, columns);
+  auto margin = unplaced<char>(1, std::max(FlatKernels<Space>::margin_bytes(rows, columns),
+                                           ConvolvedKernels<Space>::margin_bytes(rows, columns)));
+  divide_workspace(exec, workspace, values, results, spare, levels, weights, margin);
+  return {rows,        columns,    values.data,  results.data,
+          levels.data, spare.data, weights.data, margin.data};
+}
 
-  ISOKERN_INLINE bool operator()(std::int64_t pixel) const {
-    return std::fabs(image(pixel / image.columns, pixel % image.columns)) == backend::infinity<T>;
+/// A power of two that keeps every sum finite. It is 1 unless a double is near its limit.
+double scale_for(const ValueRange& range) {
+  constexpr double headroom = 0x1p-80;
+  return range.largest() > backend::largest<double> * headroom ? headroom : 1;
+}
+
+template <class Space>
+std::unique_ptr<KernelSums> sums_by_level(const SmoothJob<Space>& job) {
+  return is_flat(job.options.kernel) ? FlatKernels<Space>::sums(job)
+                                     : ConvolvedKernels<Space>::sums(job);
+}
+
+template <class Space>
+std::unique_ptr<KernelSums> search_radii(const SmoothJob<Space>& job,
+                                         const std::vector<float>& radii, double counts,
+                                         const ValueRange& range) {
+  job.ladder.assign(job.exec, radii);
+  if (!is_flat(job.options.kernel) || !FlatKernels<Space>::choose_levels(job, counts, range)) {
+    ConvolvedKernels<Space>::choose_levels(job, counts, range);
   }
-};
+  return sums_by_level(job);
+}
 
 template <class Space, class T>
-[[noreturn]] void fail_infinite(const Space& exec, const Checks& checks,
-                                const Matrix<const T>& image) {
-  const std::int64_t pixel = find_first(exec, "isokern::smooth::find_infinite",
-                                        image.rows * image.columns, IsInfinite<T>{image})
-                                 .position;
-  checks.fail("image" + position_text({pixel / image.columns, pixel % image.columns}),
-              "is infinite", "a finite value, or NaN to leave the pixel out");
+std::unique_ptr<KernelSums> take_radii(const SmoothJob<Space>& job, const Matrix<const T>& map,
+                                       float greatest) {
+  // Each level costs a convolution, so beyond this many it is quicker to go pixel by pixel.
+  constexpr int convolved_limit = 512;
+  const GivenRadii<Space, T> given{job.exec, map, job.planes, job.options.kernel,
+                                   job.options.sampling};
+  const auto radii =
+      given.distinct(is_flat(job.options.kernel) ? radius_count_limit : convolved_limit);
+  if (!radii || radii->empty()) {
+    given.copy_to_spare();
+    return direct_sums(job, greatest);
+  }
+  job.ladder.assign(job.exec, *radii);
+  given.assign_levels(job.ladder.tables());
+  return sums_by_level(job);
 }
 
 }  // namespace
 }  // namespace detail
 
 template <class T, class Space>
-Smoother<T, Space>::Smoother(const Space& exec, const SmoothOptions& options)
-    : exec_(exec), options_(options), radii_(detail::checked_radii(options)) {}
+struct Smoother<T, Space>::State {
+  Space exec;
+  SmoothOptions options;
+  std::vector<float> radii;
+  detail::Ladder<Space> searched{options.kernel, options.sampling};
+  detail::Ladder<Space> given{options.kernel, options.sampling};
+  Workspace<Space> workspace;
+
+  State(const Space& instance, const SmoothOptions& chosen)
+      : exec(instance), options(chosen), radii(detail::checked_radii(chosen)) {}
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() {
+    if (workspace.bytes() > 0) backend::fence(exec, "isokern::smooth::release");
+  }
+
+  SmoothReport smooth_in_planes(const detail::Frame<T>& frame, const detail::Frame<T>& as_given);
+};
 
 template <class T, class Space>
-Smoother<T, Space>::~Smoother() {
-  if (workspace_bytes() > 0) backend::fence(exec_, "isokern::smooth::release");
+SmoothReport Smoother<T, Space>::State::smooth_in_planes(const detail::Frame<T>& frame,
+                                                         const detail::Frame<T>& as_given) {
+  const detail::Planes planes =
+      detail::reserve_planes(exec, workspace, frame.image.rows, frame.image.columns);
+  const detail::Pixels<Space, T> pixels{exec, frame, planes};
+  const detail::LoadedImage loaded = pixels.load_image();
+  if (loaded.has_fault != 0) detail::Pixels<Space, T>{exec, as_given, planes}.fail_at_first_fault();
+  const double scale = detail::scale_for(loaded.range);
+  const detail::ValueRange range = scale == 1 ? loaded.range : pixels.load(frame.image, scale);
+
+  const bool has_radii = frame.given_radius.data != nullptr;
+  const bool has_exposure = frame.exposure.data != nullptr;
+  const bool wants_sum = frame.sum.data != nullptr;
+  const bool normalizes = options.normalize && !has_exposure;
+  detail::Progress<Space> progress(exec, options.progress,
+                                   3 + int{wants_sum} + int{normalizes} + 2 * int{has_exposure});
+  constexpr int precision = std::is_same_v<T, float> ? 22 : 48;
+  const detail::SmoothJob<Space> job{
+      exec,     options, planes, has_radii ? given : searched, progress, loaded.has_invalid != 0,
+      precision};
+  const auto sums =
+      has_radii ? detail::take_radii(job, frame.given_radius, loaded.greatest_radius)
+                : detail::search_radii(
+                      job, radii,
+                      std::max(options.counts * scale, backend::least_subnormal<double>), range);
+  pixels.store_maps(job.ladder.tables(), !normalizes);
+  progress.finish_step();
+
+  if (wants_sum) {
+    sums->sum(range);
+    pixels.store(frame.sum, scale);
+    progress.finish_step();
+  }
+  sums->weigh();
+  progress.finish_step();
+  if (normalizes) {
+    sums->spread();
+    progress.finish_step();
+  }
+  sums->mean(normalizes ? pixels.divide_by_norm(scale) : range);
+  pixels.store(frame.out, scale);
+  progress.finish_step();
+
+  if (has_exposure) {
+    sums->weigh();
+    progress.finish_step();
+    const detail::ValueRange exposures = pixels.load(frame.exposure, 1);
+    const double exposure_scale = detail::scale_for(exposures);
+    sums->mean(exposure_scale == 1 ? exposures : pixels.load(frame.exposure, exposure_scale));
+    pixels.divide_out(exposure_scale);
+    progress.finish_step();
+  }
+  return {loaded.unexposed_counts};
 }
 
 template <class T, class Space>
-void Smoother<T, Space>::run(const detail::Matrix<const T>& image, const detail::Matrix<T>& out,
-                             const SmoothMaps<T, Space>& maps) {
-  using detail::Argument;
-  using detail::Arguments;
-  const detail::Checks checks("smooth");
-  const Argument smoothed("out", out);
-  const Argument radius("maps.radius", maps.radius);
-  const Argument norm("maps.norm", maps.norm);
-  checks.extents(smoothed, image.rows, image.columns, "the image's");
-  if (maps.radius) checks.extents(radius, image.rows, image.columns, "the image's");
-  if (maps.norm) checks.extents(norm, image.rows, image.columns, "the image's");
-  checks.separate(Arguments{smoothed, radius, norm}, Arguments{Argument("image", image)});
-  if (image.rows == 0 || image.columns == 0) return;
+Smoother<T, Space>::Smoother(const Space& exec, const SmoothOptions& options)
+    : state_(std::make_unique<State>(exec, options)) {}
 
-  const detail::ImageSurvey<T> found = detail::survey(exec_, image);
-  if (std::isinf(found.largest_magnitude)) detail::fail_infinite(exec_, checks, image);
+template <class T, class Space>
+Smoother<T, Space>::Smoother(Smoother&&) noexcept = default;
 
-  // Kernels are symmetric, so smoothing commutes with transposing.
-  const auto turned = [&](const auto& matrix) {
-    return image.is_column_major() ? matrix.transposed() : matrix;
-  };
-  constexpr T headroom = 0x1p-32;
-  const detail::Frame<T> frame{
-      turned(image),
-      turned(out),
-      turned(maps.radius.value_or(detail::Matrix<T>{})),
-      turned(maps.norm.value_or(detail::Matrix<T>{})),
-      options_.counts,
-      options_.edges,
-      found.has_nan != 0,
-      found.largest_magnitude > backend::largest<T> * headroom ? headroom : T{1}};
-  if (radii_.back() < detail::max_tiled_radius + 1) {
-    detail::smooth_in_tiles(exec_, frame, radii_, workspace_);
-  } else {
-    detail::smooth_directly(exec_, frame, radii_, workspace_);
+template <class T, class Space>
+Smoother<T, Space>& Smoother<T, Space>::operator=(Smoother&&) noexcept = default;
+
+template <class T, class Space>
+Smoother<T, Space>::~Smoother() = default;
+
+template <class T, class Space>
+const std::vector<float>& Smoother<T, Space>::radii() const {
+  return state_->radii;
+}
+
+template <class T, class Space>
+std::size_t Smoother<T, Space>::workspace_bytes() const {
+  return state_->workspace.bytes() + state_->searched.bytes() + state_->given.bytes();
+}
+
+template <class T, class Space>
+SmoothReport Smoother<T, Space>::run(const detail::Matrix<const T>& image,
+                                     const SmoothInputs<T, Space>& inputs,
+                                     const detail::Matrix<T>& out,
+                                     const SmoothMaps<T, Space>& maps) {
+  State& state = *state_;
+  if (state.radii.empty() && !inputs.radius) {
+    detail::Checks("smooth").fail("counts", "is 0", "a finite value above 0, or a radius map");
   }
+  const detail::Frame<T> as_given = detail::checked_frame(image, inputs, out, maps);
+  if (image.rows == 0 || image.columns == 0) return {};
+  const detail::Frame<T> frame = image.is_column_major() ? as_given.transposed() : as_given;
+  if (detail::try_box_tiles(state.exec, frame, state.options, state.radii, state.workspace))
+    return {};
+  return state.smooth_in_planes(frame, as_given);
 }
 
 #define ISOKERN_INSTANTIATE(Space, T) template class Smoother<T, Space>;

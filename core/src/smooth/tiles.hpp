@@ -6,10 +6,12 @@
 #include "backends/math.hpp"
 #include "backends/pack.hpp"
 #include "backends/team.hpp"
-#include "core/src/smooth/frame.hpp"
+#include "isokern/detail/array.hpp"
 
 namespace isokern::detail {
 
+/// The greatest half-width that fits a tile's halo.
+inline constexpr int max_tiled_radius = 8;
 inline constexpr int halo = max_tiled_radius;
 inline constexpr int tile_rows = 32;
 inline constexpr int tile_columns = 64;

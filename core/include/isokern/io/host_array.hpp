@@ -30,6 +30,9 @@ struct HostArray {
 template <class T>
 std::vector<T> real_values(const HostArray& array);
 
+/// The same matrix, with its rows one after another. Other ranks are returned as they are.
+HostArray in_row_major_order(HostArray array);
+
 /// Gives two arrays one element type that holds every value of both exactly. Where none does,
 /// returns false and changes nothing.
 bool to_common_type(HostArray& first, HostArray& second);

@@ -1,0 +1,47 @@
+// The words that stand for the library's enumerations.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "isokern/smooth_options.hpp"
+
+namespace isokern::cli {
+
+template <class Value>
+using Choices = std::vector<std::pair<std::string, Value>>;
+
+inline Choices<Edges> choices_of(Edges /*any*/) {
+  return {{"clip", Edges::clip}, {"drop", Edges::drop}};
+}
+
+inline Choices<Spacing> choices_of(Spacing /*any*/) {
+  return {{"linear", Spacing::linear}, {"log", Spacing::log}};
+}
+
+inline Choices<Sampling> choices_of(Sampling /*any*/) {
+  return {{"centred", Sampling::centred}, {"ciao", Sampling::ciao}};
+}
+
+inline Choices<SmoothKernel> choices_of(SmoothKernel /*any*/) {
+  using K = SmoothKernel;
+  return {{"box", K::box},
+          {"tophat", K::tophat},
+          {"cone", K::cone},
+          {"pyramid", K::pyramid},
+          {"hemisphere", K::hemisphere},
+          {"quad", K::quad},
+          {"gaussian", K::gaussian},
+          {"exp", K::exp}};
+}
+
+template <class Value>
+std::string word_for(Value value) {
+  for (const auto& [word, meaning] : choices_of(value)) {
+    if (meaning == value) return word;
+  }
+  return "";
+}
+
+}  // namespace isokern::cli

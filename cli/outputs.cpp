@@ -1,0 +1,42 @@
+#include "cli/outputs.hpp"
+
+#include <filesystem>
+#include <unistd.h>
+
+#include "isokern/error.hpp"
+
+namespace isokern::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check_differs(const std::string& output, const std::vector<std::string>& others,
+                   const char* role) {
+  for (const std::string& other : others) {
+    if (other.empty()) continue;
+    std::error_code either_is_missing;
+    if (fs::equivalent(output, other, either_is_missing) ||
+        fs::weakly_canonical(fs::absolute(output)) == fs::weakly_canonical(fs::absolute(other))) {
+      throw Error(output + ": is also " + role + "; expected a file of its own");
+    }
+  }
+}
+
+}  // namespace
+
+void check_outputs(const std::vector<std::string>& outputs,
+                   const std::vector<std::string>& inputs) {
+  std::vector<std::string> earlier;
+  for (const std::string& output : outputs) {
+    if (output.empty()) continue;
+    const fs::path folder = fs::absolute(output).parent_path();
+    if (!fs::is_directory(folder)) throw Error(output + ": its folder does not exist");
+    if (access(folder.c_str(), W_OK) != 0) throw Error(output + ": its folder is read-only");
+    if (fs::is_directory(output)) throw Error(output + ": is a folder; expected a file");
+    check_differs(output, inputs, "an input");
+    check_differs(output, earlier, "another output");
+    earlier.push_back(output);
+  }
+}
+
+}  // namespace isokern::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "core/src/smooth/frame.hpp"
+#include "isokern/smooth_options.hpp"
+#include "isokern/workspace.hpp"
+
+namespace isokern::detail {
+
+/// The short way for the commonest call: small centred boxes, no further inputs and no sum map.
+/// Returns false, with nothing written, for any other call and for pixels too large to sum in T.
+template <class Space, class T>
+bool try_box_tiles(const Space& exec, const Frame<T>& given, const SmoothOptions& options,
+                   const std::vector<float>& radii, Workspace<Space>& workspace);
+
+}  // namespace isokern::detail
