@@ -60,18 +60,23 @@ ISOKERN_INLINE Pack<T, Lanes> load_wide(const T* from) {
   return pack;
 }
 
-/// Tells a CPU that a stream which now reads `Count` values will go on.
+/// Tells a CPU that `Count` values from base[offset] on are needed soon. They need not exist.
 template <int Count, class T>
-ISOKERN_INLINE void fetch_ahead([[maybe_unused]] const T* from) {
+ISOKERN_INLINE void fetch_soon([[maybe_unused]] const T* base,
+                               [[maybe_unused]] std::int64_t offset) {
 #ifndef __CUDA_ARCH__
-  using Host = Traits<Kokkos::Serial>;
-  // An address, not a pointer, since it may lie past the end.
-  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(from) + Host::prefetch_bytes;
-  for (std::size_t line = 0; line < Count * sizeof(T); line += Host::pack_bytes) {
+  const std::uintptr_t first = reinterpret_cast<std::uintptr_t>(base) + offset * sizeof(T);
+  for (std::size_t line = 0; line < Count * sizeof(T); line += Traits<Kokkos::Serial>::pack_bytes) {
     __builtin_prefetch(
-        reinterpret_cast<const void*>(ahead + line));  // NOLINT(performance-no-int-to-ptr)
+        reinterpret_cast<const void*>(first + line));  // NOLINT(performance-no-int-to-ptr)
   }
 #endif
+}
+
+/// Tells a CPU that a stream which now reads `Count` values will go on.
+template <int Count, class T>
+ISOKERN_INLINE void fetch_ahead(const T* from) {
+  fetch_soon<Count>(from, Traits<Kokkos::Serial>::prefetch_bytes / sizeof(T));
 }
 
 /// As load_wide, for data that the kernel reads once and never writes. A GPU goes past its

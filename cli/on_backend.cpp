@@ -53,7 +53,8 @@ CompareReport<T> compare_on_backend(const io::HostArray& actual, const io::HostA
 }
 
 template <class T>
-SmoothedImage<T> smooth_on_backend(const HostFrame<T>& frame, const SmoothOptions& options) {
+SmoothedImage<T> smooth_on_backend(const HostFrame<T>& frame, const SmoothOptions& options,
+                                   const ProgressListener& listener) {
   const auto view = [&](const auto& buffer) {
     return buffer.matrix(frame.shape[0], frame.shape[1]);
   };
@@ -77,6 +78,7 @@ SmoothedImage<T> smooth_on_backend(const HostFrame<T>& frame, const SmoothOption
   give(maps.norm, norm);
   give(maps.sum, sum);
   Smoother<T> smoother(ExecutionSpace(), options);
+  smoother.on_progress(listener);
   const SmoothReport report = smoother(view(image), inputs, view(out), maps);
   return {out.to_host(), radius.to_host(), norm.to_host(), sum.to_host(), smoother.radii(), report};
 }
@@ -97,7 +99,9 @@ ISOKERN_COMPARE(std::uint16_t);
 ISOKERN_COMPARE(std::uint32_t);
 ISOKERN_COMPARE(std::uint64_t);
 
-template SmoothedImage<float> smooth_on_backend(const HostFrame<float>&, const SmoothOptions&);
-template SmoothedImage<double> smooth_on_backend(const HostFrame<double>&, const SmoothOptions&);
+template SmoothedImage<float> smooth_on_backend(const HostFrame<float>&, const SmoothOptions&,
+                                                const ProgressListener&);
+template SmoothedImage<double> smooth_on_backend(const HostFrame<double>&, const SmoothOptions&,
+                                                 const ProgressListener&);
 
 }  // namespace isokern::cli

@@ -7,6 +7,7 @@
 
 #include "isokern/compare_report.hpp"
 #include "isokern/io/host_array.hpp"
+#include "isokern/progress.hpp"
 #include "isokern/smooth_options.hpp"
 
 namespace isokern::cli {
@@ -50,7 +51,8 @@ struct SmoothedImage {
 };
 
 template <class T>
-SmoothedImage<T> smooth_on_backend(const HostFrame<T>& frame, const SmoothOptions& options);
+SmoothedImage<T> smooth_on_backend(const HostFrame<T>& frame, const SmoothOptions& options,
+                                   const ProgressListener& listener);
 
 struct DemoRow {
   std::string workload;

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <chrono>
-#include <functional>
 #include <iostream>
 #include <string>
 #include <unistd.h>
 #include <utility>
+
+#include "isokern/progress.hpp"
 
 namespace isokern::cli {
 
@@ -20,7 +21,7 @@ class ProgressLine {
   }
 
   /// Empty without a terminal, which spares the library its waits.
-  std::function<void(double)> listener() {
+  ProgressListener listener() {
     if (isatty(STDERR_FILENO) == 0) return {};
     return [this](double fraction) { show(fraction); };
   }

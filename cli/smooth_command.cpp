@@ -108,20 +108,19 @@ SmoothSummary smooth_file(const SmoothArguments& arguments, const io::Image& inp
                      !arguments.sum_map.empty()};
   for (const double flag : read_map<double>(arguments.mask, shape))
     frame.mask.push_back(flag != 0 && !std::isnan(flag) ? 1 : 0);
-  SmoothedImage<T> smoothed = in_terms_of({{"image", arguments.input + ": pixel "},
-                                           {"inputs.exposure", arguments.exposure + ": pixel "},
-                                           {"inputs.radius", arguments.given_radii + ": pixel "},
-                                           {"counts", "--counts"},
-                                           {"min_radius", "--min-radius"},
-                                           {"max_radius", "--max-radius"},
-                                           {"radius_count", "--radii"},
-                                           {"edges", "--edges"}},
-                                          [&] {
-                                            ProgressLine line("smoothing");
-                                            SmoothOptions options = arguments.options;
-                                            options.progress = line.listener();
-                                            return smooth_on_backend(frame, options);
-                                          });
+  SmoothedImage<T> smoothed =
+      in_terms_of({{"image", arguments.input + ": pixel "},
+                   {"inputs.exposure", arguments.exposure + ": pixel "},
+                   {"inputs.radius", arguments.given_radii + ": pixel "},
+                   {"counts", "--counts"},
+                   {"min_radius", "--min-radius"},
+                   {"max_radius", "--max-radius"},
+                   {"radius_count", "--radii"},
+                   {"edges", "--edges"}},
+                  [&] {
+                    ProgressLine line("smoothing");
+                    return smooth_on_backend(frame, arguments.options, line.listener());
+                  });
   SmoothSummary summary = summary_of(frame, smoothed);
   write_results(arguments, input, std::move(smoothed));
   return summary;

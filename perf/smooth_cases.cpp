@@ -103,11 +103,13 @@ bool agrees_at_samples(const SmoothCase& work, const SmoothArrays& arrays,
 /// Scaled up by area. More of a small image's boxes are dropped, which favours the loops.
 double time_definition(const Bench& bench, const SmoothCase& work) {
   const std::vector<float> image = work.make_image(work.peer_side).to_host();
-  double centre = 0; const double ms = bench.time([&] {
+  double centre = 0;
+  const double ms = bench.time([&] {
     centre = smooth_by_definition(image, work.peer_side, static_cast<float>(work.options.counts),
-                                 static_cast<int>(work.options.max_radius));
+                                  static_cast<int>(work.options.max_radius));
   });
-  return centre > 0 ? ms *
+  return centre > 0
+             ? ms *
                    std::pow(static_cast<double>(work.side) / static_cast<double>(work.peer_side), 2)
              : 0;
 }

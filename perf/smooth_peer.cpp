@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 namespace isokern::perf {
 
 double smooth_by_definition(const std::vector<float>& image, std::int64_t side, float counts,

@@ -7,7 +7,7 @@ endif()
 set(ISOKERN_TEST_DATA "${default_data}" CACHE PATH "Real inputs and expected results; optional")
 
 # Tests of files and of the program need no Kokkos, and so no nvcc.
-add_library(isokern_host_tests OBJECT io/npy.cpp support/files.cpp support/session.cpp)
+add_library(isokern_host_tests OBJECT io/images.cpp io/npy.cpp support/files.cpp support/session.cpp)
 if(ISOKERN_BUILD_PROGRAMS)
   find_package(nlohmann_json 3 CONFIG REQUIRED)
   target_sources(isokern_host_tests PRIVATE cli/compare.cpp cli/program.cpp cli/smooth.cpp support/program.cpp)

@@ -15,6 +15,8 @@ struct Traits<Kokkos::Cuda> {
   static constexpr int stage_growth = 128;
   static constexpr int copying_scratch_bytes = 39 * 1024;
   static constexpr int row_gang_size = 16;
+  static constexpr int tile_rows = 32;
+  static constexpr int tile_columns = 64;
   static constexpr int strip_columns = 1;
   static constexpr int scan_columns = 1;
   static constexpr int convolved_columns = 1;

@@ -31,8 +31,11 @@ struct Traits<Kokkos::Serial> {
   static constexpr int copying_scratch_bytes = 0;
   /// Threads that share one row of a matrix.
   static constexpr int row_gang_size = 1;
+  /// The pixels that a team smooths with small boxes.
+  static constexpr int tile_rows = 32;
+  static constexpr int tile_columns = 512;
   /// Image columns that a thread works on at once.
-  static constexpr int strip_columns = 16;
+  static constexpr int strip_columns = 32;
   /// The same in a running sum down the columns, and in a convolution.
   static constexpr int scan_columns = 512;
   static constexpr int convolved_columns = 32;

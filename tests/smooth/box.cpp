@@ -63,6 +63,10 @@ TEMPLATE_TEST_CASE("box smoothing matches the oracle for awkward shapes and layo
     check_smoothing<TestType>(
         {random_counts(random, 150, 210), {40, 8, 1, Edges::drop}, placement});
   }
+  Grid wide = random_counts(random, 73, 1050);
+  check_smoothing<TestType>({wide, {40, 5}});
+  wide(40, 600) = wide(35, 511) = NAN;
+  check_smoothing<TestType>({wide, {40, 3, 1, Edges::drop}});
   check_smoothing<TestType>({random_counts(random, 9, 1600), {40, 10}});
 }
 

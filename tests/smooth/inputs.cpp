@@ -74,10 +74,9 @@ TEST_CASE("a Smoother keeps its workspace, within 32 bytes a pixel, and reports 
   for (const SmoothKernel kernel : one_of_each_kind) {
     SmoothOptions options{60, kernel == SmoothKernel::gaussian ? 3.0 : 12.0, 1, Edges::clip,
                           kernel};
-    const SmoothOptions quiet = options;
     std::vector<double> fractions;
-    options.progress = [&](double fraction) { fractions.push_back(fraction); };
     isokern::Smoother<float> smoother(ExecutionSpace(), options);
+    smoother.on_progress([&](double fraction) { fractions.push_back(fraction); });
     std::size_t bytes = 0;
     for (const int64_t rows : {140, 140, 33}) {
       const Grid image = random_counts(random, rows, 100);
@@ -86,7 +85,7 @@ TEST_CASE("a Smoother keeps its workspace, within 32 bytes a pixel, and reports 
       smoother(Placed<float>(image).matrix(), out.matrix());
       const std::vector<float> found = out.values();
       CHECK(std::vector<double>(found.begin(), found.end()) ==
-            run_smoothing<float>({image, quiet}).out);
+            run_smoothing<float>({image, options}).out);
       CHECK(std::is_sorted(fractions.begin(), fractions.end()));
       REQUIRE(fractions.size() >= 4);
       CHECK(fractions.back() == 1);

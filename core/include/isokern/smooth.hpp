@@ -9,6 +9,7 @@
 #include "isokern/error.hpp"
 #include "isokern/optional_mask.hpp"
 #include "isokern/optional_matrix.hpp"
+#include "isokern/progress.hpp"
 #include "isokern/smooth_options.hpp"
 
 namespace isokern {
@@ -60,6 +61,8 @@ class Smoother {
                           const SmoothMaps<T, Space>& maps = {}) {
     return (*this)(image, SmoothInputs<T, Space>{}, out, maps);
   }
+
+  void on_progress(ProgressListener listener);
 
   /// The radii that the search tries, rising.
   const std::vector<float>& radii() const;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 namespace isokern {
 
 enum class Edges {
@@ -31,8 +29,6 @@ struct SmoothOptions {
   Spacing spacing = Spacing::linear;
   /// Whether to divide by the norm first, which keeps the flux. If not, a result is a plain mean.
   bool normalize = true;
-  /// Is told the fraction done, from 0 to 1, on the calling thread. Setting it makes a call wait.
-  std::function<void(double)> progress{};
 };
 
 struct SmoothReport {

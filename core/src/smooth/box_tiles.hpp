@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/src/smooth/frame.hpp"
+#include "isokern/progress.hpp"
 #include "isokern/smooth_options.hpp"
 #include "isokern/workspace.hpp"
 
@@ -12,6 +13,7 @@ namespace isokern::detail {
 /// Returns false, with nothing written, for any other call and for pixels too large to sum in T.
 template <class Space, class T>
 bool try_box_tiles(const Space& exec, const Frame<T>& given, const SmoothOptions& options,
-                   const std::vector<float>& radii, Workspace<Space>& workspace);
+                   const std::vector<float>& radii, const ProgressListener& listener,
+                   Workspace<Space>& workspace);
 
 }  // namespace isokern::detail

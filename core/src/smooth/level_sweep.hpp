@@ -98,7 +98,7 @@ struct SweepTiles : Sweep {
     const int sign = task == SweepTask::spread ? -1 : 1;
     const auto weight = [&](int u, int v) {
       return Pass == TapAxes::both ? stencil.weight(sign * u, sign * v)
-                                : stencil.factor(sign * (u + v));
+                                   : stencil.factor(sign * (u + v));
     };
     const auto add = [&](const auto& value) {
       sums.add(sign > 0 ? stencil.first : -stencil.last, sign > 0 ? stencil.last : -stencil.first,
@@ -106,8 +106,8 @@ struct SweepTiles : Sweep {
     };
     const std::int16_t* const levels = planes.levels;
     const double* const plane = Pass == TapAxes::down_columns ? planes.spare
-                                : sign < 0                 ? planes.results
-                                                           : planes.values;
+                                : sign < 0                    ? planes.results
+                                                              : planes.values;
     if (Pass == TapAxes::down_columns || (task != SweepTask::weigh && task != SweepTask::spread)) {
       add([=](std::int64_t index) { return plane[index]; });
     } else if (task == SweepTask::weigh) {

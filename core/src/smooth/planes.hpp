@@ -6,8 +6,8 @@
 #include <cstdint>
 
 #include "backends/math.hpp"
+#include "core/src/primitives/progress.hpp"
 #include "core/src/smooth/ladder.hpp"
-#include "core/src/smooth/progress.hpp"
 #include "isokern/detail/array.hpp"
 
 namespace isokern::detail {

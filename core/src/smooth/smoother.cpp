@@ -102,6 +102,7 @@ struct Smoother<T, Space>::State {
   detail::Ladder<Space> searched{options.kernel, options.sampling};
   detail::Ladder<Space> given{options.kernel, options.sampling};
   Workspace<Space> workspace;
+  ProgressListener listener;
 
   State(const Space& instance, const SmoothOptions& chosen)
       : exec(instance), options(chosen), radii(detail::checked_radii(chosen)) {}
@@ -129,7 +130,7 @@ SmoothReport Smoother<T, Space>::State::smooth_in_planes(const detail::Frame<T>&
   const bool has_exposure = frame.exposure.data != nullptr;
   const bool wants_sum = frame.sum.data != nullptr;
   const bool normalizes = options.normalize && !has_exposure;
-  detail::Progress<Space> progress(exec, options.progress,
+  detail::Progress<Space> progress(exec, listener,
                                    3 + int{wants_sum} + int{normalizes} + 2 * int{has_exposure});
   constexpr int precision = std::is_same_v<T, float> ? 22 : 48;
   const detail::SmoothJob<Space> job{
@@ -184,6 +185,11 @@ template <class T, class Space>
 Smoother<T, Space>::~Smoother() = default;
 
 template <class T, class Space>
+void Smoother<T, Space>::on_progress(ProgressListener listener) {
+  state_->listener = std::move(listener);
+}
+
+template <class T, class Space>
 const std::vector<float>& Smoother<T, Space>::radii() const {
   return state_->radii;
 }
@@ -205,7 +211,8 @@ SmoothReport Smoother<T, Space>::run(const detail::Matrix<const T>& image,
   const detail::Frame<T> as_given = detail::checked_frame(image, inputs, out, maps);
   if (image.rows == 0 || image.columns == 0) return {};
   const detail::Frame<T> frame = image.is_column_major() ? as_given.transposed() : as_given;
-  if (detail::try_box_tiles(state.exec, frame, state.options, state.radii, state.workspace))
+  if (detail::try_box_tiles(state.exec, frame, state.options, state.radii, state.listener,
+                            state.workspace))
     return {};
   return state.smooth_in_planes(frame, as_given);
 }

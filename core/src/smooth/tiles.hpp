@@ -1,7 +1,8 @@
-// Tiles of an image with a halo in scratch memory, and box sums over them.
+// Tiles of an image with a halo in scratch memory.
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "backends/math.hpp"
 #include "backends/pack.hpp"
@@ -13,22 +14,8 @@ namespace isokern::detail {
 /// The greatest half-width that fits a tile's halo.
 inline constexpr int max_tiled_radius = 8;
 inline constexpr int halo = max_tiled_radius;
-inline constexpr int tile_rows = 32;
-inline constexpr int tile_columns = 64;
-inline constexpr int patch_rows = tile_rows + 2 * halo;
-inline constexpr int patch_columns = tile_columns + 2 * halo;
 /// A thread works on a strip of pixels one above the other, whose boxes share most of their rows.
 inline constexpr int strip_rows = 8;
-
-/// A tile and its halo.
-template <class Value>
-struct Patch {
-  Value at[patch_rows][patch_columns];
-};
-
-inline std::int64_t tile_count(std::int64_t rows, std::int64_t columns) {
-  return backend::divide_up(rows, tile_rows) * backend::divide_up(columns, tile_columns);
-}
 
 /// The tile of one team.
 template <class Space>
@@ -36,6 +23,26 @@ class Tile {
  public:
   using Team = backend::Team<Space>;
   static constexpr int lanes = backend::Traits<Space>::strip_columns;
+  static constexpr int tile_rows = backend::Traits<Space>::tile_rows;
+  static constexpr int tile_columns = backend::Traits<Space>::tile_columns;
+  static constexpr int patch_rows = tile_rows + 2 * halo;
+  static constexpr int patch_columns = tile_columns + 2 * halo;
+  /// Neighbouring cells of the patch that a thread reads at once.
+  static constexpr int patch_run = lanes == 1 ? 1 : patch_columns / 3;
+
+  /// A tile and its halo.
+  template <class Value>
+  struct Patch {
+    Value at[patch_rows][patch_columns];
+  };
+  /// One row of a strip.
+  template <class Value>
+  using Row = backend::Pack<Value, lanes>;
+
+  static std::int64_t count(std::int64_t image_rows, std::int64_t image_columns) {
+    return backend::divide_up(image_rows, tile_rows) *
+           backend::divide_up(image_columns, tile_columns);
+  }
 
   template <class T>
   ISOKERN_INLINE Tile(const Team& team, const Matrix<T>& image) : rank_(team.rank()) {
@@ -70,18 +77,60 @@ class Tile {
            (backend::min(column + radius + 1, columns) - backend::max(column - radius, -before_));
   }
 
-  /// Shares visit(row, column) over the patch among the team.
-  template <class Visit>
+  /// Shares visit(row, column) among the team, over the patch's runs of `Run` cells.
+  template <int Run, class Visit>
   ISOKERN_INLINE void for_each_in_patch(const Visit& visit) const {
     constexpr int across = Team::size > 1 ? 16 : 1;
     constexpr int down = Team::size / across;
-    static_assert(patch_rows % down == 0 && patch_columns % across == 0);
+    static_assert(patch_rows % down == 0 && patch_columns % (across * Run) == 0);
     ISOKERN_UNROLL
     for (int row = -halo; row < tile_rows + halo; row += down) {
       ISOKERN_UNROLL
-      for (int column = -halo; column < tile_columns + halo; column += across) {
-        visit(row + rank_ / across, column + rank_ % across);
+      for (int column = -halo; column < tile_columns + halo; column += across * Run) {
+        visit(row + rank_ / across, column + rank_ % across * Run);
       }
+    }
+  }
+
+  /// Reads a run that may leave the image, where it is zero. `IsInside` promises that it does not,
+  /// and that the image's rows lie together.
+  template <int Run, bool IsInside, class T>
+  ISOKERN_INLINE auto read_run(const Matrix<T>& image, T* corner, int row, int column) const {
+    backend::Pack<std::remove_const_t<T>, Run> run;
+    if (IsInside) {
+      ISOKERN_SIMD
+      for (int lane = 0; lane < Run; ++lane)
+        run[lane] = corner[row * image.row_stride + column + lane];
+    } else {
+      run = {};
+      const int end = contains(row, 0) ? backend::min(Run, columns - column) : 0;
+      const int begin = backend::max(-before_ - column, 0);
+      if (Run == 1 || image.column_stride != 1) {
+        for (int lane = 0; lane < Run; ++lane) {
+          if (lane >= begin && lane < end) run[lane] = corner[image.offset(row, column + lane)];
+        }
+      } else {
+        ISOKERN_SIMD
+        for (int lane = begin; lane < end; ++lane)
+          run[lane] = corner[row * image.row_stride + column + lane];
+      }
+    }
+    backend::fetch_soon<Run>(corner, (row + 2) * image.row_stride + column);
+    return run;
+  }
+
+  /// Calls use(row, column, run) for this thread's runs of the patch.
+  template <class T, class Use>
+  ISOKERN_INLINE void read_patch(const Matrix<T>& image, const Use& use) const {
+    T* corner = &image(top, left);
+    if (is_interior() && image.column_stride == 1) {
+      for_each_in_patch<patch_run>([&](int row, int column) {
+        use(row, column, read_run<patch_run, true>(image, corner, row, column));
+      });
+    } else {
+      for_each_in_patch<patch_run>([&](int row, int column) {
+        use(row, column, read_run<patch_run, false>(image, corner, row, column));
+      });
     }
   }
 
@@ -89,17 +138,11 @@ class Tile {
   template <class Value, class T, class Convert>
   ISOKERN_INLINE void load(Patch<Value>& patch, const Matrix<T>& image,
                            const Convert& convert) const {
-    const T* corner = &image(top, left);
-    if (is_interior() && image.column_stride == 1) {
-      for_each_in_patch([&](int row, int column) {
-        patch.at[halo + row][halo + column] = convert(corner[row * image.row_stride + column]);
-      });
-    } else {
-      for_each_in_patch([&](int row, int column) {
-        patch.at[halo + row][halo + column] =
-            contains(row, column) ? convert(corner[image.offset(row, column)]) : Value{};
-      });
-    }
+    read_patch(image, [&](int row, int column, const auto& run) {
+      ISOKERN_SIMD
+      for (int lane = 0; lane < patch_run; ++lane)
+        patch.at[halo + row][halo + column + lane] = convert(run[lane]);
+    });
   }
 
   /// Shares visit(row, column) over the corners of the strips among the team.
@@ -113,18 +156,43 @@ class Tile {
     }
   }
 
-  /// Calls visit(j, lane) for the pixels of a strip that lie inside the image.
+  /// Calls visit(j) for the rows of a strip that lie inside the image.
   template <class Visit>
-  ISOKERN_INLINE void for_each_in_strip(int row, int column, const Visit& visit) const {
-    const int width = lanes == 1 ? 1 : backend::min(lanes, columns - column);
+  ISOKERN_INLINE void for_each_row(int row, const Visit& visit) const {
     ISOKERN_UNROLL
     for (int j = 0; j < strip_rows; ++j) {
       if (row + j >= rows) break;
-      for (int lane = 0; lane < width; ++lane) visit(j, lane);
+      visit(j);
+    }
+  }
+
+  /// Row j of a strip, with zeros past the image's last column.
+  template <class T>
+  ISOKERN_INLINE auto read(const Matrix<T>& image, int row, int column, int j) const {
+    const T* from = &image(top + row, left + column) + j * image.row_stride;
+    backend::fetch_soon<lanes>(from, strip_rows * image.row_stride);
+    if (is_whole_row(image, column)) return backend::load_wide<lanes>(from);
+    return backend::load_some<lanes>(from, 0, image.column_stride, columns - column);
+  }
+
+  template <class T>
+  ISOKERN_INLINE void write(const Matrix<T>& image, int row, int column, int j,
+                            const Row<T>& values) const {
+    T* to = &image(top + row, left + column) + j * image.row_stride;
+    backend::fetch_soon<lanes>(to, strip_rows * image.row_stride);
+    if (is_whole_row(image, column)) {
+      backend::store_wide(to, values);
+    } else {
+      backend::store_some(to, 0, image.column_stride, columns - column, values);
     }
   }
 
  private:
+  template <class T>
+  ISOKERN_INLINE bool is_whole_row(const Matrix<T>& image, int column) const {
+    return lanes == 1 || (image.column_stride == 1 && column + lanes <= columns);
+  }
+
   ISOKERN_INLINE static int reach(std::int64_t available, int wanted) {
     return static_cast<int>(backend::min<std::int64_t>(available, wanted));
   }
@@ -132,50 +200,6 @@ class Tile {
   int rank_;
   int above_;
   int before_;
-};
-
-/// The boxes around a strip's pixels, growing a ring at a time. Nothing is ever subtracted, so a
-/// bright pixel disturbs no box but those that hold it, and a box of zeros sums to zero.
-template <class Value, int Lanes>
-class GrowingBoxes {
- public:
-  using Pack = backend::Pack<Value, Lanes>;
-
-  ISOKERN_INLINE GrowingBoxes(const Patch<Value>& patch, int row, int column)
-      : patch_(patch), row_(row), centre_(halo + column) {}
-
-  /// Call with radius 0, 1, 2 and so on.
-  ISOKERN_INLINE void grow_to(int radius) {
-    ISOKERN_UNROLL
-    for (int i = halo - radius; i < halo + strip_rows + radius; ++i) {
-      const Value* centre = &patch_.at[row_ + i][centre_];
-      const bool is_new = radius == 0 || i == halo - radius || i == halo + strip_rows + radius - 1;
-      if (is_new) {
-        ISOKERN_SIMD
-        for (int lane = 0; lane < Lanes; ++lane) row_sums_[i][lane] = centre[lane];
-      }
-      ISOKERN_UNROLL
-      for (int u = is_new ? 1 : radius; u <= radius; ++u) {
-        ISOKERN_SIMD
-        for (int lane = 0; lane < Lanes; ++lane)
-          row_sums_[i][lane] += centre[lane - u] + centre[lane + u];
-      }
-    }
-  }
-
-  /// The sums around the pixels in row j of the strip, at the radius last grown to.
-  ISOKERN_INLINE Pack sums(int j, int radius) const {
-    Pack total = row_sums_[halo + j - radius];
-    ISOKERN_UNROLL
-    for (int v = 1 - radius; v <= radius; ++v) total += row_sums_[halo + j + v];
-    return total;
-  }
-
- private:
-  const Patch<Value>& patch_;
-  int row_;
-  int centre_;
-  Pack row_sums_[strip_rows + 2 * halo];
 };
 
 }  // namespace isokern::detail

@@ -2,23 +2,23 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <functional>
 
 #include "backends/bridge.hpp"
 #include "backends/launch.hpp"
+#include "isokern/progress.hpp"
 
 namespace isokern::detail {
 
-/// Tells the caller, if it asked, how far a frame's steps have come. Each step counts the same.
+/// Tells the caller, if it asked, how far a call's steps have come. Each step counts the same.
 template <class Space>
 class Progress {
  public:
-  Progress(const Space& exec, const std::function<void(double)>& listener, int steps)
+  Progress(const Space& exec, const ProgressListener& listener, int steps)
       : exec_(exec), listener_(listener), steps_(steps) {}
 
   void report(double fraction_of_step) const {
     if (!listener_) return;
-    backend::fence(exec_, "isokern::smooth::progress");
+    backend::fence(exec_, "isokern::progress::report");
     listener_(std::min((done_ + fraction_of_step) / steps_, 1.0));
   }
 
@@ -44,7 +44,7 @@ class Progress {
 
  private:
   const Space& exec_;
-  const std::function<void(double)>& listener_;
+  const ProgressListener& listener_;
   int steps_;
   int done_ = 0;
 };
