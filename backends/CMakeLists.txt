@@ -8,7 +8,8 @@ target_include_directories(isokern_headers INTERFACE
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/include>")
 
-add_library(isokern_backend buffer.cpp machine.cpp)
+add_library(isokern_backend buffer.cpp gemm.cpp machine.cpp)
+set_source_files_properties(gemm.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 isokern_compiler_options(isokern_backend)
 target_link_libraries(isokern_backend PUBLIC isokern_headers Kokkos::kokkos Kokkos::kokkoskernels)
 

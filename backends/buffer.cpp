@@ -38,6 +38,12 @@ void Transfer<Space>::bytes_to_device(const Space& exec, void* to, const void* f
 }
 
 template <class Space>
+void Transfer<Space>::bytes_on_device(const Space& exec, void* to, const void* from,
+                                      std::size_t size) {
+  copy_bytes<typename Space::memory_space, typename Space::memory_space>(exec, to, from, size);
+}
+
+template <class Space>
 void Transfer<Space>::bytes_to_host(const Space& exec, void* to, const void* from,
                                     std::size_t size) {
   copy_bytes<Kokkos::HostSpace, typename Space::memory_space>(exec, to, from, size);

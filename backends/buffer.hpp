@@ -27,6 +27,7 @@ class Bytes {
 template <class Space>
 struct Transfer {
   static void bytes_to_device(const Space& exec, void* to, const void* from, std::size_t size);
+  static void bytes_on_device(const Space& exec, void* to, const void* from, std::size_t size);
   static void bytes_to_host(const Space& exec, void* to, const void* from, std::size_t size);
 
   template <class T>

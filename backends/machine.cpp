@@ -42,6 +42,16 @@ Machine machine() {
           blas_name()};
 }
 
+std::vector<std::string> flags_for_ranks() {
+  // Later versions do it unasked.
+#if defined(ISOKERN_BACKEND_CUDA) && KOKKOS_VERSION < 30700
+  int devices = 0;
+  if (cudaGetDeviceCount(&devices) == cudaSuccess)
+    return {"--kokkos-num-devices=" + std::to_string(devices)};
+#endif
+  return {};
+}
+
 std::optional<std::string> why_unavailable() {
 #ifdef ISOKERN_BACKEND_CUDA
   int devices = 0;

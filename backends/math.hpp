@@ -62,6 +62,16 @@ ISOKERN_INLINE T fused_multiply_add(T a, T b, T c) {
   return std::fma(a, b, c);
 }
 
+/// a * b + c, fused wherever the machine can, so that every copy of a loop rounds alike.
+template <class T>
+ISOKERN_INLINE T multiply_add(T a, T b, T c) {
+#if defined(__CUDA_ARCH__) || defined(FP_FAST_FMAF)
+  return std::fma(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
 template <class Real>
 using BitsOf =
     std::conditional_t<sizeof(Real) == sizeof(std::uint32_t), std::uint32_t, std::uint64_t>;
@@ -72,6 +82,41 @@ ISOKERN_INLINE To bit_cast(From from) {
   To to;
   memcpy(&to, &from, sizeof(to));
   return to;
+}
+
+/// A positive normal number as mantissa * 2^exponent, with the mantissa in [1, 2).
+template <class T>
+struct Binade {
+  static constexpr int fraction_bits = std::numeric_limits<T>::digits - 1;
+  static constexpr int bias = std::numeric_limits<T>::max_exponent - 1;
+
+  ISOKERN_INLINE static T mantissa(T x) {
+    constexpr BitsOf<T> fraction = (BitsOf<T>{1} << fraction_bits) - 1;
+    return bit_cast<T>((bit_cast<BitsOf<T>>(x) & fraction) | BitsOf<T>{bias} << fraction_bits);
+  }
+  ISOKERN_INLINE static int exponent(T x) {
+    return static_cast<int>(bit_cast<BitsOf<T>>(x) >> fraction_bits) - bias;
+  }
+};
+
+inline constexpr double log_two = 0.69314718055994530942;
+
+/// The logarithm of a positive normal number, to within 2^-18 (1 + |log x|). It vectorises.
+template <class T>
+ISOKERN_INLINE T rough_log(T x) {
+#ifdef __CUDA_ARCH__
+  if (std::is_same_v<T, float>) return __logf(static_cast<float>(x));
+#endif
+  const T z = (Binade<T>::mantissa(x) - 1) / (Binade<T>::mantissa(x) + 1);
+  const T zz = z * z;
+  const T series = z * (2 + zz * (T{2} / 3 + zz * (T{2} / 5 + zz * (T{2} / 7 + zz * (T{2} / 9)))));
+  return series + static_cast<T>(log_two) * static_cast<T>(Binade<T>::exponent(x));
+}
+
+ISOKERN_INLINE constexpr std::int64_t power_of_two_from(std::int64_t least) {
+  std::int64_t power = 1;
+  while (power < least) power *= 2;
+  return power;
 }
 
 ISOKERN_INLINE constexpr std::int64_t divide_up(std::int64_t count, std::int64_t size) {

@@ -41,6 +41,20 @@ class Team {
     return flag;
   }
 
+  /// A barrier that also counts the threads whose flag is set.
+  ISOKERN_INLINE int count(bool flag) const {
+#ifdef __CUDA_ARCH__
+    if (size > 1) return __syncthreads_count(flag);
+#endif
+    return flag ? 1 : 0;
+  }
+
+  /// Returns a counter that the team shares, and adds 1 to it.
+  ISOKERN_INLINE int take(int& counter) const {
+    if constexpr (size > 1) return Kokkos::atomic_fetch_add(&counter, 1);
+    return counter++;
+  }
+
   /// If so, other teams may add to the same integer too.
   static constexpr bool adds_atomically = size > 1;
 
@@ -71,6 +85,16 @@ ISOKERN_INLINE T gang_sum(T value) {
   for (int distance = Width / 2; distance > 0; distance /= 2) {
     value += __shfl_xor_sync(whole_gang, value, distance * Spacing);
   }
+#endif
+  return value;
+}
+
+/// The same over a power of two of neighbours that is known only at run time.
+template <class T>
+ISOKERN_INLINE T gang_sum(T value, [[maybe_unused]] int width) {
+#ifdef __CUDA_ARCH__
+  for (int distance = width / 2; distance > 0; distance /= 2)
+    value += __shfl_xor_sync(whole_gang, value, distance);
 #endif
   return value;
 }

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "isokern/search_options.hpp"
 #include "isokern/smooth_options.hpp"
 
 namespace isokern::cli {
@@ -34,6 +35,14 @@ inline Choices<SmoothKernel> choices_of(SmoothKernel /*any*/) {
           {"quad", K::quad},
           {"gaussian", K::gaussian},
           {"exp", K::exp}};
+}
+
+inline Choices<Score> choices_of(Score /*any*/) {
+  return {{"overlap", Score::overlap}, {"codec", Score::codec}, {"posterior", Score::posterior}};
+}
+
+inline Choices<Variances> choices_of(Variances /*any*/) {
+  return {{"isotropic", Variances::isotropic}, {"diagonal", Variances::diagonal}};
 }
 
 template <class Value>

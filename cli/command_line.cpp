@@ -103,7 +103,46 @@ void add_smooth_options(CLI::App& command, SmoothArguments& arguments) {
   });
 }
 
-ExitStatus parse_and_run(int argc, char** argv) {
+void add_gaussian_options(CLI::App& command, GaussianFiles& files) {
+  auto* mean = command.add_option("--mean", files.mean, "Means, n x d, in an .npy file");
+  auto* variance =
+      command.add_option("--variance", files.variance, "Variances: n, n x d, or one for all");
+  auto* a = command.add_option("--a", files.a, "In their place: -1 / (2 variance)");
+  auto* b = command.add_option("--b", files.b, "and mean / variance");
+  mean->needs(variance)->excludes(a, b);
+  variance->needs(mean);
+  a->needs(b);
+  b->needs(a);
+  command.callback([=] {
+    if (mean->empty() && a->empty())
+      throw CLI::RequiredError("--mean with --variance, or --a with --b,");
+  });
+}
+
+void add_index_options(CLI::App& command, IndexArguments& arguments) {
+  command.add_option("database", arguments.database, "The index file to write")->required();
+  add_gaussian_options(command, arguments.items);
+  command.add_option("--log-weight", arguments.items.log_weight, "Log weights, n (default: 0)");
+  command.add_flag("--append", arguments.appends,
+                   "Add to the file's items in place of replacing them");
+}
+
+void add_search_options(CLI::App& command, SearchArguments& arguments) {
+  constexpr std::int64_t greatest_k = 1 << 28;
+  command.add_option("database", arguments.database, "An index file")->required();
+  add_gaussian_options(command, arguments.queries);
+  command.add_option("-k", arguments.k, "How many items to find for each query")
+      ->required()
+      ->transform(CLI::Validator(check_whole_number, ""))
+      ->check(CLI::Range(std::int64_t{1}, greatest_k).description(""));
+  add_choice(command, "--score", arguments.score, "What to rank by");
+  command.add_option("--allowed", arguments.allowed,
+                     "The only ids that may be found, in an .npy file");
+  command.add_option("--ids", arguments.ids, "Write the ids to this .npy file");
+  command.add_option("--scores", arguments.scores, "Write the scores to this .npy file");
+}
+
+ExitStatus parse_and_run(const Ranks& ranks, int argc, char** argv) {
   CLI::App app("Compute kernels for CUDA, OpenMP and Serial, from one source.", "isokern");
   app.set_version_flag("--version", ISOKERN_VERSION);
   app.require_subcommand(0, 1)->fallthrough();
@@ -111,14 +150,20 @@ ExitStatus parse_and_run(int argc, char** argv) {
   app.add_flag("--json", json, "Print the result as one JSON object");
   CompareArguments compare_arguments;
   SmoothArguments smooth_arguments;
+  IndexArguments index_arguments;
+  SearchArguments search_arguments;
   const auto* info = app.add_subcommand("info", "Show the backend, device and libraries");
   const auto* demo =
       app.add_subcommand("demo", "Run all five workloads and check them against Serial");
   auto* compare =
       app.add_subcommand("compare", "Say whether two arrays agree, and where they do not");
   auto* smooth = app.add_subcommand("smooth", "Smooth a count image adaptively");
+  auto* index = app.add_subcommand("index", "Save Gaussians as an index");
+  auto* search = app.add_subcommand("search", "Find the best matches in an index");
   add_compare_options(*compare, compare_arguments);
   add_smooth_options(*smooth, smooth_arguments);
+  add_index_options(*index, index_arguments);
+  add_search_options(*search, search_arguments);
   // An unset shell variable must not pass for a default.
   for (int i = 1; i < argc; ++i) {
     if (*argv[i] == '\0')
@@ -132,10 +177,17 @@ ExitStatus parse_and_run(int argc, char** argv) {
     return done;
   }
   if (info->parsed()) return run_info(json);
+  if (ranks.count() > 1 && !(search->parsed() && ranks.uses_mpi())) {
+    throw std::runtime_error(ranks.uses_mpi() ? "only search can be shared among ranks"
+                                              : "this build has no MPI; expected one rank");
+  }
   if (demo->parsed()) return run_demo(json);
   if (compare->parsed()) return run_compare(compare_arguments, json);
   if (smooth->parsed()) return run_smooth(smooth_arguments, json);
-  throw std::runtime_error("expected a command: info, demo, compare or smooth (see --help)");
+  if (index->parsed()) return run_index(index_arguments, json);
+  if (search->parsed()) return run_search(ranks, search_arguments, json);
+  throw std::runtime_error(
+      "expected a command: info, demo, compare, smooth, index or search (see --help)");
 }
 
 }  // namespace
@@ -144,13 +196,16 @@ ExitStatus run_command_line(int argc, char** argv) {
   // A closed pipe or a full quota should end in a message, not in a signal.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  const Ranks ranks;
   try {
-    const ExitStatus status = parse_and_run(argc, argv);
+    const ExitStatus status = parse_and_run(ranks, argc, argv);
     if (!std::cout.flush()) throw std::runtime_error("standard output cannot be written");
     return status;
   } catch (const std::bad_alloc&) {
     std::cerr << "isokern: out of memory\n";
   } catch (const std::exception& error) {
+    // All ranks have the same error, and one line will do.
+    if (ranks.rank() != 0) return bad_call;
     const std::string_view message = error.what();
     std::cerr << (message.rfind("isokern::", 0) == 0 ? "" : "isokern: ") << message << '\n';
   }

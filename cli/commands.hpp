@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "cli/gaussian_files.hpp"
+#include "cli/ranks.hpp"
 #include "isokern/smooth_options.hpp"
 
 namespace isokern::cli {
@@ -35,10 +37,28 @@ struct SmoothArguments {
   std::string preview;
 };
 
+struct IndexArguments {
+  std::string database;
+  GaussianFiles items;
+  bool appends = false;
+};
+
+struct SearchArguments {
+  std::string database;
+  GaussianFiles queries;
+  std::int64_t k = 0;
+  Score score = Score::overlap;
+  std::string allowed;
+  std::string ids;
+  std::string scores;
+};
+
 ExitStatus run_info(bool json);
 ExitStatus run_demo(bool json);
 ExitStatus run_compare(const CompareArguments& arguments, bool json);
 ExitStatus run_smooth(const SmoothArguments& arguments, bool json);
+ExitStatus run_index(const IndexArguments& arguments, bool json);
+ExitStatus run_search(const Ranks& ranks, const SearchArguments& arguments, bool json);
 
 ExitStatus run_command_line(int argc, char** argv);
 

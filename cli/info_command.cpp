@@ -14,7 +14,8 @@ ExitStatus run_info(bool json) {
   const Json info{{"version", ISOKERN_VERSION},    {"backend", found.backend},
                   {"device", found.device},        {"threads", found.threads},
                   {"kokkos", found.kokkos},        {"blas", found.blas},
-                  {"fits", ISOKERN_HAS_FITS == 1}, {"png", ISOKERN_HAS_PNG == 1}};
+                  {"fits", ISOKERN_HAS_FITS == 1}, {"png", ISOKERN_HAS_PNG == 1},
+                  {"mpi", ISOKERN_HAS_MPI == 1}};
   if (json) {
     print_json(info);
     return done;

@@ -28,11 +28,12 @@ Runtime::Runtime() {
     throw Error("this " ISOKERN_BACKEND_NAME " build cannot run here: " + *reason);
   }
   // Kokkos' advice on thread binding would break the rule of one line on standard error.
-  std::string program = "isokern";
-  std::string quiet = "--kokkos-disable-warnings";
-  char* arguments[] = {program.data(), quiet.data(), nullptr};
-  int count = 2;
-  Kokkos::initialize(count, arguments);
+  std::vector<std::string> words = flags_for_ranks();
+  words.insert(words.begin(), {"isokern", "--kokkos-disable-warnings"});
+  std::vector<char*> arguments(words.size() + 1);
+  for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
+  auto count = static_cast<int>(words.size());
+  Kokkos::initialize(count, arguments.data());
 }
 
 Runtime::~Runtime() { Kokkos::finalize(); }

@@ -16,7 +16,11 @@ add_library(isokern
   src/primitives/checks.cpp
   src/primitives/tiling.cpp
   src/primitives/workspace.cpp
+  src/search/index.cpp
+  src/search/item_store.cpp
+  src/search/parameters.cpp
   src/search/score.cpp
+  src/search/searcher.cpp
   src/smooth/box_tiles.cpp
   src/smooth/convolved.cpp
   src/smooth/direct.cpp
@@ -34,25 +38,13 @@ target_link_libraries(isokern PUBLIC isokern_backend)
 set_source_files_properties(src/compare/complex.cpp src/compare/integers.cpp src/compare/reals.cpp
   PROPERTIES COMPILE_OPTIONS "${ISOKERN_UNFUSED_ARITHMETIC}")
 
-add_library(isokern_io
-  src/io/files.cpp
-  src/io/fits_header.cpp
-  src/io/host_array.cpp
-  src/io/image.cpp
-  src/io/npy.cpp
-  src/io/npy_header.cpp
-  src/io/preview.cpp)
-add_library(isokern::io ALIAS isokern_io)
-isokern_compiler_options(isokern_io)
-target_link_libraries(isokern_io PUBLIC isokern_headers)
-if(ISOKERN_HAS_FITS)
-  target_sources(isokern_io PRIVATE src/io/fits_read.cpp src/io/fits_write.cpp src/io/gzip.cpp)
-  target_include_directories(isokern_io SYSTEM PRIVATE "${ISOKERN_CFITSIO_INCLUDE}")
-  target_link_libraries(isokern_io PRIVATE "${ISOKERN_CFITSIO_LIBRARY}" ZLIB::ZLIB)
-  # The macros of fitsio.h must not reach other files.
-  set_source_files_properties(src/io/fits_read.cpp src/io/fits_write.cpp
-    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(ISOKERN_HAS_IO)
+  add_subdirectory(src/io)
 endif()
-if(ISOKERN_HAS_PNG)
-  target_link_libraries(isokern_io PRIVATE PNG::PNG)
+
+if(ISOKERN_HAS_MPI)
+  add_library(isokern_mpi src/mpi/sharded_index.cpp src/mpi/together.cpp)
+  add_library(isokern::mpi ALIAS isokern_mpi)
+  isokern_compiler_options(isokern_mpi)
+  target_link_libraries(isokern_mpi PUBLIC isokern MPI::MPI_CXX)
 endif()

@@ -1,9 +1,11 @@
 find_package(CLI11 CONFIG REQUIRED)
-find_package(nlohmann_json 3 CONFIG REQUIRED)
 find_path(ISOKERN_ARMADILLO_INCLUDE armadillo)
 
 # Kept from Kokkos, so that nvcc need not read these large headers.
-add_library(isokern_perf_host STATIC arguments.cpp armadillo_peer.cpp report.cpp smooth_peer.cpp)
+add_library(isokern_perf_host STATIC arguments.cpp armadillo_peer.cpp report.cpp script_peer.cpp
+  smooth_peer.cpp)
+target_compile_definitions(isokern_perf_host PRIVATE
+  "ISOKERN_PEER_SCRIPTS=\"${CMAKE_CURRENT_SOURCE_DIR}/peers\"")
 isokern_compiler_options(isokern_perf_host)
 target_link_libraries(isokern_perf_host PRIVATE isokern_headers isokern::io CLI11::CLI11
   nlohmann_json::nlohmann_json)
@@ -22,6 +24,7 @@ add_executable(isokern-perf
   main.cpp
   network_cases.cpp
   points.cpp
+  score_cases.cpp
   search_cases.cpp
   smooth_cases.cpp)
 isokern_compiler_options(isokern-perf)

@@ -14,6 +14,12 @@ constexpr std::int64_t streaming_bytes = scaled(std::int64_t{1} << 32);
 
 }  // namespace
 
+bool Bench::is_named(const std::string& name) const {
+  const auto& filters = arguments_.filters;
+  return std::any_of(filters.begin(), filters.end(),
+                     [&](const std::string& filter) { return filter.rfind(name, 0) == 0; });
+}
+
 double Bench::time(const Action& action) const {
   return backend::median_milliseconds(ExecutionSpace(), arguments_.runs, action);
 }
@@ -56,8 +62,8 @@ void Bench::run(const Case& work) {
     measurement.setup_ms = std::max(first_ms - measurement.ms, 0.0);
   }
   if (work.time_peer) {
-    measurement.peer = work.peer;
     measurement.peer_ms = work.time_peer();
+    if (measurement.peer_ms > 0) measurement.peer = work.peer;
   }
   record(measurement);
 }

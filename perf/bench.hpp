@@ -39,6 +39,9 @@ class Bench {
   /// Measures and prints a case, if the filters pick it.
   void run(const Case& work);
 
+  /// Whether a filter asks for this very thing. The largest cases run only then.
+  bool is_named(const std::string& name) const;
+
   double time(const Action& action) const;
 
   /// Prints the groups, and returns everything.
@@ -57,6 +60,7 @@ void run_layout_cases(Bench& bench);
 void run_access_cases(Bench& bench);
 void run_compare_cases(Bench& bench);
 void run_smooth_cases(Bench& bench);
+void run_score_cases(Bench& bench);
 void run_search_cases(Bench& bench);
 void run_network_cases(Bench& bench);
 

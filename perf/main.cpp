@@ -19,6 +19,7 @@ int run(const Arguments& arguments) {
   run_compare_cases(bench);
   run_smooth_cases(bench);
   run_search_cases(bench);
+  run_score_cases(bench);
   run_network_cases(bench);
   const std::vector<Measurement> results = bench.finish();
   if (results.empty()) throw std::runtime_error("no case matches --filter");

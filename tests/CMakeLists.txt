@@ -7,10 +7,13 @@ endif()
 set(ISOKERN_TEST_DATA "${default_data}" CACHE PATH "Real inputs and expected results; optional")
 
 # Tests of files and of the program need no Kokkos, and so no nvcc.
-add_library(isokern_host_tests OBJECT io/images.cpp io/npy.cpp support/files.cpp support/session.cpp)
+add_library(isokern_host_tests OBJECT io/images.cpp io/index_file.cpp io/npy.cpp support/files.cpp support/session.cpp)
+foreach(fixture index_v1)
+  file(READ fixtures/${fixture}.safetensors digits HEX)
+  target_compile_definitions(isokern_host_tests PRIVATE "ISOKERN_FIXTURE_${fixture}=\"${digits}\"")
+endforeach()
 if(ISOKERN_BUILD_PROGRAMS)
-  find_package(nlohmann_json 3 CONFIG REQUIRED)
-  target_sources(isokern_host_tests PRIVATE cli/compare.cpp cli/program.cpp cli/smooth.cpp support/program.cpp)
+  target_sources(isokern_host_tests PRIVATE cli/compare.cpp cli/program.cpp cli/search.cpp cli/smooth.cpp support/program.cpp)
   target_link_libraries(isokern_host_tests PRIVATE nlohmann_json::nlohmann_json)
 endif()
 set_source_files_properties(support/session.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -27,6 +30,7 @@ add_executable(isokern-tests
   layout/transform.cpp
   network/output_layer.cpp
   primitives/conventions.cpp
+  search/index.cpp
   search/score.cpp
   smooth/box.cpp
   smooth/inputs.cpp
@@ -36,6 +40,10 @@ add_executable(isokern-tests
   support/main.cpp
   support/placed.cpp)
 target_link_libraries(isokern-tests PRIVATE isokern::isokern isokern_host_tests)
+if(ISOKERN_HAS_MPI)
+  target_sources(isokern-tests PRIVATE mpi/sharded_index.cpp)
+  target_link_libraries(isokern-tests PRIVATE isokern::mpi)
+endif()
 isokern_unite_by_folder(isokern-tests)
 
 foreach(target isokern_host_tests isokern-tests)
@@ -44,8 +52,9 @@ foreach(target isokern_host_tests isokern-tests)
   target_compile_options(${target} PRIVATE $<$<NOT:$<STREQUAL:${ISOKERN_BACKEND},CUDA>>:-O1>)
 endforeach()
 
+# Further arguments are a launcher.
 function(isokern_add_test name tags threads)
-  add_test(NAME ${name} COMMAND isokern-tests "${tags}")
+  add_test(NAME ${name} COMMAND ${ARGN} $<TARGET_FILE:isokern-tests> "${tags}")
   # Without a driver, a newer Kokkos fails to load before the program can say that it has no GPU.
   set_tests_properties(${name} PROPERTIES
     SKIP_REGULAR_EXPRESSION "skipped: no ;libcuda.so.1: cannot open"
@@ -67,6 +76,27 @@ isokern_add_test(real_data "[data]" 2)
 if(ISOKERN_BUILD_PROGRAMS)
   add_dependencies(isokern-tests isokern-cli)
   isokern_add_test(cli "[cli]~[data]" 2)
+endif()
+
+if(ISOKERN_HAS_MPI AND MPIEXEC_EXECUTABLE)
+  set(launcher "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG})
+  foreach(ranks 1 2 3)
+    isokern_add_test(mpi.ranks${ranks} "[mpi]" 1 ${launcher} ${ranks})
+    list(APPEND mpi_tests mpi.ranks${ranks})
+  endforeach()
+  if(ISOKERN_BUILD_PROGRAMS)
+    isokern_add_test(mpi.cli "[mpirun]" 1)
+    list(APPEND mpi_tests mpi.cli)
+  endif()
+  # Open MPI may then run as root and on fewer cores than ranks, and stays on the loopback. It frees
+  # little at exit, which is no leak of ours.
+  set_property(TEST ${mpi_tests} APPEND PROPERTY ENVIRONMENT
+    "ISOKERN_TEST_LAUNCHER=${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3"
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp
+    OMPI_MCA_btl_tcp_if_include=127.0.0.1/8 OMPI_MCA_oob_tcp_if_include=127.0.0.1/8
+    ASAN_OPTIONS=detect_leaks=0)
+  set_property(TEST ${mpi_tests} PROPERTY TIMEOUT 300)
 endif()
 
 add_test(NAME configure_errors COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}"

@@ -44,6 +44,34 @@ TEST_CASE("compare reaches past 2^31 elements", "[.][huge]") {
   CHECK(isokern::compare(exec, actual.vector(), expected.vector()).mismatches == huge_size);
 }
 
+TEST_CASE("search reaches past 2^31 values, and survives a lack of memory", "[.][huge]") {
+  constexpr int64_t size = 8'388'609;
+  constexpr int64_t dimension = 256;
+  constexpr int64_t block = 1 << 16;
+  isokern::GaussianIndex<float> index(ExecutionSpace(), dimension);
+  const Buffer<float> ones(std::vector<float>(block * dimension, 1));
+  const Buffer<float> zeros(std::vector<float>(2 * dimension, 0));
+  index.reserve(size);
+  while (index.size() + 1 < size) index.add(ones.matrix(block, dimension), ones.vector(block));
+  index.add(zeros.matrix(1, dimension), ones.vector(1));
+
+  constexpr int64_t too_many = int64_t{1} << 40;
+  const Buffer<float>::View<float**, Kokkos::LayoutStride> means(
+      ones.data(), Kokkos::LayoutStride(too_many, 0, dimension, 1));
+  const Buffer<float>::View<float*, Kokkos::LayoutStride> variances(
+      ones.data(), Kokkos::LayoutStride(too_many, 0));
+  CHECK_THAT(error_of([&] { index.add(means, variances); }), has("memory ran out"));
+
+  for (const int64_t queries : {1, 2}) {
+    const Buffer<float> scores(queries * 3);
+    const Buffer<int64_t> ids(queries * 3);
+    index.search(zeros.matrix(queries, dimension), ones.vector(queries), scores.matrix(queries, 3),
+                 ids.matrix(queries, 3));
+    CHECK(ids.to_host(queries * 3 - 3, 3) == Extents{size - 1, 0, 1});
+    CHECK_THAT(scores.to_host()[0], WithinRel(-128 * std::log(4 * M_PI), 1e-6));
+  }
+}
+
 TEST_CASE("layout reaches past 2^31 elements", "[.][huge]") {
   const ExecutionSpace exec;
   constexpr int64_t count = huge_size / 3;

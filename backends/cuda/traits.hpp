@@ -23,6 +23,8 @@ struct Traits<Kokkos::Cuda> {
   static constexpr int strip_depth = 8;
   static constexpr int block_columns = 32;
   static constexpr int run_length = 4;
+  static constexpr std::int64_t product_bytes = 1 << 30;
+  static constexpr int product_columns = 256;
   /// Teams that fill a multiprocessor, when registers allow.
   static constexpr int max_resident_teams = 8;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include <Kokkos_Core.hpp>
 
 namespace isokern::backend {
@@ -45,6 +47,10 @@ struct Traits<Kokkos::Serial> {
   static constexpr int block_columns = 512;
   /// Elements that a thread takes in one step of an element-wise pass.
   static constexpr int run_length = 256;
+  /// The most of a matrix product to make before using it: here, what stays in cache.
+  static constexpr std::int64_t product_bytes = 1 << 22;
+  /// The BLAS is quickest for a power of two of columns up to this, or a multiple of this.
+  static constexpr int product_columns = 16;
 };
 
 }  // namespace isokern::backend

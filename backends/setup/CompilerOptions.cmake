@@ -2,12 +2,16 @@ include(CheckCXXCompilerFlag)
 
 # GCC would copy packs 16 bytes at a time and read them back 32 at a time, and the stall on each
 # costs more than the work. These flags keep copies as loops, and all accesses equally wide.
-set(isokern_pack_flags "")
+set(isokern_gcc_flags "")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  set(isokern_pack_flags -fno-tree-loop-distribute-patterns)
+  set(isokern_gcc_flags -fno-tree-loop-distribute-patterns)
+  if(CMAKE_UNITY_BUILD)
+    # GCC takes each source of a unity build for a header, whose types could clash.
+    list(APPEND isokern_gcc_flags -Wno-subobject-linkage)
+  endif()
   check_cxx_compiler_flag(-mmove-max=256 ISOKERN_HAS_MOVE_MAX)
   if(ISOKERN_HAS_MOVE_MAX)
-    list(APPEND isokern_pack_flags -mmove-max=256 -mstore-max=256 -mprefer-vector-width=256)
+    list(APPEND isokern_gcc_flags -mmove-max=256 -mstore-max=256 -mprefer-vector-width=256)
   endif()
 endif()
 
@@ -18,7 +22,7 @@ function(isokern_compiler_options target)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
   # The two -fno flags change no result; they let loops with roots and selects vectorise.
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wshadow -fopenmp-simd -fno-math-errno -fno-trapping-math ${isokern_pack_flags}
+    -Wall -Wextra -Wshadow -fopenmp-simd -fno-math-errno -fno-trapping-math ${isokern_gcc_flags}
     $<$<BOOL:${ISOKERN_WERROR}>:-Werror>
     $<$<BOOL:${ISOKERN_NATIVE}>:-march=native>)
   if(ISOKERN_SANITIZE)

@@ -16,10 +16,15 @@ case ${1:-} in
     "libcli11-dev|CLI11"
     "nlohmann-json3-dev|nlohmann-json"
     "libcfitsio-dev|CFITSIO, for FITS files"
-    "zlib1g-dev|zlib, for FITS files"
+    "zlib1g-dev|zlib"
+    "libopenmpi-dev|MPI, for sharded search"
+    "openmpi-bin|mpirun, for the same"
     "libpng-dev|libpng, for previews"
   ) ;;
-  bench) needs=("libarmadillo-dev|Armadillo, if you want it timed beside compare") ;;
+  bench) needs=(
+    "libarmadillo-dev|Armadillo, if you want it timed beside compare"
+    "python3-numpy|NumPy, if you want it timed beside search"
+  ) ;;
   lint) needs=("clang-format|clang-format" "clang-tidy|clang-tidy" "shellcheck|ShellCheck") ;;
   *)
     echo "usage: $0 build|bench|lint" >&2

@@ -1,51 +1,15 @@
 #include "isokern/search.hpp"
-#include "tests/reference/search.hpp"
+#include "tests/search/given.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/placed.hpp"
 
 namespace test {
 namespace {
 
-using isokern::Score;
-using reference::Grid;
-
-constexpr Score all_scores[] = {Score::overlap, Score::codec, Score::posterior};
-
-/// Gaussians as given to the library: means and variances, or b and a.
-struct Given {
-  bool is_natural;
-  Grid centres;
-  std::vector<double> spreads;
-  std::vector<double> log_weights{};
-
-  reference::Gaussian operator[](int64_t row) const {
-    const auto first = centres.values.begin() + row * centres.columns;
-    const std::vector<double> centre(first, first + centres.columns);
-    const double log_weight = log_weights.empty() ? 0 : log_weights[row];
-    return is_natural ? reference::Gaussian::natural(spreads[row], centre, log_weight)
-                      : reference::Gaussian{centre, spreads[row], log_weight};
-  }
-};
-
 Given one(bool is_natural, double spread, const std::vector<double>& centre) {
   Grid row(1, static_cast<int64_t>(centre.size()));
   row.values = centre;
   return {is_natural, row, {spread}};
-}
-
-/// Means lie around `offset`, a few standard deviations apart. All values are floats.
-Given random_gaussians(Random& random, bool is_natural, int64_t size, int64_t dimensions,
-                       double variance, double offset = 0) {
-  Given given{is_natural,
-              random.grid(size, dimensions, offset - 3 * std::sqrt(variance),
-                          offset + 3 * std::sqrt(variance)),
-              random.grid(size, 1, variance / 4, variance).values};
-  for (int64_t row = 0; is_natural && row < size; ++row) {
-    given.spreads[row] = static_cast<float>(-0.5 / given.spreads[row]);
-    for (int64_t k = 0; k < dimensions; ++k)
-      given.centres(row, k) = static_cast<float>(-2 * given.spreads[row] * given.centres(row, k));
-  }
-  return given;
 }
 
 template <class T, class Space = ExecutionSpace>
@@ -58,16 +22,17 @@ void score_into(const Placed<T, Space>& scores, const Given& items, const Given&
   const auto spreads = vector_of(items.spreads);
   const auto weights = vector_of(items.log_weights);
   const auto centre = vector_of(query.centres.values);
-  auto held = items.is_natural ? isokern::natural_gaussians(spreads.vector(), centres.matrix())
-                               : isokern::gaussians(centres.matrix(), spreads.vector());
-  if (!items.log_weights.empty()) {
-    held = items.is_natural
-               ? isokern::natural_gaussians(spreads.vector(), centres.matrix(), weights.vector())
-               : isokern::gaussians(centres.matrix(), spreads.vector(), weights.vector());
-  }
   const auto asked = query.is_natural ? isokern::natural_gaussian(query.spreads[0], centre.vector())
                                       : isokern::gaussian(centre.vector(), query.spreads[0]);
-  isokern::score(Space(), held, asked, scores.vector(), isokern::ScoreOptions{score, trust});
+  const auto score_with = [&](const auto&... log_weights) {
+    isokern::score(
+        Space(),
+        items.is_natural
+            ? isokern::natural_gaussians(spreads.vector(), centres.matrix(), log_weights...)
+            : isokern::gaussians(centres.matrix(), spreads.vector(), log_weights...),
+        asked, scores.vector(), isokern::ScoreOptions{score, trust});
+  };
+  items.log_weights.empty() ? score_with() : score_with(weights.vector());
   Space().fence();
 }
 

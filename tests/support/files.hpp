@@ -18,6 +18,9 @@ reference::Grid golden(const std::string& name);
 std::string read_bytes(const std::filesystem::path& file);
 void write_bytes(const std::filesystem::path& file, const std::string& bytes);
 
+/// CMake passes each file of tests/fixtures as a macro in hexadecimal, so the tests run anywhere.
+std::string from_hex(const std::string& digits);
+
 class ScratchFolder {
  public:
   ScratchFolder();

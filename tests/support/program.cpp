@@ -10,10 +10,11 @@
 
 namespace test {
 
-Outcome run_isokern(const std::vector<std::string>& arguments) {
+Outcome run_isokern(const std::vector<std::string>& arguments, const std::string& launcher) {
   const ScratchFolder folder;
   const auto quoted = [](const std::string& word) { return " '" + word + "'"; };
   std::string command =
+      launcher +
       quoted(std::filesystem::read_symlink("/proc/self/exe").replace_filename("isokern"));
   for (const std::string& argument : arguments) command += quoted(argument);
   const int status = std::system(

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace isokern {
 
@@ -20,5 +21,8 @@ Machine machine();
 /// Why the backend cannot run here, if it cannot: "no GPU", or what is wrong with the one there is.
 /// Ask before initialising Kokkos, which aborts in both cases.
 std::optional<std::string> why_unavailable();
+
+/// The flags with which Kokkos::initialize gives each MPI rank of a node a GPU of its own, in turn.
+std::vector<std::string> flags_for_ranks();
 
 }  // namespace isokern

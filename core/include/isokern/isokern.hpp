@@ -1,6 +1,7 @@
 #pragma once
 
 #include "isokern/compare.hpp"
+#include "isokern/gaussian_index.hpp"
 #include "isokern/layout.hpp"
 #include "isokern/machine.hpp"
 #include "isokern/network.hpp"

@@ -8,59 +8,8 @@
 #include "isokern/error.hpp"
 
 namespace isokern::io::detail {
-namespace {
 
 namespace fs = std::filesystem;
-
-/// Removes itself unless it is committed.
-class TemporaryFile {
- public:
-  TemporaryFile(fs::path given, fs::path target)
-      : given_(std::move(given)), target_(std::move(target)) {
-    constexpr int mode_before_umask = 0666;
-    for (int attempt = 0; descriptor_ < 0; ++attempt) {
-      path_ = target_.parent_path() /
-              (".isokern-" + std::to_string(getpid()) + "-" + std::to_string(attempt));
-      descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode_before_umask);
-      check(descriptor_ >= 0 || errno == EEXIST);
-    }
-  }
-  TemporaryFile(const TemporaryFile&) = delete;
-  TemporaryFile& operator=(const TemporaryFile&) = delete;
-
-  ~TemporaryFile() {
-    close(descriptor_);
-    if (!path_.empty()) unlink(path_.c_str());
-  }
-
-  void append(std::string_view bytes) const {
-    while (!bytes.empty()) {
-      const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
-      check(written >= 0 || errno == EINTR);
-      if (written > 0) bytes.remove_prefix(written);
-    }
-  }
-
-  void commit(const fs::file_status& old) {
-    std::error_code ignored;
-    if (fs::exists(old)) fs::permissions(path_, old.permissions(), ignored);
-    check(fsync(descriptor_) == 0);
-    check(rename(path_.c_str(), target_.c_str()) == 0);
-    path_.clear();
-  }
-
- private:
-  void check(bool succeeded) const {
-    if (!succeeded) fail(given_, "cannot be written: " + std::generic_category().message(errno));
-  }
-
-  fs::path given_;
-  fs::path target_;
-  fs::path path_;
-  int descriptor_ = -1;
-};
-
-}  // namespace
 
 void fail(const fs::path& file, const std::string& cause) {
   throw Error(file.string() + ": " + cause);
@@ -86,15 +35,75 @@ std::uintmax_t checked_length(const fs::path& file) {
   return length;
 }
 
-void replace_file(const fs::path& file, std::initializer_list<std::string_view> pieces) {
-  std::error_code error;
-  const fs::file_status old = fs::status(file, error);
+InputFile::InputFile(fs::path file)
+    : path_(std::move(file)),
+      length_(static_cast<std::int64_t>(checked_length(path_))),
+      descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
+  if (descriptor_ < 0) fail("cannot be read: " + std::generic_category().message(errno));
+}
+
+InputFile::~InputFile() { close(descriptor_); }
+
+void InputFile::read(std::int64_t offset, void* to, std::size_t bytes) const {
+  for (std::size_t done = 0; done < bytes;) {
+    const ssize_t count = pread(descriptor_, static_cast<char*>(to) + done, bytes - done,
+                                offset + static_cast<off_t>(done));
+    if (count == 0 || (count < 0 && errno != EINTR)) fail("cannot be read to its end");
+    if (count > 0) done += count;
+  }
+}
+
+OutputFile::OutputFile(fs::path file) : given_(std::move(file)), target_(given_) {
+  std::error_code is_missing;
+  const fs::file_status old = fs::status(given_, is_missing);
   if (fs::exists(old) && !fs::is_regular_file(old))
-    fail(file, "cannot be written: it is not a regular file");
+    fail(given_, "cannot be written: it is not a regular file");
   // A link stays a link; the file that it points to is replaced.
-  TemporaryFile temporary(file, fs::exists(old) ? fs::canonical(file) : file);
-  for (const std::string_view piece : pieces) temporary.append(piece);
-  temporary.commit(old);
+  if (fs::exists(old)) target_ = fs::canonical(given_);
+  constexpr int mode_before_umask = 0666;
+  for (int attempt = 0; descriptor_ < 0; ++attempt) {
+    path_ = target_.parent_path() /
+            (".isokern-" + std::to_string(getpid()) + "-" + std::to_string(attempt));
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode_before_umask);
+    check(descriptor_ >= 0 || errno == EEXIST);
+  }
+  std::error_code ignored;
+  if (fs::exists(old)) fs::permissions(path_, old.permissions(), ignored);
+}
+
+OutputFile::~OutputFile() {
+  close(descriptor_);
+  if (!path_.empty()) unlink(path_.c_str());
+}
+
+void OutputFile::write(std::int64_t offset, std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = pwrite(descriptor_, bytes.data(), bytes.size(), offset);
+    check(written >= 0 || errno == EINTR);
+    if (written <= 0) continue;
+    bytes.remove_prefix(written);
+    offset += written;
+  }
+}
+
+void OutputFile::commit() {
+  check(fsync(descriptor_) == 0);
+  check(rename(path_.c_str(), target_.c_str()) == 0);
+  path_.clear();
+}
+
+void OutputFile::check(bool succeeded) const {
+  if (!succeeded) fail(given_, "cannot be written: " + std::generic_category().message(errno));
+}
+
+void replace_file(const fs::path& file, std::initializer_list<std::string_view> pieces) {
+  OutputFile output(file);
+  std::int64_t offset = 0;
+  for (const std::string_view piece : pieces) {
+    output.write(offset, piece);
+    offset += static_cast<std::int64_t>(piece.size());
+  }
+  output.commit();
 }
 
 }  // namespace isokern::io::detail

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <memory>
 #include <new>
-
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include "core/src/io/files.hpp"

@@ -33,10 +33,15 @@ struct Squares {
   double query = 0;
 };
 
+/// What each dimension adds to its logarithm.
+ISOKERN_INLINE double constant_of(Score score) {
+  constexpr double log_two_pi = 1.8378770664093454836;
+  return score == Score::codec ? 2 * log_two_pi : score == Score::overlap ? log_two_pi : 0;
+}
+
 /// The score of an item of log weight 0.
 ISOKERN_INLINE double unweighted_score(Score score, const Squares& squares, double variance,
                                        double query_variance, double dimensions) {
-  constexpr double log_two_pi = 1.8378770664093454836;
   const double s = query_variance + variance;
   if (score == Score::posterior) {
     const double t = s - query_variance * variance;
@@ -45,8 +50,8 @@ ISOKERN_INLINE double unweighted_score(Score score, const Squares& squares, doub
         squares.distance - variance * squares.query - query_variance * squares.item;
     return -(dimensions * std::log(t) + exponent / t) / 2;
   }
-  const double constant = score == Score::codec ? 2 * log_two_pi : log_two_pi;
-  return -(squares.distance / s + dimensions * (std::log(s) + constant)) / 2;
+
+  return -(squares.distance / s + dimensions * (std::log(s) + constant_of(score))) / 2;
 }
 
 }  // namespace isokern::detail

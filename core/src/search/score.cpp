@@ -2,61 +2,12 @@
 
 #include "core/src/primitives/borrowed_workspace.hpp"
 #include "core/src/primitives/checks.hpp"
-#include "core/src/primitives/fetch.hpp"
+#include "core/src/primitives/ordered_reduce.hpp"
+#include "core/src/search/parameters.hpp"
 #include "core/src/search/squares.hpp"
 
 namespace isokern::detail {
 namespace {
-
-/// What the caller calls each parameter.
-struct Names {
-  const char* centres;
-  const char* spreads;
-  const char* query_centre;
-  const char* query_spread;
-  const char* valid_spread;
-};
-
-Names names_of(Form form) {
-  if (form == Form::natural)
-    return {"b", "a", "the query's b", "the query's a", "a finite value below 0"};
-  return {"means", "variances", "the query's mean", "the query's variance",
-          "a finite value above 0"};
-}
-
-template <class T>
-struct IsNotFinite {
-  Vector<const T> values;
-
-  ISOKERN_INLINE bool operator()(std::int64_t k) const { return !backend::is_finite(values[k]); }
-};
-
-/// `prefix` names an element up to its last index.
-template <class Space, class T>
-void check_finite(const Space& exec, const Checks& checks, const std::string& prefix,
-                  const Vector<const T>& values) {
-  const First bad =
-      find_first(exec, "isokern::search::find_invalid", values.size, IsNotFinite<T>{values});
-  if (!bad.found()) return;
-  checks.fail(prefix + std::to_string(bad.position) + ")",
-              "is " + to_text(fetch_element(exec, values, bad.position)), "a finite value");
-}
-
-template <class Space, class T>
-[[noreturn]] void fail_row(const Space& exec, const Checks& checks, const Items<T>& items,
-                           std::int64_t row) {
-  const Names names = names_of(items.form);
-  const std::string at = "(" + std::to_string(row);
-  const T spread = fetch_element(exec, items.spreads, row);
-  if (!is_valid_spread(items.form, spread))
-    checks.fail(names.spreads + at + ")", "is " + to_text(spread), names.valid_spread);
-  const Matrix<const T>& centres = items.centres;
-  check_finite(exec, checks, names.centres + at + ", ",
-               Vector<const T>{&centres(row, 0), centres.columns, centres.column_stride});
-  checks.fail("log_weights" + at + ")",
-              "is " + to_text(fetch_element(exec, items.log_weights, row)),
-              "a finite value or -inf");
-}
 
 template <class Space, class T>
 struct Prepare {
@@ -140,28 +91,23 @@ Staging<T> staging_in(BorrowedWorkspace<Space>& workspace, std::int64_t items) {
 }  // namespace
 
 template <class Space, class T>
-void score(const Space& exec, Items<T> items, const std::optional<Vector<const T>>& log_weights,
-           const Query<T>& query, const Vector<T>& scores, ScoreOptions options,
-           Workspace<Space>* workspace) {
+void score(const Space& exec, const Batch<T>& items, const Query<T>& query, const Vector<T>& scores,
+           ScoreOptions options, Workspace<Space>* workspace) {
   const Checks checks("score");
-  const Names names = names_of(items.form);
-  const Names query_names = names_of(query.form);
   const std::int64_t size = items.centres.rows;
-  const Argument spreads(names.spreads, items.spreads);
-  const Argument weights("log_weights", log_weights);
-  const Argument query_centre(query_names.query_centre, query.centre);
+  const bool is_natural = query.form == Form::natural;
+  const char* centre_name = is_natural ? "the query's b" : "the query's mean";
+  const Argument query_centre(centre_name, query.centre);
   const Argument out("scores", scores);
-  if (items.centres.columns == 0) checks.fail(names.centres, "has 0 columns", "at least 1");
-  checks.extents(spreads, size, "one for each item");
-  if (log_weights) checks.extents(weights, size, "one for each item");
+  const Parameters<Space, T> parameters{exec, checks, items, Role::items};
+  parameters.check_shapes(items.centres.columns, Arguments{out});
   checks.extents(query_centre, items.centres.columns, "the items' dimension");
   checks.extents(out, size, "one for each item");
-  checks.separate(Arguments{out}, Arguments{Argument(names.centres, items.centres), spreads,
-                                            weights, query_centre});
+  checks.separate(Arguments{out}, Arguments{query_centre});
   if (!is_valid_spread(query.form, query.spread)) {
-    checks.fail(query_names.query_spread, "is " + to_text(query.spread), query_names.valid_spread);
+    checks.fail(is_natural ? "the query's a" : "the query's variance",
+                "is " + to_text(query.spread), valid_spread_text(query.form));
   }
-  items.log_weights = log_weights.value_or(Vector<const T>{});
 
   // Trusted scores go straight out, and then only the posterior has anything to prepare.
   const bool is_checked = !options.trust_parameters;
@@ -180,13 +126,13 @@ void score(const Space& exec, Items<T> items, const std::optional<Vector<const T
 
   // A query that is not finite spoils every row.
   if (invalid.found() || size == 0)
-    check_finite(exec, checks, query_names.query_centre + std::string("("), query.centre);
-  if (invalid.found()) fail_row(exec, checks, items, invalid.position);
+    parameters.check_finite(centre_name + std::string("("), query.centre);
+  if (invalid.found()) parameters.fail_at(invalid.position);
 }
 
-#define ISOKERN_INSTANTIATE(Space, T)                                                \
-  template void score(const Space&, Items<T>, const std::optional<Vector<const T>>&, \
-                      const Query<T>&, const Vector<T>&, ScoreOptions, Workspace<Space>*);
+#define ISOKERN_INSTANTIATE(Space, T)                                                   \
+  template void score(const Space&, const Batch<T>&, const Query<T>&, const Vector<T>&, \
+                      ScoreOptions, Workspace<Space>*);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
 #undef ISOKERN_INSTANTIATE
 

@@ -39,7 +39,7 @@ class Scorer {
     T log_weight;
   };
 
-  Scorer(const Items<T>& all, const Query<T>& asked, Score score, const Staging<T>& staging)
+  Scorer(const Batch<T>& all, const Query<T>& asked, Score score, const Staging<T>& staging)
       : items(all),
         query(asked.centre),
         query_variance_(variance_of(asked.form, asked.spread)),
@@ -48,7 +48,7 @@ class Scorer {
         score_(score),
         staging_(staging) {}
 
-  Items<T> items;
+  Batch<T> items;
   Vector<const T> query;
 
   ISOKERN_INLINE std::int64_t size() const { return items.centres.rows; }
@@ -67,7 +67,7 @@ class Scorer {
   }
 
   ISOKERN_INLINE Scalars scalars(std::int64_t row) const {
-    return {items.spreads[row], items.log_weights.data != nullptr ? items.log_weights[row] : 0};
+    return {items.spreads(row, 0), items.has_weights ? items.log_weights[row] : 0};
   }
 
   ISOKERN_INLINE Ratio<T> ratio(T spread) const {

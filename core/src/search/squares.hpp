@@ -98,7 +98,7 @@ struct SumAlongRows {
   ISOKERN_INLINE void sum_row(const Team& team, Scratch& scratch, int in_team) const {
     const std::int64_t row = backend::min(team.index() * team_rows + in_team, scorer.size() - 1);
     const int sharer = team.rank() % sharers;
-    const T spread = scorer.items.spreads[row];
+    const T spread = scorer.items.spreads(row, 0);
     double distance = 0;
     double square = 0;
     ISOKERN_NO_UNROLL

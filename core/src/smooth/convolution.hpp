@@ -34,6 +34,7 @@ class Convolution {
   static constexpr int block_columns = along_rows ? 64 : Pass == TapAxes::both ? 16 : 1;
   static constexpr int pitch = Tile::columns + block_columns - 1;
   static constexpr int taps = along_rows ? block_columns : block_rows;
+  static constexpr int step = along_rows ? 1 : pitch;
   static_assert(depth == 1 || lanes == 1);
 
  public:
@@ -93,6 +94,29 @@ class Convolution {
         for (int lane = 0; lane < lanes && lane < width; ++lane)
           use(planes_.index(row, left + lane), sums_[s][j][lane]);
       }
+    }
+  }
+
+  /// Goes through scratch memory, so that neighbouring threads write neighbouring pixels.
+  ISOKERN_INLINE void store(double* plane) const {
+    team_.barrier();
+    for (int s = 0; s < strips_each; ++s) {
+      const Corner corner = corner_of(s);
+      ISOKERN_UNROLL
+      for (int j = 0; j < depth; ++j)
+        backend::store_wide(scratch_.values + corner.row * pitch + corner.column + j * step,
+                            sums_[s][j]);
+    }
+    team_.barrier();
+    constexpr int across = Team::size > 1 ? Tile::columns : 1;
+    const auto rows =
+        static_cast<int>(backend::min<std::int64_t>(Tile::rows, planes_.rows - tile_.top));
+    const auto columns =
+        static_cast<int>(backend::min<std::int64_t>(Tile::columns, planes_.columns - tile_.left));
+    for (int y = team_.rank() / across; y < rows; y += Team::size / across) {
+      double* const to = plane + planes_.index(tile_.top + y, tile_.left);
+      for (int x = team_.rank() % across; x < columns; x += across)
+        to[x] = scratch_.values[y * pitch + x];
     }
   }
 
@@ -170,7 +194,6 @@ class Convolution {
   }
 
   ISOKERN_INLINE void multiply(int runs, int length) {
-    constexpr int step = along_rows ? 1 : pitch;
     for (int s = 0; s < strips_each; ++s) {
       const Corner corner = corner_of(s);
       backend::Pack<double, lanes> sums[depth] = {};

@@ -10,19 +10,21 @@ namespace isokern::detail {
 namespace {
 
 struct OpenTile {
-  LevelRange* ranges;
+  TileState* states;
 
-  ISOKERN_INLINE void operator()(std::int64_t tile) const { ranges[tile] = {0, open_level - 1}; }
+  ISOKERN_INLINE void operator()(std::int64_t tile) const {
+    states[tile].range = {0, open_level - 1};
+  }
 };
 
 struct JoinTileRanges {
   using Result = LevelRange;
-  const LevelRange* ranges;
+  const TileState* states;
 
   ISOKERN_INLINE Result operator()(backend::Share share) const {
     LevelRange all;
     for (std::int64_t tile = share.first; tile < share.last; tile += share.step)
-      all.join(ranges[tile]);
+      all.join(states[tile].range);
     return all;
   }
 };
@@ -60,7 +62,7 @@ struct SettleTiles {
       team.barrier();
       if (team.rank() < half) ranges.of[team.rank()].join(ranges.of[team.rank() + half]);
     }
-    if (team.rank() == 0) grid.ranges[team.index()] = ranges.of[0];
+    if (team.rank() == 0) grid.states[team.index()].range = ranges.of[0];
   }
 };
 
@@ -71,7 +73,7 @@ class Sweeper {
 
   void open_tiles() const {
     backend::for_each(job_.exec, "isokern::smooth::open_tiles", grid_.size(),
-                      OpenTile{grid_.ranges});
+                      OpenTile{grid_.states});
   }
 
   void settle_tiles() const {
@@ -81,8 +83,8 @@ class Sweeper {
   }
 
   LevelRange range_of_tiles() const {
-    return ordered_reduce(job_.exec, "isokern::smooth::join_tiles", grid_.size(),
-                          sizeof(LevelRange), JoinTileRanges{grid_.ranges});
+    return ordered_reduce(job_.exec, "isokern::smooth::join_tiles", grid_.size(), sizeof(TileState),
+                          JoinTileRanges{grid_.states});
   }
 
   void sweep(SweepTask task, int level, int probed, double counts = 0) const {
@@ -93,6 +95,7 @@ class Sweeper {
         task,           job_.planes, grid_,
         level,          probed,      stencil,
         stencil.peak(), counts,      has_whole_kernels ? job_.ladder.total_weight(level) : 0};
+    backend::for_each(job_.exec, "isokern::smooth::plan_sweep", grid_.size(), PlanSweep{work});
     if (stencil.kernel == SmoothKernel::gaussian) {
       launch<TapAxes::along_rows>("isokern::smooth::convolve_rows", work);
       launch<TapAxes::down_columns>("isokern::smooth::convolve_columns", work);
@@ -104,7 +107,10 @@ class Sweeper {
  private:
   template <TapAxes Pass>
   void launch(const char* label, const Sweep& work) const {
-    backend::for_each_team(job_.exec, label, grid_.size(), SweepTiles<Space, Pass>{work});
+    // A prime, so that a patch of busy tiles is shared evenly.
+    constexpr std::int64_t most_teams = 1583;
+    const std::int64_t teams = std::min(grid_.size(), most_teams);
+    backend::for_each_team(job_.exec, label, teams, SweepTiles<Space, Pass>{work, teams});
   }
 
   SmoothJob<Space> job_;
@@ -156,7 +162,7 @@ int level_to_probe(const Ladder<Space>& ladder, int level) {
 
 template <class Space>
 std::int64_t ConvolvedKernels<Space>::margin_bytes(std::int64_t rows, std::int64_t columns) {
-  return TileGrid(Planes{rows, columns}).size() * static_cast<std::int64_t>(sizeof(LevelRange));
+  return TileGrid(Planes{rows, columns}).size() * static_cast<std::int64_t>(sizeof(TileState));
 }
 
 template <class Space>

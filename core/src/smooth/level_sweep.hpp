@@ -19,36 +19,45 @@ struct LevelRange {
   }
 };
 
+/// What a pass of the current sweep does on a tile.
+enum class TileWork : std::uint8_t { none, convolve, take_whole_weight };
+
+struct TileState {
+  LevelRange range;
+  TileWork along_rows;
+  TileWork last_pass;
+};
+
 struct TileGrid {
   std::int64_t down;
   std::int64_t across;
-  LevelRange* ranges;
+  TileState* states;
 
   explicit TileGrid(const Planes& planes)
       : down(backend::divide_up(planes.rows, ConvolvedTile::rows)),
         across(backend::divide_up(planes.columns, ConvolvedTile::columns)),
-        ranges(static_cast<LevelRange*>(planes.margin)) {}
+        states(static_cast<TileState*>(planes.margin)) {}
 
-  std::int64_t size() const { return down * across; }
+  ISOKERN_INLINE std::int64_t size() const { return down * across; }
 
   ISOKERN_INLINE ConvolvedTile tile(std::int64_t index) const {
     return {index / across * ConvolvedTile::rows, index % across * ConvolvedTile::columns};
   }
 
-  /// Whether a tile within so many pixels of this one has a level. The whole team must call.
-  template <class Team>
-  ISOKERN_INLINE bool has_near(const Team& team, int level, int rows, int columns) const {
-    const auto tall = static_cast<int>(backend::divide_up(rows, ConvolvedTile::rows));
-    const auto wide = static_cast<int>(backend::divide_up(columns, ConvolvedTile::columns));
-    const std::int64_t top = team.index() / across - tall;
-    const std::int64_t left = team.index() % across - wide;
+  /// Whether a tile within so many pixels of this one has a level.
+  ISOKERN_INLINE bool has_near(std::int64_t index, int level, int rows, int columns) const {
+    const std::int64_t tall = backend::divide_up(rows, ConvolvedTile::rows);
+    const std::int64_t wide = backend::divide_up(columns, ConvolvedTile::columns);
+    const std::int64_t row = index / across;
+    const std::int64_t first = backend::max<std::int64_t>(index % across - wide, 0);
+    const std::int64_t last = backend::min(index % across + wide, across - 1);
     bool is_found = false;
-    for (int i = team.rank(); i < (2 * tall + 1) * (2 * wide + 1) && !is_found; i += Team::size) {
-      const std::int64_t y = top + i / (2 * wide + 1);
-      const std::int64_t x = left + i % (2 * wide + 1);
-      is_found = y >= 0 && y < down && x >= 0 && x < across && ranges[y * across + x].has(level);
+    for (auto y = backend::max<std::int64_t>(row - tall, 0);
+         y <= row + tall && y < down && !is_found; ++y) {
+      for (std::int64_t x = first; x <= last; ++x)
+        is_found |= states[y * across + x].range.has(level);
     }
-    return team.any(is_found);
+    return is_found;
   }
 };
 
@@ -75,6 +84,30 @@ struct Sweep {
   double whole_weight;
 };
 
+/// Most tiles sit out most sweeps. Finding them first costs less than a team apiece would.
+struct PlanSweep : Sweep {
+  ISOKERN_INLINE bool is_whole(const ConvolvedTile& tile, int margin) const {
+    return whole_weight > 0 &&
+           planes.holds(tile.top, tile.left, -margin, margin + ConvolvedTile::columns);
+  }
+
+  ISOKERN_INLINE void operator()(std::int64_t index) const {
+    const ConvolvedTile tile = grid.tile(index);
+    const int reach = stencil.last;
+    const int from_around = task == SweepTask::spread ? reach : 0;
+    TileState& state = grid.states[index];
+    state.last_pass = !grid.has_near(index, level, from_around, from_around) ? TileWork::none
+                      : is_whole(tile, reach) ? TileWork::take_whole_weight
+                                              : TileWork::convolve;
+    // The pass along rows feeds the tiles above and below its own.
+    const int fed = from_around > 0 ? 2 * reach + ConvolvedTile::rows : reach;
+    const bool feeds = stencil.kernel == SmoothKernel::gaussian &&
+                       !is_whole(tile, 2 * reach + ConvolvedTile::rows) &&
+                       grid.has_near(index, level, fed, from_around);
+    state.along_rows = feeds ? TileWork::convolve : TileWork::none;
+  }
+};
+
 template <class Space, TapAxes Pass>
 struct SweepTiles : Sweep {
   using Team = backend::Team<Space>;
@@ -82,16 +115,8 @@ struct SweepTiles : Sweep {
   using Scratch = typename Sums::Scratch;
   static constexpr int resident_teams = 3;
 
-  ISOKERN_INLINE bool is_needed(const Team& team, int reach) const {
-    const bool spreads = task == SweepTask::spread;
-    // The first pass of two feeds the tiles above and below its own.
-    const int fed = Pass == TapAxes::along_rows ? reach + (spreads ? ConvolvedTile::rows : 0) : 0;
-    return grid.has_near(team, level, fed + (spreads ? reach : 0), spreads ? reach : 0);
-  }
-
-  ISOKERN_INLINE bool is_far_inside(const ConvolvedTile& tile, int margin) const {
-    return planes.holds(tile.top, tile.left, -margin, margin + ConvolvedTile::columns);
-  }
+  /// A team takes every tile that is a multiple of this from its first.
+  std::int64_t teams;
 
   ISOKERN_INLINE void convolve(Sums& sums) const {
     // Spreading reads the pixels whose kernels reach this one, so it sees the kernel mirrored.
@@ -120,7 +145,7 @@ struct SweepTiles : Sweep {
     }
   }
 
-  ISOKERN_INLINE void search(const Team& team, const Sums& sums) const {
+  ISOKERN_INLINE void search(const Team& team, const Sums& sums, LevelRange& range) const {
     bool has_short = false;
     bool has_enough = false;
     sums.for_each_sum([&](std::int64_t index, double sum) {
@@ -133,8 +158,7 @@ struct SweepTiles : Sweep {
     });
     const bool must_look_closer = task == SweepTask::probe && team.any(has_enough);
     const bool stays_open = team.any(has_short);
-    if (team.rank() == 0 && !must_look_closer)
-      grid.ranges[team.index()].least = stays_open ? probed + 1 : open_level;
+    if (team.rank() == 0 && !must_look_closer) range.least = stays_open ? probed + 1 : open_level;
   }
 
   ISOKERN_INLINE void record(const Sums& sums) const {
@@ -151,25 +175,24 @@ struct SweepTiles : Sweep {
   }
 
   ISOKERN_INLINE void operator()(const Team& team, Scratch& scratch) const {
-    const int reach = stencil.last;
-    if (!is_needed(team, reach)) return;
-    const ConvolvedTile tile = grid.tile(team.index());
-    const int margin = Pass == TapAxes::along_rows ? 2 * reach + ConvolvedTile::rows : reach;
-    const bool is_whole = whole_weight > 0 && is_far_inside(tile, margin);
-    if (is_whole && Pass == TapAxes::along_rows) return;
-
-    Sums sums(team, scratch, planes, tile);
-    if (is_whole) {
-      sums.add_constant(whole_weight);
-    } else {
-      convolve(sums);
-    }
-    if (Pass == TapAxes::along_rows) {
-      sums.for_each_sum([&](std::int64_t index, double sum) { planes.spare[index] = sum; });
-    } else if (task == SweepTask::probe || task == SweepTask::choose) {
-      search(team, sums);
-    } else {
-      record(sums);
+    ISOKERN_NO_UNROLL
+    for (std::int64_t index = team.index(); index < grid.size(); index += teams) {
+      TileState& state = grid.states[index];
+      const TileWork work = Pass == TapAxes::along_rows ? state.along_rows : state.last_pass;
+      if (work == TileWork::none) continue;
+      Sums sums(team, scratch, planes, grid.tile(index));
+      if (work == TileWork::take_whole_weight) {
+        sums.add_constant(whole_weight);
+      } else {
+        convolve(sums);
+      }
+      if (Pass == TapAxes::along_rows) {
+        sums.store(planes.spare);
+      } else if (task == SweepTask::probe || task == SweepTask::choose) {
+        search(team, sums, state.range);
+      } else {
+        record(sums);
+      }
     }
   }
 };

@@ -1,0 +1,27 @@
+// The one door to Kokkos Kernels' gemm.
+#pragma once
+
+#include <cstdint>
+
+namespace isokern::backend {
+
+/// A row-major matrix whose rows lie `pitch` elements apart.
+template <class T>
+struct Rows {
+  T* data;
+  std::int64_t rows;
+  std::int64_t columns;
+  std::int64_t pitch;
+};
+
+/// Which factor is transposed. The second never is: Kokkos Kernels sums small products of that
+/// form atomically, so they would not repeat.
+enum class Product { a_b, a_transposed_b };
+
+/// Queues c = a b, or c = transpose(a) b, on `exec`. Before Kokkos Kernels 3.6 it waits unless that
+/// is the default instance. Every extent and pitch must fit an int, and none may be 0.
+template <class Space, class T>
+void gemm(const Space& exec, Product product, const Rows<const T>& a, const Rows<const T>& b,
+          const Rows<T>& c);
+
+}  // namespace isokern::backend

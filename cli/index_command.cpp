@@ -1,0 +1,44 @@
+#include "cli/choices.hpp"
+#include "cli/commands.hpp"
+#include "cli/in_terms_of.hpp"
+#include "cli/json.hpp"
+#include "cli/on_backend.hpp"
+#include "cli/outputs.hpp"
+#include "cli/search_on_backend.hpp"
+
+namespace isokern::cli {
+
+ExitStatus run_index(const IndexArguments& arguments, bool json) {
+  const GaussianFiles& files = arguments.items;
+  check_outputs({arguments.database}, {files.centres(), files.spreads(), files.log_weight});
+  std::optional<io::IndexReader> old;
+  if (arguments.appends) old.emplace(arguments.database);
+  io::HostArray centres = read_centres(files);
+  const std::int64_t added = centres.shape[0];
+  const std::int64_t dimension = old ? old->shape().dimension : centres.shape[1];
+  if (dimension == 0) throw Error(files.centres() + ": has 0 columns; expected at least 1");
+  const bool holds_doubles = old ? old->holds_doubles() : centres.stored_type == "float64";
+  const auto build = [&](auto type) {
+    const auto items = read_gaussians<decltype(type)>(files, std::move(centres), dimension);
+    const Runtime runtime;
+    return in_terms_of(files.names(), [&] {
+      return index_on_backend(arguments.database, old ? &*old : nullptr, items, dimension);
+    });
+  };
+  const io::IndexShape shape = holds_doubles ? build(double{}) : build(float{});
+  const char* type = holds_doubles ? "float64" : "float32";
+  if (json) {
+    print_json({{"added", added},
+                {"size", shape.size},
+                {"dimension", dimension},
+                {"variances", word_for(shape.variances)},
+                {"type", type}});
+  } else {
+    std::cout << "added " << added << "; " << arguments.database << " holds " << shape.size << " x "
+              << dimension << " in " << type << ", with " << word_for(shape.variances)
+              << " variances\n";
+  }
+  return done;
+}
+
+}  // namespace isokern::cli

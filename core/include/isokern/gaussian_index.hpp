@@ -1,0 +1,110 @@
+// An exact search engine over Gaussians.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "isokern/optional_mask.hpp"
+#include "isokern/progress.hpp"
+#include "isokern/search.hpp"
+
+namespace isokern {
+
+namespace mpi {
+template <class T, class Space>
+class ShardedIndex;
+}  // namespace mpi
+
+template <class Space = ExecutionSpace>
+struct SearchOptions {
+  Score score = Score::overlap;
+  /// A flag for each id. Items whose flag is 0 score -inf, and so are never returned.
+  OptionalMask<1, Space> allowed{};
+};
+
+/// Holds a copy of its items on the device. Ids count from 0 in order of insertion. Every call
+/// waits for `exec` while it checks its arguments, and one that throws changes nothing.
+template <class T, class Space = ExecutionSpace>
+class GaussianIndex {
+  static_assert(detail::is_real<T>, "isokern: expected float or double");
+
+ public:
+  GaussianIndex(const Space& exec, std::int64_t dimension,
+                const GaussianIndexOptions& options = {});
+  GaussianIndex(GaussianIndex&&) noexcept;
+  GaussianIndex& operator=(GaussianIndex&&) noexcept;
+  ~GaussianIndex();
+
+  std::int64_t dimension() const;
+  Variances variances() const;
+  std::int64_t size() const;
+  std::int64_t capacity() const;
+  std::size_t item_bytes() const;
+  std::size_t workspace_bytes() const;
+
+  /// Makes room for so many items in all. Without it, growing copies the index.
+  void reserve(std::int64_t capacity);
+
+  /// Forgets the items from id `size` on.
+  void truncate(std::int64_t size);
+
+  /// Takes what gaussians() or natural_gaussians() returns.
+  template <class Centres, class Spreads, class LogWeights>
+  void add(const Gaussians<Centres, Spreads, LogWeights>& items) {
+    add_batch(detail::as_batch<T, Space>(items));
+  }
+
+  /// Takes n x d means, n or n x d variances, and optionally n log weights.
+  template <class Means, class VarianceView, class... LogWeights>
+  void add(const Means& means, const VarianceView& variances, const LogWeights&... log_weights) {
+    add(gaussians(means, variances, log_weights...));
+  }
+
+  /// Goes through the device a block at a time.
+  void add(const HostGaussians<T>& items);
+
+  /// The means, variances and log weights of `count` items from id `first` on.
+  HostGaussians<T> copy_to_host(std::int64_t first, std::int64_t count) const;
+
+  /// Writes every item's score for every query, into queries x size().
+  template <class Centres, class Spreads, class Scores>
+  void score(const Gaussians<Centres, Spreads, detail::NoWeights>& queries, const Scores& scores,
+             const SearchOptions<Space>& options = {}) {
+    score_batch(detail::as_batch<T, Space>(queries), detail::as_matrix<T, Space>(scores), options);
+  }
+
+  /// Writes each query's best k, by falling score and then rising id, into queries x k `scores`
+  /// and std::int64_t `ids`. Where there are too few, the rest are -inf and -1.
+  template <class Centres, class Spreads, class Scores, class Ids>
+  void search(const Gaussians<Centres, Spreads, detail::NoWeights>& queries, const Scores& scores,
+              const Ids& ids, const SearchOptions<Space>& options = {}) {
+    search_batch(detail::as_batch<T, Space>(queries), detail::as_matrix<T, Space>(scores),
+                 detail::as_matrix<std::int64_t, Space>(ids), options);
+  }
+
+  template <class Means, class VarianceView, class Scores, class Ids,
+            class = detail::ValueOf<Means>>
+  void search(const Means& query_means, const VarianceView& query_variances, const Scores& scores,
+              const Ids& ids, const SearchOptions<Space>& options = {}) {
+    search(gaussians(query_means, query_variances), scores, ids, options);
+  }
+
+  /// For searches, and for adding from the host.
+  void on_progress(ProgressListener listener);
+
+ private:
+  template <class, class>
+  friend class mpi::ShardedIndex;
+
+  void add_batch(const detail::Batch<T>& items);
+  void score_batch(const detail::Batch<T>& queries, const detail::Matrix<T>& scores,
+                   const SearchOptions<Space>& options);
+  void search_batch(const detail::Batch<T>& queries, const detail::Matrix<T>& scores,
+                    const detail::Matrix<std::int64_t>& ids, const SearchOptions<Space>& options);
+
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace isokern

@@ -1,0 +1,25 @@
+add_library(isokern_io
+  files.cpp
+  fits_header.cpp
+  host_array.cpp
+  image.cpp
+  index_file.cpp
+  npy.cpp
+  npy_header.cpp
+  preview.cpp
+  safetensors.cpp)
+add_library(isokern::io ALIAS isokern_io)
+isokern_compiler_options(isokern_io)
+target_link_libraries(isokern_io PUBLIC isokern_headers PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_compile_definitions(isokern_io PRIVATE ZLIB_CONST)
+if(ISOKERN_HAS_FITS)
+  target_sources(isokern_io PRIVATE fits_read.cpp fits_write.cpp gzip.cpp)
+  target_include_directories(isokern_io SYSTEM PRIVATE "${ISOKERN_CFITSIO_INCLUDE}")
+  target_link_libraries(isokern_io PRIVATE "${ISOKERN_CFITSIO_LIBRARY}")
+  # The macros of fitsio.h must not reach other files.
+  set_source_files_properties(fits_read.cpp fits_write.cpp
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+if(ISOKERN_HAS_PNG)
+  target_link_libraries(isokern_io PRIVATE PNG::PNG)
+endif()

@@ -1,0 +1,119 @@
+// Merges each query's candidates into its best k, a team to a query, and raises its bar.
+#pragma once
+
+#include <cstdint>
+
+#include "backends/team_sort.hpp"
+#include "core/src/search/search_state.hpp"
+
+namespace isokern::detail {
+
+/// Unsigned integers that rise as the scores do.
+template <class T>
+struct ScoreKey {
+  using Bits = backend::BitsOf<T>;
+  static constexpr Bits sign = Bits{1} << (8 * sizeof(T) - 1);
+
+  ISOKERN_INLINE static Bits of(T score) {
+    const auto bits = backend::bit_cast<Bits>(score);
+    return (bits & sign) != 0 ? ~bits : bits | sign;
+  }
+  ISOKERN_INLINE static T score(Bits key) {
+    return backend::bit_cast<T>((key & sign) != 0 ? key & ~sign : ~key);
+  }
+};
+
+template <class Space, class T>
+struct MergeCandidates {
+  using Team = backend::Team<Space>;
+  static constexpr int resident_teams = 2;
+  static constexpr int scratch_hits = 2048;
+  static constexpr int at_once = 8;
+
+  struct Scratch {
+    Hit<T> hits[scratch_hits];
+    int count;
+  };
+
+  QueryGroup<T> queries;
+  ItemRange range;
+  int k;
+
+  /// Room for the best k, and enough more that sorting is rare.
+  static std::int64_t row_length(std::int64_t k) {
+    return backend::power_of_two_from(k + backend::max<std::int64_t>(k, 384));
+  }
+
+  /// A score that k candidates reach: the k-th greatest of the threads' own greatest. It takes no
+  /// sorting, and leaves little more than k of them.
+  ISOKERN_INLINE T floor_of(const Team& team, const Candidate<T>* candidates, int count) const {
+    using Key = ScoreKey<T>;
+    if (k > Team::size || count < 2 * Team::size) return -backend::infinity<T>;
+    T greatest = -backend::infinity<T>;
+    for (int first = team.rank(); first < count; first += at_once * Team::size) {
+      T scores[at_once];
+      ISOKERN_UNROLL
+      for (int i = 0; i < at_once; ++i)
+        scores[i] =
+            candidates[first + i * Team::size < count ? first + i * Team::size : first].score;
+      ISOKERN_UNROLL
+      for (const T score : scores) greatest = score > greatest ? score : greatest;
+    }
+    typename Key::Bits floor = 0;
+    for (auto bit = Key::sign; bit != 0; bit /= 2) {
+      if (team.count(Key::of(greatest) >= (floor | bit)) >= k) floor |= bit;
+    }
+    return Key::score(floor);
+  }
+
+  /// Sorts the hits and keeps the best k. Returns the new bar.
+  ISOKERN_INLINE Hit<T> settle(const Team& team, Hit<T>* hits, int& count) const {
+    const int gathered = count;
+    team.barrier();
+    backend::team_sort(team, hits, gathered);
+    const Hit<T> bar = gathered >= k ? hits[k - 1] : Hit<T>{};
+    if (team.rank() == 0) count = backend::min(gathered, k);
+    team.barrier();
+    return bar;
+  }
+
+  ISOKERN_INLINE void operator()(const Team& team, Scratch& scratch) const {
+    QueryState<T>& state = queries.states[team.index()];
+    const int count = state.candidates;
+    if (count == 0) return;
+    const Candidate<T>* const candidates = &queries.candidates(team.index(), 0);
+    Hit<T>* const kept = &queries.hits(team.index(), 0);
+    const auto room = static_cast<int>(queries.hits.columns);
+    Hit<T>* const hits = room <= scratch_hits ? scratch.hits : kept;
+    for (int i = team.rank(); hits != kept && i < state.hits; i += Team::size) hits[i] = kept[i];
+    if (team.rank() == 0) scratch.count = state.hits;
+    Hit<T> bar = state.bar;
+    const T floor = floor_of(team, candidates, count);
+    team.barrier();
+
+    for (int first = team.rank(); first - team.rank() < count; first += at_once * Team::size) {
+      Candidate<T> read[at_once];
+      ISOKERN_UNROLL
+      for (int i = 0; i < at_once; ++i)
+        read[i] = candidates[backend::min(first + i * Team::size, count - 1)];
+      ISOKERN_UNROLL
+      for (int i = 0; i < at_once; ++i) {
+        const Hit<T> hit{range.id(read[i].position), read[i].score};
+        int slot = 0;
+        if (first + i * Team::size < count && hit.score >= floor && hit < bar) {
+          slot = team.take(scratch.count);
+          hits[slot] = hit;
+        }
+        if (team.any(slot + Team::size >= room)) bar = settle(team, hits, scratch.count);
+      }
+    }
+    bar = settle(team, hits, scratch.count);
+    for (int i = team.rank(); hits != kept && i < scratch.count; i += Team::size) kept[i] = hits[i];
+    if (team.rank() != 0) return;
+    state.bar = bar;
+    state.hits = scratch.count;
+    state.candidates = 0;
+  }
+};
+
+}  // namespace isokern::detail

@@ -1,0 +1,72 @@
+// The first and last kernels for a group of queries.
+#pragma once
+
+#include <cstdint>
+
+#include "core/src/search/parameters.hpp"
+#include "core/src/search/screen.hpp"
+
+namespace isokern::detail {
+
+/// A gang to a query, and to each column that pads the product.
+template <class Space, class T>
+struct PrepareQueries {
+  static constexpr int gang = backend::Traits<Space>::gang_size;
+
+  Batch<T> batch;
+  std::int64_t first;
+  ItemArrays<T> items;
+  QueryGroup<T> group;
+
+  ISOKERN_INLINE void operator()(std::int64_t item) const {
+    // Between these, a sum of two variances is a normal number.
+    constexpr T least_plain = backend::least_normal<T>;
+    constexpr T greatest_plain = backend::largest<T> * backend::epsilon<T> / 8;
+    const auto query = static_cast<int>(item / gang);
+    const bool is_padding = query >= group.count;
+    double square = 0;
+    double centred_square = 0;
+    double along_origin = 0;
+    int extremes = 0;
+    for (std::int64_t k = item % gang; k < group.means.columns; k += gang) {
+      const bool is_real = k < items.dimension && !is_padding;
+      const Moments<T> asked = is_real ? Moments<T>::at(batch, first + query, k) : Moments<T>{};
+      if (!is_padding) group.means(query, k) = asked.mean;
+      if (group.variances.rows > 0) group.variances(query, k) = asked.variance;
+      square += double{asked.mean} * asked.mean;
+      extremes +=
+          is_real && (asked.variance < least_plain || asked.variance > greatest_plain) ? 1 : 0;
+      if (k >= group.centred.rows) continue;
+      const T centred = is_real ? asked.mean - items.origin[k] : 0;
+      group.centred(k, query) = centred;
+      centred_square += double{centred} * centred;
+      along_origin += double{centred} * items.origin[k];
+    }
+    QueryState<T> state{};
+    state.square = backend::gang_sum<gang>(square);
+    state.has_extreme_variance = backend::gang_sum<gang>(extremes) > 0;
+    prepare_screen(state, backend::gang_sum<gang>(centred_square),
+                   backend::gang_sum<gang>(along_origin), static_cast<double>(items.dimension));
+    if (item % gang != 0 || is_padding) return;
+    state.variance = Moments<T>::at(batch, first + query, 0).variance;
+    group.states[query] = state;
+  }
+};
+
+template <class T>
+struct DeliverHits {
+  QueryGroup<T> group;
+  std::int64_t first;
+  Matrix<T> scores;
+  Matrix<std::int64_t> ids;
+
+  ISOKERN_INLINE void operator()(std::int64_t item) const {
+    const std::int64_t query = item / ids.columns;
+    const std::int64_t place = item % ids.columns;
+    const Hit<T> hit = place < group.states[query].hits ? group.hits(query, place) : Hit<T>{};
+    scores(first + query, place) = hit.score;
+    ids(first + query, place) = hit.id;
+  }
+};
+
+}  // namespace isokern::detail

@@ -1,0 +1,63 @@
+// What one thread sums along an item's row, for isotropic and for diagonal variances.
+#pragma once
+
+#include <cmath>
+
+#include "backends/math.hpp"
+#include "backends/pack.hpp"
+
+namespace isokern::detail {
+
+/// The sum of squared differences, each over its variance if those are diagonal; and then the sum
+/// of the variances' logarithms.
+struct RowSums {
+  double distance = 0;
+  double logarithm = 0;
+};
+
+/// Takes up to 16 packs. A longer row takes several, so the error does not grow with its length.
+template <class T, int Lanes, bool IsDiagonal>
+class LaneSums {
+  using Pack = backend::Pack<T, Lanes>;
+  using Binade = backend::Binade<T>;
+
+ public:
+  static constexpr int most_packs = 16;
+
+  ISOKERN_INLINE void add(const Pack& mean, const Pack& query_mean) {
+    ISOKERN_SIMD
+    for (int lane = 0; lane < Lanes; ++lane) {
+      const T difference = mean[lane] - query_mean[lane];
+      distance_[lane] = backend::multiply_add(difference, difference, distance_[lane]);
+    }
+  }
+
+  /// Multiplies variances in place of adding their logarithms. A query's is 0 past the row's end.
+  ISOKERN_INLINE void add(const Pack& mean, const Pack& query_mean, const Pack& variance,
+                          const Pack& query_variance) {
+    ISOKERN_SIMD
+    for (int lane = 0; lane < Lanes; ++lane) {
+      const T difference = mean[lane] - query_mean[lane];
+      const T s = query_variance[lane] == 0 ? T{1} : query_variance[lane] + variance[lane];
+      distance_[lane] = backend::multiply_add(difference, difference / s, distance_[lane]);
+      mantissa_[lane] *= Binade::mantissa(s);
+      exponent_[lane] += Binade::exponent(s);
+    }
+  }
+
+  ISOKERN_INLINE void add_to(RowSums& sums) const {
+    sums.distance += backend::lane_sum(distance_);
+    if (!IsDiagonal) return;
+    double product = 1;
+    ISOKERN_UNROLL
+    for (int lane = 0; lane < Lanes; ++lane) product *= mantissa_[lane];
+    sums.logarithm += std::log(product) + backend::log_two * backend::lane_sum(exponent_);
+  }
+
+ private:
+  Pack distance_{};
+  Pack mantissa_ = backend::broadcast<Lanes>(T{1});
+  backend::Pack<int, Lanes> exponent_{};
+};
+
+}  // namespace isokern::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/src/search/item_store.hpp"
+#include "isokern/progress.hpp"
+
+namespace isokern::detail {
+
+/// One call's queries against an index's items. All its arguments have been checked.
+template <class Space, class T>
+struct Searcher {
+  const Space& exec;
+  const ItemStore<Space, T>& store;
+  const Batch<T>& queries;
+  Score score;
+  Matrix<const std::uint8_t> allowed;
+  Workspace<Space>& workspace;
+  std::size_t workspace_limit;
+  const ProgressListener& listener;
+
+  void write_all(const Matrix<T>& scores) const;
+  void write_best(const Matrix<T>& scores, const Matrix<std::int64_t>& ids) const;
+};
+
+}  // namespace isokern::detail

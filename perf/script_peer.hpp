@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace isokern::perf {
+
+/// Runs a script of perf/peers with python3, and returns the time that it prints, or 0 if it fails.
+double time_script(const std::string& name, const std::vector<std::int64_t>& arguments);
+
+}  // namespace isokern::perf

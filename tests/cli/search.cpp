@@ -1,0 +1,106 @@
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include "isokern/io/npy.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/program.hpp"
+
+namespace test {
+namespace {
+
+using Words = std::vector<std::string>;
+
+/// Items at (0, 0), (1, 0), ... (4, 0), in two batches.
+struct LineOfItems {
+  ScratchFolder folder;
+
+  LineOfItems() {
+    using isokern::io::write_npy;
+    write_npy(folder / "m.npy", {std::vector<float>{0, 1, 2, 0, 0, 0}, {3, 2}, true});
+    write_npy(folder / "v.npy", {std::vector<double>{1, 1, 1}, {3}});
+    write_npy(folder / "b.npy", {std::vector<std::int32_t>{3, 0, 4, 0}, {2, 2}});
+    write_npy(folder / "a.npy", {std::vector<float>{-0.5}, {}});
+    write_npy(folder / "q.npy", {std::vector<float>{3, 0}, {2}});
+    write_npy(folder / "one.npy", {std::vector<float>{1}, {1}});
+    REQUIRE(run_isokern({"index", folder / "db", "--mean", folder / "m.npy", "--variance",
+                         folder / "v.npy"})
+                .status == 0);
+    const Outcome appended = run_isokern({"index", folder / "db", "--a", folder / "a.npy", "--b",
+                                          folder / "b.npy", "--append", "--json"});
+    REQUIRE(nlohmann::json::parse(appended.out)["size"] == 5);
+  }
+
+  Words search(const Words& more, const std::string& mean = "q.npy",
+               const std::string& variance = "one.npy") const {
+    Words words{"search", folder / "db", "--mean", folder / mean, "--variance", folder / variance};
+    words.insert(words.end(), more.begin(), more.end());
+    return words;
+  }
+};
+
+TEST_CASE("search gives a table, JSON or files", "[cli]") {
+  const LineOfItems line;
+  const ScratchFolder& folder = line.folder;
+  const auto json = nlohmann::json::parse(run_isokern(line.search({"-k", "6", "--json"})).out);
+  CHECK(json["ids"][0] == nlohmann::json::parse("[3, 2, 4, 1, 0, -1]"));
+  CHECK_THAT(json["scores"][0][1].get<double>(), WithinRel(-0.25 - std::log(4 * M_PI), 1e-6));
+  CHECK(json["scores"][0][5] == "-inf");
+  CHECK_THAT(run_isokern(line.search({"-k", "2", "--score", "codec"})).out,
+             has("     0     2            2  -4.6189"));
+
+  isokern::io::write_npy(folder / "some.npy", {std::vector<std::int64_t>{4, 0}, {2}});
+  REQUIRE(run_isokern(line.search({"-k", "2", "--allowed", folder / "some.npy", "--ids",
+                                   folder / "ids.npy", "--scores", folder / "s.npy"}))
+              .status == 0);
+  const auto ids = isokern::io::read_npy(folder / "ids.npy");
+  CHECK(std::get<std::vector<std::int64_t>>(ids.values) == std::vector<std::int64_t>{4, 0});
+  CHECK(isokern::io::read_npy(folder / "s.npy").shape == std::vector<std::int64_t>{1, 2});
+}
+
+TEST_CASE("index and search name the file and row at fault, and keep the index", "[cli]") {
+  const LineOfItems line;
+  const ScratchFolder& folder = line.folder;
+  const std::string before = read_bytes(folder / "db");
+  isokern::io::write_npy(folder / "bad.npy", {std::vector<float>{1, 0, 1}, {3}});
+  const auto append = [&](const std::string& mean, const std::string& variance,
+                          const std::string& database = "db") {
+    return refusal_of({"index", folder / database, "--append", "--mean", folder / mean,
+                       "--variance", folder / variance});
+  };
+  CHECK_THAT(append("m.npy", "bad.npy"), has("bad.npy: variance(1) is 0"));
+  CHECK_THAT(append("m.npy", "one.npy"),
+             has("one.npy: has shape 1; expected 3, one for each row, or 3 x 2"));
+  CHECK_THAT(append("v.npy", "one.npy"),
+             has("v.npy: has 3 columns; expected the index's dimension, 2"));
+  CHECK_THAT(append("m.npy", "v.npy", "m.npy"), has("is also an input"));
+  CHECK_THAT(append("m.npy", "v.npy", "q.npy"), has("q.npy: is not a saved index"));
+  CHECK_THAT(refusal_of(line.search({"-k", "1"}, "m.npy", "bad.npy")),
+             has("bad.npy: variance(1) is 0"));
+  CHECK_THAT(refusal_of(line.search({"-k", "0"})), has("-k"));
+  CHECK_THAT(refusal_of(line.search({"-k", "1", "--ids", folder / "db"})), has("is also an input"));
+  CHECK_THAT(refusal_of({"search", folder / "db", "-k", "1"}), has("--mean with --variance"));
+  CHECK(read_bytes(folder / "db") == before);
+}
+
+TEST_CASE("three ranks give one answer, or one error", "[.][mpirun]") {
+  const LineOfItems line;
+  const char* launcher = std::getenv("ISOKERN_TEST_LAUNCHER");
+  REQUIRE(launcher != nullptr);
+  const Words call = line.search({"-k", "4"}, "m.npy", "v.npy");
+  const Outcome shared = run_isokern(call, launcher);
+  CHECK(shared.status == 0);
+  CHECK(shared.out == run_isokern(call).out);
+
+  std::string bytes = read_bytes(line.folder / "db");
+  bytes.back() ^= 1;
+  write_bytes(line.folder / "db", bytes);
+  const Outcome refused = run_isokern(call, launcher);
+  CHECK(refused.status == 2);
+  CHECK_THAT(refused.error, has("fail their checksum"));
+  CHECK(refused.error.find("checksum") == refused.error.rfind("checksum"));
+}
+
+}  // namespace
+}  // namespace test
