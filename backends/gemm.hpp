@@ -14,12 +14,11 @@ struct Rows {
   std::int64_t pitch;
 };
 
-/// Which factor is transposed. The second never is: Kokkos Kernels sums small products of that
-/// form atomically, so they would not repeat.
-enum class Product { a_b, a_transposed_b };
+enum class Product { a_b, a_transposed_b, a_b_transposed };
 
-/// Queues c = a b, or c = transpose(a) b, on `exec`. Before Kokkos Kernels 3.6 it waits unless that
-/// is the default instance. Every extent and pitch must fit an int, and none may be 0.
+/// Queues c = that product on `exec`; the bits repeat from run to run. Before Kokkos Kernels 3.6 it
+/// waits unless that is the default instance. Every extent and pitch must fit an int, and none may
+/// be 0.
 template <class Space, class T>
 void gemm(const Space& exec, Product product, const Rows<const T>& a, const Rows<const T>& b,
           const Rows<T>& c);

@@ -25,6 +25,8 @@ inline constexpr T infinity = std::numeric_limits<T>::infinity();
 template <class T>
 inline constexpr T not_a_number = std::numeric_limits<T>::quiet_NaN();
 
+inline constexpr double log_two = 0.69314718055994530942;
+
 /// With a NaN argument, min and max may return either one.
 template <class T>
 ISOKERN_INLINE T min(T a, T b) {
@@ -72,6 +74,37 @@ ISOKERN_INLINE T multiply_add(T a, T b, T c) {
 #endif
 }
 
+/// On a GPU these two take floats in a few instructions and no branch, to within a few units in the
+/// last place.
+template <class T>
+ISOKERN_INLINE T quick_quotient(T a, T b) {
+#ifdef __CUDA_ARCH__
+  if (std::is_same_v<T, float>) {
+    float quotient;
+    asm("div.full.f32 %0, %1, %2;"
+        : "=f"(quotient)
+        : "f"(static_cast<float>(a)), "f"(static_cast<float>(b)));
+    return quotient;
+  }
+#endif
+  return a / b;
+}
+
+/// 1 / (1 + e^-x). Where the exponential overflows this gives 0, never NaN.
+template <class T>
+ISOKERN_INLINE T quick_sigmoid(T x) {
+#ifdef __CUDA_ARCH__
+  if (std::is_same_v<T, float>) {
+    float value = static_cast<float>(x) * static_cast<float>(-1 / log_two);
+    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(value));
+    value += 1;
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+  }
+#endif
+  return 1 / (1 + std::exp(-x));
+}
+
 template <class Real>
 using BitsOf =
     std::conditional_t<sizeof(Real) == sizeof(std::uint32_t), std::uint32_t, std::uint64_t>;
@@ -98,8 +131,6 @@ struct Binade {
     return static_cast<int>(bit_cast<BitsOf<T>>(x) >> fraction_bits) - bias;
   }
 };
-
-inline constexpr double log_two = 0.69314718055994530942;
 
 /// The logarithm of a positive normal number, to within 2^-18 (1 + |log x|). It vectorises.
 template <class T>

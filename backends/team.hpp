@@ -5,14 +5,15 @@
 #include <type_traits>
 
 #include "backends/compiler.hpp"
+#include "backends/pack.hpp"
 #include "backends/traits.hpp"
 
 namespace isokern::backend {
 
-template <class Space>
+template <class Space, int Size = Traits<Space>::team_size>
 class Team {
  public:
-  static constexpr int size = Traits<Space>::team_size;
+  static constexpr int size = Size;
   using Member = typename Kokkos::TeamPolicy<Space>::member_type;
 
   ISOKERN_INLINE Team(std::int64_t index, const Member* member) : index_(index), member_(member) {}
@@ -89,14 +90,26 @@ ISOKERN_INLINE T gang_sum(T value) {
   return value;
 }
 
-/// The same over a power of two of neighbours that is known only at run time.
-template <class T>
-ISOKERN_INLINE T gang_sum(T value, [[maybe_unused]] int width) {
+/// Sums each value over `Width` neighbours in a gang, and gives the `lane`-th of them only the
+/// `lane`-th run of the sums, which takes far fewer exchanges. The whole gang must call.
+template <int Width, class T, int Count>
+ISOKERN_INLINE Pack<T, Count / Width> gang_sum_and_split(const Pack<T, Count>& values,
+                                                         [[maybe_unused]] int lane) {
+  if constexpr (Width == 1) {
+    return values;
+  } else {
+    const bool keeps_upper = (lane & Width / 2) != 0;
+    Pack<T, Count / 2> kept;
+    ISOKERN_UNROLL
+    for (int n = 0; n < Count / 2; ++n) {
+      kept[n] = keeps_upper ? values[n + Count / 2] : values[n];
 #ifdef __CUDA_ARCH__
-  for (int distance = width / 2; distance > 0; distance /= 2)
-    value += __shfl_xor_sync(whole_gang, value, distance);
+      kept[n] +=
+          __shfl_xor_sync(whole_gang, keeps_upper ? values[n] : values[n + Count / 2], Width / 2);
 #endif
-  return value;
+    }
+    return gang_sum_and_split<Width / 2>(kept, lane);
+  }
 }
 
 /// The value that thread `lane` of a gang holds. The whole gang must call.

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "cli/gaussian_files.hpp"
+#include "cli/network_on_backend.hpp"
 #include "cli/ranks.hpp"
 #include "isokern/smooth_options.hpp"
 
@@ -53,12 +54,35 @@ struct SearchArguments {
   std::string scores;
 };
 
+struct TrainArguments {
+  std::string data;
+  std::string model;
+  std::vector<int> hidden;
+  std::vector<int> gated;
+  std::vector<int> space_hidden;
+  io::ColumnChoice columns;
+  TrainOptions options;
+  TrainingLimits limits;
+  std::optional<std::int64_t> seed;
+  std::optional<double> validation;
+  std::optional<std::int64_t> networks;
+  std::string test;
+  bool resumes = false;
+};
+
+struct PredictArguments {
+  std::string model;
+  std::string data;
+};
+
 ExitStatus run_info(bool json);
 ExitStatus run_demo(bool json);
 ExitStatus run_compare(const CompareArguments& arguments, bool json);
 ExitStatus run_smooth(const SmoothArguments& arguments, bool json);
 ExitStatus run_index(const IndexArguments& arguments, bool json);
 ExitStatus run_search(const Ranks& ranks, const SearchArguments& arguments, bool json);
+ExitStatus run_train(const TrainArguments& arguments, bool json);
+ExitStatus run_predict(const PredictArguments& arguments, bool json);
 
 ExitStatus run_command_line(int argc, char** argv);
 

@@ -10,7 +10,7 @@
 
 namespace isokern::cli {
 
-/// Shows a percentage on standard error, if that is a terminal and the work is slow, and wipes it.
+/// Shows progress on standard error, if that is a terminal and the work is slow, and wipes it.
 class ProgressLine {
  public:
   explicit ProgressLine(std::string task) : task_(std::move(task)) {}
@@ -22,22 +22,23 @@ class ProgressLine {
 
   /// Empty without a terminal, which spares the library its waits.
   ProgressListener listener() {
-    if (isatty(STDERR_FILENO) == 0) return {};
-    return [this](double fraction) { show(fraction); };
+    if (!is_terminal_) return {};
+    return
+        [this](double fraction) { show(std::to_string(static_cast<int>(100 * fraction)) + "%"); };
+  }
+
+  void show(const std::string& news) {
+    if (!is_terminal_ || Clock::now() < next_) return;
+    next_ = Clock::now() + interval;
+    is_shown_ = true;
+    std::cerr << '\r' << task_ << ' ' << news << "\033[K" << std::flush;
   }
 
  private:
   using Clock = std::chrono::steady_clock;
   static constexpr std::chrono::milliseconds interval{200};
 
-  void show(double fraction) {
-    if (Clock::now() < next_) return;
-    next_ = Clock::now() + interval;
-    is_shown_ = true;
-    std::cerr << '\r' << task_ << ' ' << static_cast<int>(100 * fraction) << "%\033[K"
-              << std::flush;
-  }
-
+  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
   std::string task_;
   Clock::time_point next_ = Clock::now() + interval;
   bool is_shown_ = false;

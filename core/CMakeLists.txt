@@ -12,7 +12,14 @@ add_library(isokern
   src/layout/indices.cpp
   src/layout/sum.cpp
   src/layout/transform.cpp
+  src/network/network.cpp
   src/network/output_layer.cpp
+  src/network/patterns.cpp
+  src/network/plan.cpp
+  src/network/tiled_regimes.cpp
+  src/network/trainer.cpp
+  src/network/training_run.cpp
+  src/network/wide_regime.cpp
   src/primitives/checks.cpp
   src/primitives/tiling.cpp
   src/primitives/workspace.cpp

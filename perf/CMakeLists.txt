@@ -2,16 +2,26 @@ find_package(CLI11 CONFIG REQUIRED)
 find_path(ISOKERN_ARMADILLO_INCLUDE armadillo)
 
 # Kept from Kokkos, so that nvcc need not read these large headers.
-add_library(isokern_perf_host STATIC arguments.cpp armadillo_peer.cpp report.cpp script_peer.cpp
+add_library(isokern_perf_host STATIC arguments.cpp armadillo_peer.cpp fann_peer.cpp report.cpp script_peer.cpp
   smooth_peer.cpp)
-target_compile_definitions(isokern_perf_host PRIVATE
-  "ISOKERN_PEER_SCRIPTS=\"${CMAKE_CURRENT_SOURCE_DIR}/peers\"")
+file(CONFIGURE OUTPUT generated/peers.hpp
+  CONTENT "#pragma once\n#define ISOKERN_PEER_SCRIPTS \"${CMAKE_CURRENT_SOURCE_DIR}/peers\"\n")
+target_include_directories(isokern_perf_host PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 isokern_compiler_options(isokern_perf_host)
 target_link_libraries(isokern_perf_host PRIVATE isokern_headers isokern::io CLI11::CLI11
   nlohmann_json::nlohmann_json)
 if(ISOKERN_ARMADILLO_INCLUDE)
   target_include_directories(isokern_perf_host SYSTEM PRIVATE "${ISOKERN_ARMADILLO_INCLUDE}")
   target_compile_definitions(isokern_perf_host PRIVATE ISOKERN_HAS_ARMADILLO)
+endif()
+
+find_path(ISOKERN_FANN_INCLUDE floatfann.h)
+find_library(ISOKERN_FANN_LIBRARY floatfann)
+# A GPU's figures are not set against a CPU library's.
+if(ISOKERN_FANN_INCLUDE AND ISOKERN_FANN_LIBRARY AND NOT ISOKERN_BACKEND STREQUAL "CUDA")
+  target_include_directories(isokern_perf_host SYSTEM PRIVATE "${ISOKERN_FANN_INCLUDE}")
+  target_link_libraries(isokern_perf_host PRIVATE "${ISOKERN_FANN_LIBRARY}")
+  target_compile_definitions(isokern_perf_host PRIVATE ISOKERN_HAS_FANN)
 endif()
 
 add_executable(isokern-perf
@@ -26,6 +36,7 @@ add_executable(isokern-perf
   points.cpp
   score_cases.cpp
   search_cases.cpp
-  smooth_cases.cpp)
+  smooth_cases.cpp
+  training_cases.cpp)
 isokern_compiler_options(isokern-perf)
 target_link_libraries(isokern-perf PRIVATE isokern::isokern isokern_perf_host)

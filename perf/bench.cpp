@@ -56,10 +56,11 @@ void Bench::run(const Case& work) {
                      for (int i = 0; i < repeats; ++i) work.run();
                    }) /
                    repeats;
+  const double whole_ms = std::exchange(measurement.ms, measurement.ms / work.steps);
   measurement.is_correct = work.check();
   if (work.workspace_bytes) {
     measurement.workspace_bytes = static_cast<double>(work.workspace_bytes());
-    measurement.setup_ms = std::max(first_ms - measurement.ms, 0.0);
+    measurement.setup_ms = std::max(first_ms - whole_ms, 0.0);
   }
   if (work.time_peer) {
     measurement.peer_ms = work.time_peer();

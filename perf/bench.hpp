@@ -30,6 +30,8 @@ struct Case {
   std::string peer{};
   /// Returns the peer's time.
   std::function<double()> time_peer{};
+  /// The epochs in a run. The time is that of one.
+  int steps = 1;
 };
 
 class Bench {
@@ -63,5 +65,6 @@ void run_smooth_cases(Bench& bench);
 void run_score_cases(Bench& bench);
 void run_search_cases(Bench& bench);
 void run_network_cases(Bench& bench);
+void run_training_cases(Bench& bench);
 
 }  // namespace isokern::perf

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "generated/peers.hpp"
 #include "isokern/detail/text.hpp"
 
 namespace isokern::perf {

@@ -191,7 +191,7 @@ void run_search_cases(Bench& bench) {
     cases.score_all("search.score");
     for (const int queries : {1, 64, 1024})
       cases.top("search.top." + std::to_string(queries), queries);
-    for (const int queries : {2, 4, 5, 8, 16, 17, 32, 33, 65, 128, 129, 256, 257, 512}) {
+    for (const int queries : {2, 3, 4, 7, 8, 16, 17, 32, 33, 65, 128, 129, 256, 257, 512}) {
       if (on_gpu || queries <= 16) cases.top("search.batch." + std::to_string(queries), queries);
     }
     for (const int queries : {1, 64})

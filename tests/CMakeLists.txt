@@ -7,13 +7,18 @@ endif()
 set(ISOKERN_TEST_DATA "${default_data}" CACHE PATH "Real inputs and expected results; optional")
 
 # Tests of files and of the program need no Kokkos, and so no nvcc.
-add_library(isokern_host_tests OBJECT io/images.cpp io/index_file.cpp io/npy.cpp support/files.cpp support/session.cpp)
-foreach(fixture index_v1)
+add_library(isokern_host_tests OBJECT io/csv.cpp io/images.cpp io/index_file.cpp io/model_file.cpp io/npy.cpp support/files.cpp support/session.cpp)
+# Saved files of each format version, compiled in so that the tests run from any folder.
+set(fixtures "#pragma once\n")
+foreach(fixture index_v1 model_v1)
   file(READ fixtures/${fixture}.safetensors digits HEX)
-  target_compile_definitions(isokern_host_tests PRIVATE "ISOKERN_FIXTURE_${fixture}=\"${digits}\"")
+  string(APPEND fixtures "#define ISOKERN_FIXTURE_${fixture} \"${digits}\"\n")
 endforeach()
+file(CONFIGURE OUTPUT generated/fixtures.hpp CONTENT "${fixtures}")
+target_include_directories(isokern_host_tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 if(ISOKERN_BUILD_PROGRAMS)
-  target_sources(isokern_host_tests PRIVATE cli/compare.cpp cli/program.cpp cli/search.cpp cli/smooth.cpp support/program.cpp)
+  target_sources(isokern_host_tests PRIVATE cli/compare.cpp cli/program.cpp cli/search.cpp cli/smooth.cpp
+    cli/train.cpp support/program.cpp)
   target_link_libraries(isokern_host_tests PRIVATE nlohmann_json::nlohmann_json)
 endif()
 set_source_files_properties(support/session.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -29,6 +34,7 @@ add_executable(isokern-tests
   layout/sums.cpp
   layout/transform.cpp
   network/output_layer.cpp
+  network/training.cpp
   primitives/conventions.cpp
   search/index.cpp
   search/score.cpp

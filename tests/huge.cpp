@@ -50,7 +50,7 @@ TEST_CASE("search reaches past 2^31 values, and survives a lack of memory", "[.]
   constexpr int64_t block = 1 << 16;
   isokern::GaussianIndex<float> index(ExecutionSpace(), dimension);
   const Buffer<float> ones(std::vector<float>(block * dimension, 1));
-  const Buffer<float> zeros(std::vector<float>(2 * dimension, 0));
+  const Buffer<float> zeros(std::vector<float>(8 * dimension, 0));
   index.reserve(size);
   while (index.size() + 1 < size) index.add(ones.matrix(block, dimension), ones.vector(block));
   index.add(zeros.matrix(1, dimension), ones.vector(1));
@@ -62,7 +62,7 @@ TEST_CASE("search reaches past 2^31 values, and survives a lack of memory", "[.]
       ones.data(), Kokkos::LayoutStride(too_many, 0));
   CHECK_THAT(error_of([&] { index.add(means, variances); }), has("memory ran out"));
 
-  for (const int64_t queries : {1, 2}) {
+  for (const int64_t queries : {1, 8}) {
     const Buffer<float> scores(queries * 3);
     const Buffer<int64_t> ids(queries * 3);
     index.search(zeros.matrix(queries, dimension), ones.vector(queries), scores.matrix(queries, 3),

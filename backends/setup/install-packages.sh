@@ -23,9 +23,15 @@ case ${1:-} in
   ) ;;
   bench) needs=(
     "libarmadillo-dev|Armadillo, if you want it timed beside compare"
+    "libfann-dev|FANN, if you want it timed beside training"
     "python3-numpy|NumPy, if you want it timed beside search"
   ) ;;
-  lint) needs=("clang-format|clang-format" "clang-tidy|clang-tidy" "shellcheck|ShellCheck") ;;
+  lint) needs=(
+    "clang-format|clang-format"
+    "clang-tidy|clang-tidy"
+    "shellcheck|ShellCheck"
+    "python3-venv|Python with venv, for Ruff and mypy"
+  ) ;;
   *)
     echo "usage: $0 build|bench|lint" >&2
     exit 2

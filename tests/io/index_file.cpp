@@ -1,5 +1,6 @@
 #include "isokern/io/index_file.hpp"
 
+#include "generated/fixtures.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 

@@ -113,7 +113,7 @@ TEMPLATE_TEST_CASE("search equals a full sort for awkward shapes, forms and layo
       if (kind != 1) items.log_weights = random.grid(size, 1, -9, 9).values;
       const bool is_diagonal = kind == 3 || (kind == 2 && random.below(2) == 0);
       const Given queries =
-          random_gaussians(random, random.below(2) == 0, random.pick(Extents{1, 2, 5, 17}),
+          random_gaussians(random, random.below(2) == 0, random.pick(Extents{1, 2, 9, 17}),
                            dimension, 1.5, 0, is_diagonal);
       const Placement& placement = random.pick(placements);
       const Score score = all_scores[random.below(kind < 2 ? 3 : 2)];
@@ -144,7 +144,7 @@ TEMPLATE_TEST_CASE("the screen drops no true result, whatever the scale and offs
           if (at / 24 % 2 == 0 && random.below(24) > 0)
             items.centres.values[at] = items.centres.values[at % 24];
         }
-        check_search<TestType>(items, random_gaussians(random, false, 4, 24, variance, offset), 20,
+        check_search<TestType>(items, random_gaussians(random, false, 9, 24, variance, offset), 20,
                                score);
       }
     }
@@ -161,7 +161,7 @@ TEST_CASE("extreme diagonal variances are summed in double", "[search]") {
 
 TEST_CASE("ties and sorted scores give the exact best k", "[search]") {
   Random random(54);
-  const Given queries = random_gaussians(random, false, 3, 4, 1);
+  const Given queries = random_gaussians(random, false, 8, 4, 1);
   const int64_t size = 70'001;
   const auto ids_with = [&](int64_t k, const auto& log_weight_of) {
     Given items{false, Grid(size, 4, 0.5), std::vector<double>(size, 1)};
@@ -284,6 +284,24 @@ TEST_CASE("a bad item or query is named, and leaves the index and the outputs as
   CHECK_THAT(search_refusal(good, {{}, Placed<char>(std::vector<char>(3)).vector()}),
              has("options.allowed has shape 3; expected 40"));
   CHECK(ids.values() == Extents(80, 7));
+
+  const Placed<int64_t> lone_ids(Grid(1, 2, 7));
+  const Placed<float> not_a_mean(Grid(1, 3, NAN));
+  const Placed<float> one(std::vector<float>{1});
+  CHECK_THAT(error_of([&] {
+               index.search(not_a_mean.matrix(), one.vector(), Placed<float>(Grid(1, 2)).matrix(),
+                            lone_ids.matrix());
+             }),
+             has("query_means(0, 0) is nan"));
+  CHECK(lone_ids.values() == Extents(2, 7));
+  const Placed<float> all(Grid(1, 40, 7));
+  CHECK_THAT(error_of([&] {
+               index.score(isokern::gaussians(Placed<float>(Grid(1, 3)).matrix(),
+                                              Placed<float>(std::vector<float>{0}).vector()),
+                           all.matrix());
+             }),
+             has("query_variances(0) is 0"));
+  CHECK(all.values() == std::vector<float>(40, 7));
 }
 
 TEST_CASE("an index holds d + 4 values an item, and keeps its workspace", "[search]") {

@@ -18,7 +18,7 @@ reference::Grid golden(const std::string& name);
 std::string read_bytes(const std::filesystem::path& file);
 void write_bytes(const std::filesystem::path& file, const std::string& bytes);
 
-/// CMake passes each file of tests/fixtures as a macro in hexadecimal, so the tests run anywhere.
+/// For the files of tests/fixtures, which generated/fixtures.hpp holds in hexadecimal.
 std::string from_hex(const std::string& digits);
 
 class ScratchFolder {

@@ -7,3 +7,4 @@
 #include "isokern/network.hpp"
 #include "isokern/search.hpp"
 #include "isokern/smooth.hpp"
+#include "isokern/trainer.hpp"

@@ -1,13 +1,17 @@
 add_library(isokern_io
+  csv.cpp
+  dataset.cpp
   files.cpp
   fits_header.cpp
   host_array.cpp
   image.cpp
   index_file.cpp
+  model_file.cpp
   npy.cpp
   npy_header.cpp
   preview.cpp
-  safetensors.cpp)
+  safetensors.cpp
+  text.cpp)
 add_library(isokern::io ALIAS isokern_io)
 isokern_compiler_options(isokern_io)
 target_link_libraries(isokern_io PUBLIC isokern_headers PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)

@@ -62,7 +62,7 @@ bool may_overlap_itself(const Shape& shape) {
 
 void Checks::fail(const std::string& argument, const std::string& found,
                   const std::string& expected) const {
-  const std::size_t name_length = std::min(argument.find_first_of("([ "), argument.size());
+  const std::size_t name_length = std::min(argument.find_first_of("( "), argument.size());
   throw Error("isokern::" + std::string(function_), argument.substr(0, name_length),
               argument.substr(name_length) + " " + found + "; expected " + expected);
 }

@@ -17,39 +17,41 @@ enum class ScoringTask {
   rescore,    ///< The screen's candidates get their scores.
 };
 
-template <class Space, class T>
-struct ScoringShape {
-  static constexpr int team_size = backend::Team<Space>::size;
-  static constexpr int lanes = backend::pack_lanes<Space, T>;
-  static constexpr int packs_at_once = 4;
-  static constexpr int most_rows = team_size > 1 ? team_size : 64;
-
-  /// Threads that share a row. It depends on the dimension alone, and so does the order of sums.
-  int sharers;
+template <class T>
+struct ScoringJob {
+  ScoringTask task;
+  ItemArrays<T> items;
+  QueryGroup<T> queries;
+  ItemRange range;
+  Matrix<T> scores;
+  bool is_wide;
   int team_rows;
-
-  explicit ScoringShape(std::int64_t dimension)
-      : sharers(static_cast<int>(backend::min<std::int64_t>(
-            backend::power_of_two_from(backend::divide_up(dimension, lanes * packs_at_once)),
-            backend::Traits<Space>::row_gang_size))),
-        team_rows(team_size > 1 ? backend::min(most_rows, 4 * team_size / sharers) : most_rows) {}
+  /// Teams for each query. Those of one block of rows run side by side, and so share it in cache.
+  int blocks;
 };
 
-template <class Space, class T, bool IsDiagonal>
-struct ExactScores {
+/// `Sharers` threads share a row. That must depend on the dimension alone, as the order of sums
+/// then does.
+template <class Space, class T, int Sharers, bool IsDiagonal, bool Rescores>
+struct ExactScores : ScoringJob<T> {
+  using Job = ScoringJob<T>;
+  using Job::blocks, Job::is_wide, Job::items, Job::queries, Job::range, Job::scores, Job::task,
+      Job::team_rows;
   using Team = backend::Team<Space>;
-  using Shape = ScoringShape<Space, T>;
-  static constexpr int resident_teams = IsDiagonal ? 3 : 5;
-  static constexpr int lanes = Shape::lanes;
-  static constexpr int at_once = Shape::packs_at_once;
+  static constexpr int resident_teams = IsDiagonal ? 3 : Rescores ? 4 : 5;
+  static constexpr int lanes = backend::pack_lanes<Space, T>;
+  static constexpr int at_once = 4;
+  static constexpr int step = Sharers * lanes;
+  static constexpr int rows_abreast = Team::size / Sharers;
+  static constexpr int most_rows = rows_abreast > 64 ? Team::size : 64;
   using Pack = backend::Pack<T, lanes>;
   using Sums = LaneSums<T, lanes, IsDiagonal>;
 
   struct Scratch {
     /// -1 for a row that is not wanted.
-    std::int64_t ids[Shape::most_rows];
-    T distances[Shape::most_rows];
-    double logarithms[IsDiagonal ? Shape::most_rows : 1];
+    std::int64_t ids[most_rows];
+    T distances[most_rows];
+    double logarithms[IsDiagonal ? most_rows : 1];
   };
 
   struct Scalars {
@@ -58,27 +60,18 @@ struct ExactScores {
     T length;
   };
 
-  ScoringTask task;
-  ItemArrays<T> items;
-  QueryGroup<T> queries;
-  ItemRange range;
-  Matrix<T> scores;
-  Shape shape;
-  bool is_wide;
-  /// Teams for each query. Those of one block of rows run side by side, and so share it in cache.
-  int blocks;
+  ISOKERN_INLINE int dimension() const { return static_cast<int>(items.dimension); }
 
   template <bool IsWhole>
   ISOKERN_INLINE Pack read(const T* row, int k) const {
-    const std::int64_t left = items.dimension - k;
+    const int left = dimension() - k;
     if (IsWhole || (is_wide && left >= lanes)) return backend::load_once<lanes>(row + k);
     return backend::load_some<lanes>(row, k, 1, left);
   }
 
   template <bool IsWhole>
   ISOKERN_INLINE void add_packs(Sums& sums, std::int64_t id, int query, int first) const {
-    const int step = shape.sharers * lanes;
-    const auto has = [&](int i) { return IsWhole || first + i * step < items.dimension; };
+    const auto has = [&](int i) { return IsWhole || first + i * step < dimension(); };
     Pack means[at_once];
     [[maybe_unused]] Pack variances[at_once];
     ISOKERN_UNROLL
@@ -104,30 +97,29 @@ struct ExactScores {
   }
 
   /// This thread's part of a row.
-  ISOKERN_INLINE RowSums sum_row(std::int64_t id, int query, int sharer) const {
-    const auto dimension = static_cast<int>(items.dimension);
-    const int step = shape.sharers * lanes;
-    RowSums total;
+  ISOKERN_INLINE RowSums<T> sum_row(std::int64_t id, int query, int sharer) const {
+    RowSums<T> total;
+    Sums sums;
+    int packs = 0;
     ISOKERN_NO_UNROLL
-    for (int chunk = sharer * lanes; chunk < dimension; chunk += Sums::most_packs * step) {
-      Sums sums;
-      const int end = backend::min(dimension, chunk + Sums::most_packs * step);
-      ISOKERN_NO_UNROLL
-      for (int k = chunk; k < end; k += at_once * step) {
-        if (is_wide && k + (at_once - 1) * step + lanes <= dimension) {
-          add_packs<true>(sums, id, query, k);
-        } else {
-          add_packs<false>(sums, id, query, k);
-        }
+    for (int k = sharer * lanes; k < dimension(); k += at_once * step) {
+      if (is_wide && k + (at_once - 1) * step + lanes <= dimension()) {
+        add_packs<true>(sums, id, query, k);
+      } else {
+        add_packs<false>(sums, id, query, k);
       }
-      sums.add_to(total);
+      packs += at_once;
+      if (packs % Sums::most_packs == 0 || k + at_once * step >= dimension()) {
+        sums.add_to(total);
+        sums = {};
+      }
     }
     return total;
   }
 
   /// For sums that T cannot hold.
-  ISOKERN_INLINE RowSums sum_in_double(std::int64_t id, int query, double& square) const {
-    RowSums sums;
+  ISOKERN_INLINE RowSums<double> sum_in_double(std::int64_t id, int query, double& square) const {
+    RowSums<double> sums;
     square = 0;
     ISOKERN_NO_UNROLL
     for (std::int64_t k = 0; k < items.dimension; ++k) {
@@ -150,73 +142,128 @@ struct ExactScores {
             queries.score == Score::posterior ? items.lengths[id] : 0};
   }
 
-  ISOKERN_INLINE T score_of(std::int64_t id, int query, const Scalars& item, RowSums sums) const {
+  ISOKERN_INLINE T score_of(std::int64_t id, int query, const Scalars& item,
+                            RowSums<double> sums) const {
     const QueryState<T>& asked = queries.states[query];
-    const auto dimension = static_cast<double>(items.dimension);
+
     double square = double{item.length} * item.length;
     if (!backend::is_finite(sums.distance + square) || (IsDiagonal && asked.has_extreme_variance))
       sums = sum_in_double(id, query, square);
     const double score =
-        IsDiagonal ? -(sums.distance + sums.logarithm + dimension * constant_of(queries.score)) / 2
-                   : unweighted_score(queries.score, {sums.distance, square, asked.square},
-                                      item.variance, asked.variance, dimension);
+        IsDiagonal
+            ? -(sums.distance + sums.logarithm + dimension() * constant_of(queries.score)) / 2
+            : unweighted_score(queries.score, {sums.distance, square, asked.square}, item.variance,
+                               asked.variance, dimension());
     return static_cast<T>(item.log_weight + score);
   }
 
   ISOKERN_INLINE std::int64_t id_at(int query, std::int64_t slot) const {
-    if (task == ScoringTask::rescore) return range.id(queries.candidates(query, slot).position);
+    if (Rescores) return range.id(queries.candidates(query, slot).position);
     return range.wants(slot) ? range.id(slot) : -1;
   }
 
   ISOKERN_INLINE void deliver(int query, std::int64_t slot, const Hit<T>& hit) const {
-    if (task == ScoringTask::write_all) {
-      scores(query, slot) = hit.score;
-    } else if (task == ScoringTask::rescore) {
+    if (Rescores) {
       queries.candidates(query, slot).score = hit.score;
+    } else if (task == ScoringTask::write_all) {
+      if (queries.states[query].is_valid) scores(query, slot) = hit.score;
     } else if (hit < queries.states[query].bar) {
       queries.propose(query, hit.score, slot);
     }
   }
 
+  /// Calls visit(i) for this thread's share of a block's rows, which on a GPU is one at most.
+  template <class Visit>
+  ISOKERN_INLINE static void for_own_rows(const Team& team, int rows, const Visit& visit) {
+    ISOKERN_UNROLL
+    for (int first = 0; first < most_rows; first += Team::size) {
+      if (first + team.rank() < rows) visit(first + team.rank(), first / Team::size);
+    }
+  }
+
   ISOKERN_INLINE void score_block(const Team& team, Scratch& scratch, int query, std::int64_t first,
                                   int rows) const {
-    for (int i = team.rank(); i < shape.team_rows; i += Team::size)
-      scratch.ids[i] = i < rows ? id_at(query, first + i) : -1;
     // Read now, so that the team does not wait for memory again at its end.
-    Scalars scalars = scalars_of(team.rank() < rows ? scratch.ids[team.rank()] : -1);
+    Scalars scalars[(most_rows + Team::size - 1) / Team::size];
+    for_own_rows(team, rows, [&](int i, int own) {
+      scalars[own] = scalars_of(scratch.ids[i] = id_at(query, first + i));
+    });
     team.barrier();
-    const int sharers = Team::size > 1 ? shape.sharers : 1;
-    const int sharer = team.rank() & (sharers - 1);
     ISOKERN_NO_UNROLL
-    for (int i = team.rank() / sharers; i < shape.team_rows; i += Team::size / sharers) {
-      const RowSums part = scratch.ids[i] < 0 ? RowSums{} : sum_row(scratch.ids[i], query, sharer);
-      const T distance = backend::gang_sum(static_cast<T>(part.distance), sharers);
-      const double logarithm = IsDiagonal ? backend::gang_sum(part.logarithm, sharers) : 0;
+    for (int top = 0; top < rows; top += rows_abreast) {
+      const int i = top + team.rank() / Sharers;
+      const int sharer = team.rank() % Sharers;
+      const std::int64_t id = i < rows ? scratch.ids[i] : -1;
+      const RowSums<T> part = id < 0 ? RowSums<T>{} : sum_row(id, query, sharer);
+      const T distance = backend::gang_sum<Sharers>(part.distance);
+      const double logarithm = IsDiagonal ? backend::gang_sum<Sharers>(part.logarithm) : 0;
       if (sharer == 0) scratch.distances[i] = distance;
       if (sharer == 0 && IsDiagonal) scratch.logarithms[i] = logarithm;
       team.barrier();
     }
-    for (int i = team.rank(); i < rows; i += Team::size) {
+    for_own_rows(team, rows, [&](int i, int own) {
       Hit<T> hit{scratch.ids[i]};
-      if (i != team.rank()) scalars = scalars_of(hit.id);
       if (hit.id >= 0)
-        hit.score = score_of(hit.id, query, scalars,
+        hit.score = score_of(hit.id, query, scalars[own],
                              {scratch.distances[i], IsDiagonal ? scratch.logarithms[i] : 0});
       deliver(query, first + i, hit);
-    }
+    });
   }
 
   ISOKERN_INLINE void operator()(const Team& team, Scratch& scratch) const {
-    const auto index = static_cast<int>(team.index());
-    const int query = index % queries.count;
-    const std::int64_t count =
-        task == ScoringTask::rescore ? queries.states[query].candidates : range.count;
-    const std::int64_t rows = shape.team_rows;
+    const auto index = static_cast<unsigned>(team.index());
+    const unsigned block = queries.count == 1 ? index : index / queries.count;
+    const auto query = static_cast<int>(index - block * queries.count);
+    const std::int64_t count = Rescores ? queries.states[query].candidates : range.count;
     ISOKERN_NO_UNROLL
-    for (std::int64_t first = index / queries.count * rows; first < count; first += blocks * rows) {
-      score_block(team, scratch, query, first, static_cast<int>(backend::min(rows, count - first)));
+    for (std::int64_t first = std::int64_t{block} * team_rows; first < count;
+         first += std::int64_t{blocks} * team_rows) {
+      score_block(team, scratch, query, first,
+                  static_cast<int>(backend::min<std::int64_t>(team_rows, count - first)));
+      if (!Rescores) break;
     }
   }
 };
+
+template <class Kernel, class Space, class T>
+void launch_exact_scores(const Space& exec, ScoringJob<T> job) {
+  constexpr std::int64_t teams_to_fill = 4096;
+  const std::int64_t queries = job.queries.count;
+  // A small job is bound by latency, so its teams take one turn each.
+  const bool is_small = backend::Team<Space>::size > 1 &&
+                        job.range.count * queries < teams_to_fill * Kernel::rows_abreast;
+  job.team_rows = is_small ? Kernel::rows_abreast : Kernel::most_rows;
+  std::int64_t blocks = backend::divide_up(job.range.count, job.team_rows);
+  // Only the device knows how many candidates there are, so a fixed number of teams share them.
+  if (job.task == ScoringTask::rescore) blocks = backend::min(blocks, teams_to_fill / queries);
+  job.blocks = static_cast<int>(blocks);
+  backend::for_each_team(exec, "isokern::search::exact_scores", blocks * queries, Kernel{job});
+}
+
+/// The range may have 2^28 positions.
+template <class Space, class T>
+void score_exactly(const Space& exec, ScoringTask task, const ItemArrays<T>& items,
+                   const QueryGroup<T>& queries, const ItemRange& range,
+                   const Matrix<T>& scores = {}) {
+  const ScoringJob<T> job{task,    items,
+                          queries, range,
+                          scores,  backend::allows_wide_access<Space>(items.means, items.dimension),
+                          0,       0};
+  const auto launch_with = [&](auto shared_by) {
+    constexpr int sharers = decltype(shared_by)::value;
+    if (queries.variances.rows > 0)
+      return launch_exact_scores<ExactScores<Space, T, sharers, true, false>>(exec, job);
+    if (task == ScoringTask::rescore)
+      return launch_exact_scores<ExactScores<Space, T, sharers, false, true>>(exec, job);
+    launch_exact_scores<ExactScores<Space, T, sharers, false, false>>(exec, job);
+  };
+  constexpr int for_long_rows = backend::Traits<Space>::row_gang_size;
+  constexpr int for_short_rows = for_long_rows > 2 ? 2 : for_long_rows;
+  if (items.dimension > for_long_rows * backend::pack_lanes<Space, T>) {
+    launch_with(std::integral_constant<int, for_long_rows>());
+  } else {
+    launch_with(std::integral_constant<int, for_short_rows>());
+  }
+}
 
 }  // namespace isokern::detail

@@ -13,7 +13,7 @@ namespace isokern {
 namespace detail {
 namespace {
 
-constexpr std::int64_t dimension_limit = 1 << 20;
+constexpr std::int64_t dimension_limit = 1 << 16;
 
 std::int64_t checked_dimension(std::int64_t dimension) {
   if (dimension < 1 || dimension > dimension_limit) {
@@ -94,8 +94,8 @@ struct GaussianIndex<T, Space>::State {
     const detail::Argument flags = detail::flags_argument(allowed);
     if (asked.allowed) checks.extents(flags, store.size(), "one for each item");
     checks.separate(outputs, detail::Arguments{flags});
-    parameters.check_moments();
-    return {exec,    store, queries, asked.score, allowed, workspace, options.workspace_limit,
+    return {exec,        checks,  store,     queries,
+            asked.score, allowed, workspace, options.workspace_limit,
             listener};
   }
 };

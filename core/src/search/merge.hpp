@@ -28,7 +28,7 @@ struct MergeCandidates {
   using Team = backend::Team<Space>;
   static constexpr int resident_teams = 2;
   static constexpr int scratch_hits = 2048;
-  static constexpr int at_once = 8;
+  static constexpr int at_once = Team::size > 1 ? 16 : 1;
 
   struct Scratch {
     Hit<T> hits[scratch_hits];
@@ -44,24 +44,37 @@ struct MergeCandidates {
     return backend::power_of_two_from(k + backend::max<std::int64_t>(k, 384));
   }
 
-  /// A score that k candidates reach: the k-th greatest of the threads' own greatest. It takes no
-  /// sorting, and leaves little more than k of them.
+  /// A score that k candidates reach: the k-th greatest among the greatest of each of many groups.
+  /// It takes no sorting, and leaves little more than k of them.
   ISOKERN_INLINE T floor_of(const Team& team, const Candidate<T>* candidates, int count) const {
     using Key = ScoreKey<T>;
-    if (k > Team::size || count < 2 * Team::size) return -backend::infinity<T>;
-    T greatest = -backend::infinity<T>;
+    if (2 * k > at_once * Team::size || count < 2 * backend::max(k, int{Team::size}))
+      return -backend::infinity<T>;
+    typename Key::Bits greatest[at_once];
+    ISOKERN_UNROLL
+    for (auto& key : greatest) key = Key::of(-backend::infinity<T>);
     for (int first = team.rank(); first < count; first += at_once * Team::size) {
-      T scores[at_once];
       ISOKERN_UNROLL
-      for (int i = 0; i < at_once; ++i)
-        scores[i] =
-            candidates[first + i * Team::size < count ? first + i * Team::size : first].score;
-      ISOKERN_UNROLL
-      for (const T score : scores) greatest = score > greatest ? score : greatest;
+      for (int i = 0; i < at_once; ++i) {
+        const T score = first + i * Team::size < count ? candidates[first + i * Team::size].score
+                                                       : -backend::infinity<T>;
+        if (!backend::is_nan(score)) greatest[i] = backend::max(greatest[i], Key::of(score));
+      }
     }
+    const int groups = 2 * k <= Team::size ? 1 : at_once;
+    ISOKERN_UNROLL
+    for (const auto key : greatest)
+      greatest[0] = groups == 1 ? backend::max(greatest[0], key) : greatest[0];
     typename Key::Bits floor = 0;
+    ISOKERN_NO_UNROLL
     for (auto bit = Key::sign; bit != 0; bit /= 2) {
-      if (team.count(Key::of(greatest) >= (floor | bit)) >= k) floor |= bit;
+      int reaching = 0;
+      ISOKERN_UNROLL
+      for (int i = 0; i < at_once; ++i) {
+        if (i == groups) break;
+        reaching += team.count(greatest[i] >= (floor | bit));
+      }
+      if (reaching >= k) floor |= bit;
     }
     return Key::score(floor);
   }
@@ -86,9 +99,13 @@ struct MergeCandidates {
     const auto room = static_cast<int>(queries.hits.columns);
     Hit<T>* const hits = room <= scratch_hits ? scratch.hits : kept;
     for (int i = team.rank(); hits != kept && i < state.hits; i += Team::size) hits[i] = kept[i];
-    if (team.rank() == 0) scratch.count = state.hits;
     Hit<T> bar = state.bar;
     const T floor = floor_of(team, candidates, count);
+    // Old hits below the floor would only lengthen the sort.
+    int above_floor = 0;
+    for (int i = team.rank(); i - team.rank() < state.hits; i += Team::size)
+      above_floor += team.count(i < state.hits && hits[i].score >= floor);
+    if (team.rank() == 0) scratch.count = above_floor;
     team.barrier();
 
     for (int first = team.rank(); first - team.rank() < count; first += at_once * Team::size) {
@@ -96,11 +113,22 @@ struct MergeCandidates {
       ISOKERN_UNROLL
       for (int i = 0; i < at_once; ++i)
         read[i] = candidates[backend::min(first + i * Team::size, count - 1)];
+      unsigned passing = 0;
       ISOKERN_UNROLL
-      for (int i = 0; i < at_once; ++i) {
-        const Hit<T> hit{range.id(read[i].position), read[i].score};
+      for (int i = 0; i < at_once; ++i)
+        passing |= first + i * Team::size < count && read[i].score >= backend::max(floor, bar.score)
+                       ? 1U << i
+                       : 0;
+      // Each round takes one from every thread that has any, so there is always room for it.
+      while (team.any(passing != 0)) {
+        const unsigned lowest = passing & -passing;
+        Candidate<T> next{-backend::infinity<T>, 0};
+        ISOKERN_UNROLL
+        for (int i = 0; i < at_once; ++i) next = lowest == 1U << i ? read[i] : next;
+        passing -= lowest;
+        const Hit<T> hit{range.id(next.position), next.score};
         int slot = 0;
-        if (first + i * Team::size < count && hit.score >= floor && hit < bar) {
+        if (hit < bar) {
           slot = team.take(scratch.count);
           hits[slot] = hit;
         }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "core/src/primitives/ordered_reduce.hpp"
 #include "core/src/search/parameters.hpp"
 #include "core/src/search/screen.hpp"
 
@@ -28,6 +29,7 @@ struct PrepareQueries {
     double centred_square = 0;
     double along_origin = 0;
     int extremes = 0;
+    int faults = 0;
     for (std::int64_t k = item % gang; k < group.means.columns; k += gang) {
       const bool is_real = k < items.dimension && !is_padding;
       const Moments<T> asked = is_real ? Moments<T>::at(batch, first + query, k) : Moments<T>{};
@@ -36,6 +38,7 @@ struct PrepareQueries {
       square += double{asked.mean} * asked.mean;
       extremes +=
           is_real && (asked.variance < least_plain || asked.variance > greatest_plain) ? 1 : 0;
+      faults += is_real && !asked.is_valid() ? 1 : 0;
       if (k >= group.centred.rows) continue;
       const T centred = is_real ? asked.mean - items.origin[k] : 0;
       group.centred(k, query) = centred;
@@ -45,6 +48,7 @@ struct PrepareQueries {
     QueryState<T> state{};
     state.square = backend::gang_sum<gang>(square);
     state.has_extreme_variance = backend::gang_sum<gang>(extremes) > 0;
+    state.is_valid = backend::gang_sum<gang>(faults) == 0;
     prepare_screen(state, backend::gang_sum<gang>(centred_square),
                    backend::gang_sum<gang>(along_origin), static_cast<double>(items.dimension));
     if (item % gang != 0 || is_padding) return;
@@ -55,17 +59,22 @@ struct PrepareQueries {
 
 template <class T>
 struct DeliverHits {
+  using Result = First;
   QueryGroup<T> group;
   std::int64_t first;
   Matrix<T> scores;
   Matrix<std::int64_t> ids;
 
-  ISOKERN_INLINE void operator()(std::int64_t item) const {
-    const std::int64_t query = item / ids.columns;
-    const std::int64_t place = item % ids.columns;
-    const Hit<T> hit = place < group.states[query].hits ? group.hits(query, place) : Hit<T>{};
-    scores(first + query, place) = hit.score;
-    ids(first + query, place) = hit.id;
+  ISOKERN_INLINE First operator()(backend::Share share) const {
+    for (std::int64_t item = share.first; item < share.last; item += share.step) {
+      const std::int64_t query = item / ids.columns;
+      const std::int64_t place = item % ids.columns;
+      if (!group.states[query].is_valid) return {first + query};
+      const Hit<T> hit = place < group.states[query].hits ? group.hits(query, place) : Hit<T>{};
+      scores(first + query, place) = hit.score;
+      ids(first + query, place) = hit.id;
+    }
+    return {};
   }
 };
 

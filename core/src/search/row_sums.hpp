@@ -10,12 +10,13 @@ namespace isokern::detail {
 
 /// The sum of squared differences, each over its variance if those are diagonal; and then the sum
 /// of the variances' logarithms.
+template <class T>
 struct RowSums {
-  double distance = 0;
+  T distance = 0;
   double logarithm = 0;
 };
 
-/// Takes up to 16 packs. A longer row takes several, so the error does not grow with its length.
+/// Takes up to 16 packs. A longer row takes several, so the error grows little with its length.
 template <class T, int Lanes, bool IsDiagonal>
 class LaneSums {
   using Pack = backend::Pack<T, Lanes>;
@@ -39,13 +40,14 @@ class LaneSums {
     for (int lane = 0; lane < Lanes; ++lane) {
       const T difference = mean[lane] - query_mean[lane];
       const T s = query_variance[lane] == 0 ? T{1} : query_variance[lane] + variance[lane];
-      distance_[lane] = backend::multiply_add(difference, difference / s, distance_[lane]);
+      distance_[lane] = backend::multiply_add(difference, backend::quick_quotient(difference, s),
+                                              distance_[lane]);
       mantissa_[lane] *= Binade::mantissa(s);
       exponent_[lane] += Binade::exponent(s);
     }
   }
 
-  ISOKERN_INLINE void add_to(RowSums& sums) const {
+  ISOKERN_INLINE void add_to(RowSums<T>& sums) const {
     sums.distance += backend::lane_sum(distance_);
     if (!IsDiagonal) return;
     double product = 1;

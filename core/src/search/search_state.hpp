@@ -58,6 +58,7 @@ struct QueryState {
   T error;
   /// Whether a sum of variances might leave the normal range.
   bool has_extreme_variance;
+  bool is_valid;
   int hits;
   int candidates;
 };

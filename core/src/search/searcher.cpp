@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <vector>
 
 #include "backends/gemm.hpp"
@@ -20,11 +19,6 @@
 namespace isokern::detail {
 namespace {
 
-inline long knob(const char* name, long value) {
-  const char* text = std::getenv(name);
-  return text ? std::atol(text) : value;
-}  // KNOB
-
 constexpr std::int64_t most_queries_together = 256;
 
 struct Stages {
@@ -33,9 +27,10 @@ struct Stages {
   std::int64_t first_stride = 1;
 
   Stages(std::int64_t items, std::int64_t k, bool screens) {
-    const double most_growth = screens ? knob("GB", 64) : knob("GS", 64);
-    const double thinning = static_cast<double>(items) /
-                            static_cast<double>(std::max<std::int64_t>(knob("F", 1024), 4 * k));
+    // A lone query pays for each stage's launches, and a batch for each candidate.
+    const double most_growth = screens ? 64 : 512;
+    const std::int64_t first_sample = std::max<std::int64_t>(screens ? 1024 : 8192, 4 * k);
+    const double thinning = static_cast<double>(items) / static_cast<double>(first_sample);
     if (thinning < 2) return;
     const int steps = static_cast<int>(std::ceil(std::log(thinning) / std::log(most_growth)));
     growth = static_cast<std::int64_t>(std::ceil(std::pow(thinning, 1.0 / steps))) | 1;
@@ -72,9 +67,14 @@ class GroupSearch {
   std::int64_t count() const { return group_.count; }
 
   void write_all(const Matrix<T>& scores) const {
-    score_exactly(
-        ScoringTask::write_all, {0, call_.store.size(), 1, 0, 0, call_.allowed},
-        {&scores(first_, 0), count(), scores.columns, scores.row_stride, scores.column_stride});
+    constexpr std::int64_t most_positions = 1 << 28;
+    for (std::int64_t first = 0; first < scores.columns; first += most_positions) {
+      const ItemRange range{first,        std::min(most_positions, scores.columns - first), 1, 0, 0,
+                            call_.allowed};
+      score_exactly(call_.exec, ScoringTask::write_all, items_, group_, range,
+                    Matrix<T>{&scores(first_, first), count(), range.count, scores.row_stride,
+                              scores.column_stride});
+    }
   }
 
   /// Calls report(fraction) after each tile.
@@ -103,9 +103,10 @@ class GroupSearch {
     }
   }
 
-  void deliver(const Matrix<T>& scores, const Matrix<std::int64_t>& ids) const {
-    backend::for_each(call_.exec, "isokern::search::deliver_hits", count() * ids.columns,
-                      DeliverHits<T>{group_, first_, scores, ids});
+  /// Waits, and returns the first invalid query, whose results it leaves unwritten.
+  First deliver(const Matrix<T>& scores, const Matrix<std::int64_t>& ids) const {
+    return ordered_reduce(call_.exec, "isokern::search::deliver_hits", count() * ids.columns,
+                          sizeof(Hit<T>), DeliverHits<T>{group_, first_, scores, ids});
   }
 
  private:
@@ -114,7 +115,7 @@ class GroupSearch {
   /// Shapes the arrays for so many queries, and returns how many items a tile can then hold.
   std::int64_t lay_out(std::int64_t count) {
     const std::int64_t pitch = backend::divide_up(items_.dimension, lanes) * lanes;
-    const bool screens = count > 1 && k_ > 0 && !is_diagonal_;
+    const bool screens = count >= Traits::least_screened_queries && k_ > 0 && !is_diagonal_;
     const std::int64_t padded = std::max<std::int64_t>(
         lanes,
         std::min(backend::power_of_two_from(count),
@@ -148,26 +149,6 @@ class GroupSearch {
     return fitting;
   }
 
-  void score_exactly(ScoringTask task, const ItemRange& range, const Matrix<T>& scores = {}) const {
-    const ScoringShape<Space, T> shape(items_.dimension);
-    // Only the device knows how many candidates there are, so a fixed number of teams share them.
-    const std::int64_t most_teams =
-        task == ScoringTask::rescore ? knob("RT", 4096) : std::int64_t{1} << 30;
-    const auto blocks = static_cast<int>(
-        std::min(backend::divide_up(range.count, shape.team_rows), most_teams / count()));
-    const bool is_wide = backend::allows_wide_access<Space>(items_.means, items_.dimension);
-    const auto launch = [&](const auto& kernel) {
-      backend::for_each_team(call_.exec, "isokern::search::exact_scores", blocks * count(), kernel);
-    };
-    if (is_diagonal_) {
-      launch(
-          ExactScores<Space, T, true>{task, items_, group_, range, scores, shape, is_wide, blocks});
-    } else {
-      launch(ExactScores<Space, T, false>{task, items_, group_, range, scores, shape, is_wide,
-                                          blocks});
-    }
-  }
-
   void screen(const ItemRange& range) const {
     const std::int64_t dimension = items_.dimension;
     const std::int64_t columns = products_.columns;
@@ -190,7 +171,8 @@ class GroupSearch {
 
   void select_from(const ItemRange& range, bool screens) const {
     if (screens) screen(range);
-    score_exactly(screens ? ScoringTask::rescore : ScoringTask::propose, range);
+    score_exactly(call_.exec, screens ? ScoringTask::rescore : ScoringTask::propose, items_, group_,
+                  range);
     backend::for_each_team(call_.exec, "isokern::search::merge", count(),
                            Merge{group_, range, static_cast<int>(k_)});
   }
@@ -209,18 +191,25 @@ class GroupSearch {
 template <class Space, class T>
 void Searcher<Space, T>::write_all(const Matrix<T>& scores) const {
   const Progress<Space> progress(exec, listener, 1);
+  const Parameters<Space, T> parameters{exec, checks, queries, Role::queries};
+  if (scores.rows > 1) parameters.check_moments();
   for (std::int64_t first = 0; first < scores.rows && scores.columns > 0;) {
     const GroupSearch<Space, T> group(*this, first, 0);
     group.write_all(scores);
     first += group.count();
     progress.report(static_cast<double>(first) / static_cast<double>(scores.rows));
   }
+  // Nothing is written for an invalid query, so a lone one is checked afterwards, which waits less.
+  if (scores.rows == 1) parameters.check_moments();
 }
 
 template <class Space, class T>
 void Searcher<Space, T>::write_best(const Matrix<T>& scores,
                                     const Matrix<std::int64_t>& ids) const {
   const Progress<Space> progress(exec, listener, 1);
+  // A lone query is checked as it is searched, which spares it a wait.
+  const Parameters<Space, T> parameters{exec, checks, queries, Role::queries};
+  if (ids.rows > 1 || ids.columns == 0) parameters.check_moments();
   const std::int64_t k = std::min(ids.columns, store.size());
   for (std::int64_t first = 0; first < ids.rows && ids.columns > 0;) {
     const GroupSearch<Space, T> group(*this, first, k);
@@ -229,7 +218,8 @@ void Searcher<Space, T>::write_best(const Matrix<T>& scores,
                       static_cast<double>(ids.rows));
     };
     if (k > 0) group.select(report);
-    group.deliver(scores, ids);
+    const First invalid = group.deliver(scores, ids);
+    if (invalid.found()) parameters.fail_at(invalid.position);
     first += group.count();
   }
 }

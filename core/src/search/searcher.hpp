@@ -7,10 +7,11 @@
 
 namespace isokern::detail {
 
-/// One call's queries against an index's items. All its arguments have been checked.
+/// One call's queries against an index's items. All but the queries' values have been checked.
 template <class Space, class T>
 struct Searcher {
   const Space& exec;
+  const Checks& checks;
   const ItemStore<Space, T>& store;
   const Batch<T>& queries;
   Score score;

@@ -1,0 +1,213 @@
+#include "cli/flags.hpp"
+
+#include <charconv>
+
+#include "cli/choices.hpp"
+
+namespace isokern::cli {
+namespace {
+
+/// An option that takes one of a few words, each standing for a value.
+template <class Value>
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, Value& value,
+                        const std::string& help) {
+  const Choices<Value> choices = choices_of(value);
+  std::vector<std::string> words;
+  words.reserve(choices.size());
+  for (const auto& choice : choices) words.push_back(choice.first);
+  const auto choose = [&value, choices](const std::string& word) {
+    for (const auto& choice : choices) {
+      if (choice.first == word) value = choice.second;
+    }
+  };
+  return command.add_option_function<std::string>(flag, choose, help)
+      ->check(CLI::IsMember(words))
+      ->default_str(word_for(value));
+}
+
+/// CLI11 would read 010 as eight, and clamp a number that is too large.
+std::string check_whole_number(std::string& text) {
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size())
+    return text + " is not a whole number below 2^63";
+  text = std::to_string(number);
+  return "";
+}
+
+void add_gaussian_options(CLI::App& command, GaussianFiles& files) {
+  auto* mean = command.add_option("--mean", files.mean, "Means, n x d, in an .npy file");
+  auto* variance =
+      command.add_option("--variance", files.variance, "Variances: n, n x d, or one for all");
+  auto* a = command.add_option("--a", files.a, "In their place: -1 / (2 variance)");
+  auto* b = command.add_option("--b", files.b, "and mean / variance");
+  mean->needs(variance)->excludes(a, b);
+  variance->needs(mean);
+  a->needs(b);
+  b->needs(a);
+  command.callback([=] {
+    if (mean->empty() && a->empty())
+      throw CLI::RequiredError("--mean with --variance, or --a with --b,");
+  });
+}
+
+}  // namespace
+
+void add_options(CLI::App& command, CompareArguments& arguments) {
+  command.add_option("actual", arguments.actual, "An .npy file")->required();
+  command.add_option("expected", arguments.expected, "The .npy file that it should match")
+      ->required();
+  command.add_option("--abs", arguments.abs, "Absolute tolerance; alone, the absolute rule");
+  auto* rel =
+      command.add_option("--rel", arguments.rel, "Relative tolerance; alone, the relative rule");
+  auto* rule = command
+                   .add_option("--rule", arguments.rule,
+                               "How the two combine (default: either, abs 1e-8, rel 1e-5)")
+                   ->check(CLI::IsMember({"either", "both", "numpy"}));
+  command.add_option("--ulp", arguments.ulps, "Most representable values apart")
+      ->transform(CLI::Validator(check_whole_number, ""))
+      ->excludes(rel, rule);
+  command.add_flag("--equal-nan", arguments.equal_nan, "Let two NaNs pass");
+}
+
+void add_options(CLI::App& command, SmoothArguments& arguments) {
+  SmoothOptions& options = arguments.options;
+  const CLI::Validator whole_number(check_whole_number, "");
+  command.add_option("input", arguments.input, "The image: FITS or .npy")->required();
+  command.add_option("output", arguments.output, "Where to write the result")->required();
+  auto* counts =
+      command.add_option("--counts", options.counts, "Counts that each kernel must hold");
+  auto* greatest =
+      command.add_option("--max-radius", options.max_radius, "Greatest radius, in pixels");
+  auto* least =
+      command.add_option("--min-radius", options.min_radius, "Least radius")->capture_default_str();
+  auto* radii = command
+                    .add_option("--radii", options.radius_count,
+                                "How many radii to try (default: steps of 1)")
+                    ->transform(whole_number)
+                    ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
+  add_choice(command, "--spacing", options.spacing, "How those radii are spaced")->needs(radii);
+  add_choice(command, "--kernel", options.kernel, "The kernel's profile");
+  add_choice(command, "--sampling", options.sampling,
+             "ciao samples the profile as dmimgadapt does");
+  add_choice(command, "--edges", options.edges, "clip keeps the flux; drop is HeCBench's rule");
+  command.add_option("--hdu", arguments.hdu, "The input's HDU, from 0 (default: its first image)")
+      ->transform(whole_number);
+  command.add_option("--mask", arguments.mask, "An image that is 0 where pixels are left out");
+  command.add_option("--exposure", arguments.exposure,
+                     "An exposure map; the result is then a rate");
+  command.add_flag_callback(
+      "--no-norm", [&] { options.normalize = false; },
+      "Take plain means, which do not keep the flux");
+  auto* given = command
+                    .add_option("--use-radius-map", arguments.given_radii,
+                                "Take each pixel's radius from this image")
+                    ->excludes(counts, greatest, least, radii);
+  command.add_option("--radius-map", arguments.radius_map, "Also write each pixel's radius here");
+  command.add_option("--norm-map", arguments.norm_map, "Also write the norm map here");
+  command.add_option("--sum-map", arguments.sum_map,
+                     "Also write the counts under each kernel here");
+  command.add_option("--preview", arguments.preview,
+                     "Draw input, result and radii in this PNG file");
+  command.callback([=] {
+    for (const CLI::Option* option : {counts, greatest}) {
+      if (option->empty() && given->empty()) throw CLI::RequiredError(option->get_name());
+    }
+  });
+}
+
+void add_options(CLI::App& command, IndexArguments& arguments) {
+  command.add_option("database", arguments.database, "The index file to write")->required();
+  add_gaussian_options(command, arguments.items);
+  command.add_option("--log-weight", arguments.items.log_weight, "Log weights, n (default: 0)");
+  command.add_flag("--append", arguments.appends,
+                   "Add to the file's items in place of replacing them");
+}
+
+void add_options(CLI::App& command, SearchArguments& arguments) {
+  constexpr std::int64_t greatest_k = 1 << 28;
+  command.add_option("database", arguments.database, "An index file")->required();
+  add_gaussian_options(command, arguments.queries);
+  command.add_option("-k", arguments.k, "How many items to find for each query")
+      ->required()
+      ->transform(CLI::Validator(check_whole_number, ""))
+      ->check(CLI::Range(std::int64_t{1}, greatest_k).description(""));
+  add_choice(command, "--score", arguments.score, "What to rank by");
+  command.add_option("--allowed", arguments.allowed,
+                     "The only ids that may be found, in an .npy file");
+  command.add_option("--ids", arguments.ids, "Write the ids to this .npy file");
+  command.add_option("--scores", arguments.scores, "Write the scores to this .npy file");
+}
+
+void add_options(CLI::App& command, TrainArguments& arguments) {
+  const CLI::Validator whole_number(check_whole_number, "");
+  const auto add_list = [&](const char* flag, std::vector<int>& values, const char* help) {
+    return command.add_option(flag, values, help)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->transform(whole_number);
+  };
+  constexpr std::int64_t most_networks = 1 << 15;
+  TrainOptions& options = arguments.options;
+  command.add_option("data", arguments.data, "The table, a CSV file")->required();
+  command.add_option("model", arguments.model, "Where to save the model")->required();
+  const auto* hidden = add_list("--hidden", arguments.hidden,
+                                "Widths of the hidden layers, such as 30,10; 0 for none");
+  add_list("--gated", arguments.gated, "Layers to gate, from 1 for the first hidden one");
+  add_list("--space-hidden", arguments.space_hidden,
+           "Hidden widths of the network that gives the gates");
+  command.add_option("--target", arguments.columns.target,
+                     "The column to predict, by name or from 1 (default: the last)");
+  command
+      .add_option("--ignore", arguments.columns.ignored, "A column to leave out; may be repeated")
+      ->allow_extra_args(false);
+  command
+      .add_option_function<std::string>(
+          "--task",
+          [&](const std::string& word) {
+            arguments.columns.task = word == "classify" ? io::Task::classify : io::Task::regress;
+          },
+          "Overrides the guess from the target's values")
+      ->check(CLI::IsMember({"classify", "regress"}));
+  command.add_option("--epochs", arguments.limits.epochs, "The most that this call runs")
+      ->transform(whole_number)
+      ->capture_default_str();
+  command.add_option("--goal", arguments.limits.goal, "The error to stop at")
+      ->capture_default_str();
+  command
+      .add_option("--seed", arguments.seed, "For the weights and the validation rows (default: 0)")
+      ->transform(whole_number);
+  command.add_option("--validation", arguments.validation,
+                     "The share of rows to hold out (default: 0, or 0.2 with --networks)");
+  command
+      .add_option("--networks", arguments.networks,
+                  "Train so many, with rising seeds, and keep the best")
+      ->transform(whole_number)
+      ->check(CLI::Range(std::int64_t{1}, most_networks).description(""));
+  command
+      .add_option("--patience", options.patience,
+                  "Epochs to wait for a better validation error; 0 for ever")
+      ->transform(whole_number)
+      ->capture_default_str();
+  command.add_option("--step", options.step, "Each weight's first step")->capture_default_str();
+  command.add_option("--up", options.up, "The factor by which a step grows")->capture_default_str();
+  command.add_option("--down", options.down, "The factor by which it shrinks")
+      ->capture_default_str();
+  command.add_option("--momentum", options.momentum, "The share of the last move that goes on")
+      ->capture_default_str();
+  command.add_option("--test", arguments.test, "A further table to report on");
+  command.add_flag("--resume", arguments.resumes, "Go on from the saved model, with the same data");
+  command.callback([hidden, &arguments] {
+    if (hidden->empty() && !arguments.resumes) throw CLI::RequiredError("--hidden");
+    const double share = arguments.validation.value_or(0);
+    if (!(share >= 0 && share < 1))
+      throw CLI::ValidationError("--validation", "expected 0 or more, and less than 1");
+  });
+}
+
+void add_options(CLI::App& command, PredictArguments& arguments) {
+  command.add_option("model", arguments.model, "A model from isokern train")->required();
+  command.add_option("data", arguments.data, "The table, a CSV file")->required();
+}
+
+}  // namespace isokern::cli

@@ -1,0 +1,128 @@
+// Whole networks: predicting with one, and training one or many.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "isokern/detail/array.hpp"
+#include "isokern/error.hpp"
+#include "isokern/model.hpp"
+
+namespace isokern {
+
+/// A model on the device. It allocates only when a call needs more than all before it.
+template <class T, class Space = ExecutionSpace>
+class Network {
+  static_assert(detail::is_real<T>, "isokern: expected float or double");
+
+ public:
+  Network(const Space& exec, Model<T> model);
+
+  /// Predicts the mean of the models' predictions. They must agree in inputs and outputs.
+  Network(const Space& exec, std::vector<Model<T>> models);
+
+  Network(Network&&) noexcept;
+  Network& operator=(Network&&) noexcept;
+  ~Network();
+
+  const Model<T>& model(std::size_t which = 0) const;
+  void set_weights(const Weights<T>& weights, std::size_t which = 0);
+
+  /// From patterns x inputs, in which NaN is missing, to patterns x outputs in the targets' units.
+  /// Waits for `exec` while it checks that no input is infinite.
+  template <class Inputs, class Outputs>
+  void predict(const Inputs& inputs, const Outputs& outputs) {
+    run(detail::as_matrix<const T, Space>(inputs), detail::as_matrix<T, Space>(outputs));
+  }
+
+ private:
+  void run(const detail::Matrix<const T>& inputs, const detail::Matrix<T>& outputs);
+
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Is given every network's status now and then, and returns whether training should go on.
+using TrainListener = std::function<bool(const std::vector<TrainStatus>&)>;
+
+/// Trains networks on its own scaled copy of the data, in memory that it allocates once. `which`
+/// counts the networks in the order given. Every call waits for `exec`.
+template <class T, class Space = ExecutionSpace>
+class Trainer {
+  static_assert(detail::is_real<T>, "isokern: expected float or double");
+
+ public:
+  /// Inputs are patterns x inputs, in which NaN is missing, and targets patterns x outputs.
+  template <class Inputs, class Targets>
+  Trainer(const Space& exec, const Inputs& inputs, const Targets& targets,
+          const std::vector<NetworkSetup>& networks, const TrainOptions& options = {})
+      : Trainer() {
+    start(exec, Rows{matrix(inputs), matrix(targets)}, nullptr, networks, options);
+  }
+
+  /// The same with further rows that every network is validated with.
+  template <class Inputs, class Targets, class MoreInputs, class MoreTargets,
+            class = detail::ValueOf<MoreInputs>>
+  Trainer(const Space& exec, const Inputs& inputs, const Targets& targets,
+          const MoreInputs& validation_inputs, const MoreTargets& validation_targets,
+          const std::vector<NetworkSetup>& networks, const TrainOptions& options = {})
+      : Trainer() {
+    const Rows validation{matrix(validation_inputs), matrix(validation_targets)};
+    start(exec, Rows{matrix(inputs), matrix(targets)}, &validation, networks, options);
+  }
+
+  Trainer(Trainer&&) noexcept;
+  Trainer& operator=(Trainer&&) noexcept;
+  ~Trainer();
+
+  /// Runs at most so many more epochs. A network stops at the epoch in which its error is `goal` or
+  /// less, or its patience runs out.
+  const std::vector<TrainStatus>& train(std::int64_t epochs, double goal = 0.02);
+
+  /// The listener is called every `epochs` epochs, or with 0 about ten times a second.
+  void on_progress(TrainListener listener, int epochs = 0);
+
+  std::size_t size() const;
+  const TrainStatus& status(std::size_t which = 0) const;
+  Regime regime(std::size_t which = 0) const;
+
+  /// The epochs that this Trainer has run since the network was set up or restored.
+  const std::vector<EpochErrors>& history(std::size_t which = 0) const;
+
+  /// The network with the least validation error, or if none has one, the least error.
+  std::size_t best() const;
+
+  /// With the weights of its least validation error, or if it has none, of its least error.
+  Model<T> model(std::size_t which = 0) const;
+
+  TrainState<T> state(std::size_t which = 0) const;
+  void restore(const TrainState<T>& state, std::size_t which = 0);
+
+  /// Starts a network afresh from these weights.
+  void set_weights(const Weights<T>& weights, std::size_t which = 0);
+
+  std::size_t workspace_bytes() const;
+
+ private:
+  struct Rows {
+    detail::Matrix<const T> inputs;
+    detail::Matrix<const T> targets;
+  };
+
+  template <class View>
+  static detail::Matrix<const T> matrix(const View& view) {
+    return detail::as_matrix<const T, Space>(view);
+  }
+
+  Trainer();
+  void start(const Space& exec, const Rows& rows, const Rows* validation,
+             const std::vector<NetworkSetup>& networks, const TrainOptions& options);
+
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace isokern

@@ -1,0 +1,334 @@
+// A model's weights and ranges are tensors, and all that describes them is JSON in the metadata.
+#include "isokern/io/model_file.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include <nlohmann/json.hpp>
+
+#include "core/src/io/safetensors.hpp"
+
+namespace isokern {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Regime, {{Regime::automatic, "automatic"},
+                                      {Regime::small, "small"},
+                                      {Regime::tall, "tall"},
+                                      {Regime::wide, "wide"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Topology, widths, gated, space_hidden)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainOptions, step, up, down, max_step, momentum, robust, scale,
+                                   patience, regime)
+
+namespace io {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schema, columns, names, inputs, target, labels)
+
+namespace {
+
+using detail::Tensor;
+using detail::TensorHeader;
+
+constexpr int model_version = 1;
+constexpr std::int64_t range_fields = 4;
+constexpr std::int64_t status_fields = 9;
+
+/// A file's tensors in memory.
+class TensorSet {
+ public:
+  TensorSet() = default;
+
+  explicit TensorSet(const detail::InputFile& file)
+      : header_(TensorHeader::read(file, "model", model_version)), file_(&file) {
+    for (const auto& [name, tensor] : header_.tensors) {
+      std::string& bytes = bytes_[name];
+      bytes.resize(tensor.bytes());
+      file.read(tensor.offset, bytes.data(), bytes.size());
+    }
+    if (header_.metadata["checksums"] != checksum())
+      file.fail("has been altered: its values fail their checksum");
+  }
+
+  void save(const std::filesystem::path& file) {
+    header_.metadata["checksums"] = checksum();
+    detail::OutputFile output(file);
+    output.write(0, header_.lay_out("model", model_version));
+    for (const auto& [name, tensor] : header_.tensors) output.write(tensor.offset, bytes_[name]);
+    output.commit();
+  }
+
+  void describe(const std::string& key, const nlohmann::json& value) {
+    header_.metadata[key] = value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  }
+  nlohmann::json description(const std::string& key) {
+    return nlohmann::json::parse(header_.metadata[key]);
+  }
+
+  template <class T>
+  void put(const std::string& name, const std::vector<T>& values, std::int64_t columns) {
+    header_.tensors[name] = {std::is_same_v<T, float> ? "F32" : "F64",
+                             {static_cast<std::int64_t>(values.size()) / columns, columns}};
+    bytes_[name].assign(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+  }
+
+  bool has(const std::string& name) const { return bytes_.count(name) > 0; }
+
+  template <class T>
+  std::vector<T> get(const std::string& name, std::int64_t columns) const {
+    if (!has(name) || header_.tensors.at(name).shape.size() != 2 ||
+        header_.tensors.at(name).shape[1] != columns) {
+      file_->fail("lacks " + name + " with " + std::to_string(columns) + " columns");
+    }
+    const auto read_as = [&](auto type) {
+      const std::string& bytes = bytes_.at(name);
+      std::vector<decltype(type)> stored(bytes.size() / sizeof(type));
+      std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(stored.data()));
+      return std::vector<T>(stored.begin(), stored.end());
+    };
+    return header_.tensors.at(name).type == "F32" ? read_as(float{}) : read_as(double{});
+  }
+
+ private:
+  std::string checksum() const {
+    std::uint32_t sum = 0;
+    for (const auto& entry : bytes_)
+      sum = detail::checksum(entry.second.data(), entry.second.size(), sum);
+    return detail::checksum_text(sum);
+  }
+
+  TensorHeader header_;
+  std::map<std::string, std::string> bytes_;
+  const detail::InputFile* file_ = nullptr;
+};
+
+/// Calls visit(name, values, columns) for each layer, and for the weights of missing inputs.
+template <class Given, class Visit>
+void for_each_array(const Topology& topology, Given& weights, const Visit& visit) {
+  const auto visit_chain = [&](const std::string& name, const std::vector<int>& widths,
+                               auto& chain) {
+    for (std::size_t l = 1; l < widths.size(); ++l)
+      visit(name + std::to_string(l), chain.layers.at(l - 1), widths[l - 1] + std::int64_t{1});
+    visit(name + "missing", chain.missing, 2);
+  };
+  visit_chain("main.", topology.widths, weights.main);
+  visit_chain("space.", topology.space_widths(), weights.space);
+}
+
+template <class T>
+Weights<T> empty_weights(const Topology& topology) {
+  Weights<T> weights;
+  weights.main.layers.resize(topology.widths.size() - 1);
+  weights.space.layers.resize(std::max<std::size_t>(topology.space_widths().size(), 1) - 1);
+  return weights;
+}
+
+template <class State>
+auto state_parts(State& state) {
+  return std::array{&state.current, &state.best,      &state.validated,
+                    &state.steps,   &state.gradients, &state.velocities};
+}
+
+/// A state's six arrays lie side by side, in one tensor, so a thousand networks keep the header
+/// small.
+template <class T>
+void put_state(TensorSet& tensors, const std::string& name, const Topology& topology,
+               const TrainState<T>& state) {
+  std::vector<T> all;
+  for (const Weights<T>* part : state_parts(state)) {
+    for_each_array(
+        topology, *part,
+        [&](const std::string& /*name*/, const std::vector<T>& values, std::int64_t /*columns*/) {
+          all.insert(all.end(), values.begin(), values.end());
+        });
+  }
+  tensors.put(name + ".arrays", all, 1);
+  const TrainStatus& s = state.status;
+  const auto real = [](auto count) {
+    return static_cast<double>(static_cast<std::int64_t>(count));
+  };
+  tensors.put<double>(name + ".status",
+                      {s.error, s.validation_error, s.first_error, s.latest_error, real(s.epochs),
+                       real(s.best_epoch), real(s.rollbacks), real(s.stop), real(s.has_diverged)},
+                      status_fields);
+}
+
+template <class T>
+TrainState<T> get_state(const detail::InputFile& file, const TensorSet& tensors,
+                        const std::string& name, const Topology& topology, bool has_missing) {
+  const std::vector<double> s = tensors.get<double>(name + ".status", status_fields);
+  const auto is_count = [](double value) { return value >= 0 && value < 0x1p53; };
+  if (s.size() != status_fields || !std::all_of(s.begin() + 4, s.end(), is_count) || s[7] > 2)
+    file.fail("has a damaged " + name + ".status");
+  const auto count = [&](int field) { return static_cast<std::int64_t>(s[field]); };
+  TrainState<T> state{{s[0], s[1], s[2], s[3], count(4), count(5), count(6),
+                       static_cast<Stop>(count(7)), s[8] != 0}};
+  const std::vector<T> all = tensors.get<T>(name + ".arrays", 1);
+  auto next = all.begin();
+  const auto take = [&](std::int64_t size) {
+    if (size > all.end() - next) file.fail("has too few values in " + name + ".arrays");
+    next += size;
+    return std::vector<T>(next - size, next);
+  };
+  const auto take_chain = [&](const std::vector<int>& widths) {
+    ChainWeights<T> chain;
+    for (std::size_t l = 1; l < widths.size(); ++l)
+      chain.layers.push_back(take(widths[l] * (widths[l - 1] + std::int64_t{1})));
+    if (has_missing && !widths.empty()) chain.missing = take(std::int64_t{2} * widths[0]);
+    return chain;
+  };
+  for (Weights<T>* part : state_parts(state))
+    *part = {take_chain(topology.widths), take_chain(topology.space_widths())};
+  return state;
+}
+
+void put_ranges(TensorSet& tensors, const std::string& name,
+                const std::vector<ColumnRange>& ranges) {
+  std::vector<double> fields;
+  for (const ColumnRange& range : ranges)
+    fields.insert(fields.end(),
+                  {range.low, range.high, range.mean, range.may_be_missing ? 1.0 : 0.0});
+  tensors.put(name, fields, range_fields);
+}
+
+std::vector<ColumnRange> get_ranges(const TensorSet& tensors, const std::string& name) {
+  const std::vector<double> fields = tensors.get<double>(name, range_fields);
+  std::vector<ColumnRange> ranges;
+  for (auto field = fields.begin(); field != fields.end(); field += range_fields)
+    ranges.push_back({field[0], field[1], field[2], field[3] != 0});
+  return ranges;
+}
+
+bool is_sound(const Topology& topology) {
+  const auto within = [](const std::vector<int>& values, std::size_t greatest) {
+    return std::all_of(values.begin(), values.end(), [&](int value) {
+      return value >= 1 && static_cast<std::size_t>(value) <= greatest;
+    });
+  };
+  constexpr std::size_t width_limit = 1 << 24;
+  if (topology.widths.size() < 2 || !within(topology.widths, width_limit) ||
+      !within(topology.space_hidden, width_limit) ||
+      !within(topology.gated, topology.widths.size() - 1))
+    return false;
+  std::size_t gates = 0;
+  for (const int layer : topology.gated) gates += topology.widths[layer];
+  return gates <= width_limit;
+}
+
+bool fits(const Schema& schema, const Topology& topology) {
+  const auto is_column = [&](std::int64_t column) {
+    return column >= 0 && column < schema.columns;
+  };
+  return schema.columns == 0 ||
+         (is_column(schema.target) &&
+          std::all_of(schema.inputs.begin(), schema.inputs.end(), is_column) &&
+          std::count(schema.inputs.begin(), schema.inputs.end(), schema.target) == 0 &&
+          schema.labels.size() != 1 &&
+          (schema.names.empty() ||
+           static_cast<std::int64_t>(schema.names.size()) == schema.columns) &&
+          schema.inputs.size() == static_cast<std::size_t>(topology.widths.front()) &&
+          schema.outputs() == topology.widths.back());
+}
+
+}  // namespace
+
+template <class T>
+void save_model(const std::filesystem::path& file, const SavedModel<T>& saved) {
+  const Model<T>& model = saved.model;
+  const SavedTraining<T>& training = saved.training;
+  const auto is_shaped_for = [](const Weights<T>& weights, const Topology& topology) {
+    return is_sound(topology) &&
+           weights.main.layers.size() == empty_weights<T>(topology).main.layers.size() &&
+           weights.space.layers.size() == empty_weights<T>(topology).space.layers.size();
+  };
+  const auto check = [&](bool holds) {
+    if (!holds)
+      detail::fail(
+          file,
+          "cannot be written: the weights, schema and states do not all fit their topologies");
+  };
+  check(is_shaped_for(model.weights, model.topology) && fits(saved.schema, model.topology) &&
+        training.networks.size() == training.states.size());
+  TensorSet tensors;
+  tensors.describe("topology", model.topology);
+  tensors.describe("schema", saved.schema);
+  for_each_array(model.topology, model.weights,
+                 [&](const std::string& name, const std::vector<T>& values, std::int64_t columns) {
+                   check(values.size() % columns == 0);
+                   tensors.put(name, values, columns);
+                 });
+  put_ranges(tensors, "input_ranges", model.scaling.inputs);
+  put_ranges(tensors, "target_ranges", model.scaling.targets);
+
+  auto networks = nlohmann::json::array();
+  std::map<std::vector<std::int64_t>, std::size_t> splits;
+  for (std::size_t which = 0; which < training.networks.size(); ++which) {
+    const NetworkSetup& network = training.networks[which];
+    const TrainState<T>& state = training.states[which];
+    for (const Weights<T>* part : state_parts(state)) check(is_shaped_for(*part, network.topology));
+    const std::size_t split = splits.emplace(network.held_out, splits.size()).first->second;
+    networks.push_back({{"topology", network.topology},
+                        {"seed", network.seed},
+                        {"held_out", split},
+                        {"has_missing", !state.current.main.missing.empty()}});
+    put_state(tensors, "state." + std::to_string(which), network.topology, state);
+  }
+  for (const auto& [rows, split] : splits)
+    tensors.put("held_out." + std::to_string(split), std::vector<double>(rows.begin(), rows.end()),
+                1);
+  tensors.describe(
+      "training",
+      {{"options", training.options}, {"networks", networks}, {"data", training.data_fingerprint}});
+  tensors.save(file);
+}
+
+template <class T>
+SavedModel<T> load_model(const std::filesystem::path& file) {
+  const detail::InputFile input(file);
+  TensorSet tensors(input);
+  const auto topology_of = [&](const nlohmann::json& description) {
+    auto topology = description.get<Topology>();
+    if (!is_sound(topology)) input.fail("has an impossible topology");
+    return topology;
+  };
+  try {
+    const Topology topology = topology_of(tensors.description("topology"));
+    SavedModel<T> saved{
+        {topology,
+         empty_weights<T>(topology),
+         {get_ranges(tensors, "input_ranges"), get_ranges(tensors, "target_ranges")}},
+        tensors.description("schema").get<Schema>()};
+    if (!fits(saved.schema, topology))
+      input.fail("has columns or labels that do not fit its network");
+    for_each_array(topology, saved.model.weights,
+                   [&](const std::string& name, std::vector<T>& values, std::int64_t columns) {
+                     values = tensors.get<T>(name, columns);
+                   });
+
+    const nlohmann::json described = tensors.description("training");
+    SavedTraining<T>& training = saved.training;
+    described.at("options").get_to(training.options);
+    described.at("data").get_to(training.data_fingerprint);
+    for (const nlohmann::json& entry : described.at("networks")) {
+      NetworkSetup network{topology_of(entry.at("topology")),
+                           entry.at("seed").get<std::uint64_t>()};
+      for (const double row : tensors.get<double>(
+               "held_out." + std::to_string(entry.at("held_out").get<std::size_t>()), 1)) {
+        if (!(row >= 0 && row < 0x1p53)) input.fail("has an impossible held-out row");
+        network.held_out.push_back(static_cast<std::int64_t>(row));
+      }
+      training.states.push_back(
+          get_state<T>(input, tensors, "state." + std::to_string(training.states.size()),
+                       network.topology, entry.at("has_missing").get<bool>()));
+      training.networks.push_back(std::move(network));
+    }
+    return saved;
+  } catch (const nlohmann::json::exception&) {
+    input.fail("has a damaged description");
+  }
+}
+
+template void save_model(const std::filesystem::path&, const SavedModel<float>&);
+template void save_model(const std::filesystem::path&, const SavedModel<double>&);
+template SavedModel<float> load_model(const std::filesystem::path&);
+template SavedModel<double> load_model(const std::filesystem::path&);
+
+}  // namespace io
+}  // namespace isokern

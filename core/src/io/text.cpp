@@ -1,0 +1,117 @@
+#include "core/src/io/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <iconv.h>
+#include <memory>
+
+#include "core/src/io/files.hpp"
+
+namespace isokern::io::detail {
+namespace {
+
+/// Nothing if the bytes are not in that encoding.
+std::optional<std::string> converted_from(const char* encoding, std::string& bytes,
+                                          std::size_t skipped) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+  const std::unique_ptr<void, int (*)(iconv_t)> closer(converter, iconv_close);
+  std::string text;
+  std::array<char, 1 << 14> buffer{};
+  char* from = bytes.data() + skipped;
+  for (std::size_t left = bytes.size() - skipped; left > 0;) {
+    char* to = buffer.data();
+    std::size_t room = buffer.size();
+    if (iconv(converter, &from, &left, &to, &room) == static_cast<std::size_t>(-1) &&
+        errno != E2BIG)
+      return std::nullopt;
+    text.append(buffer.data(), to);
+  }
+  return text;
+}
+
+char32_t lower_case(char32_t letter) {
+  const auto within = [&](char32_t first, char32_t last) {
+    return letter >= first && letter <= last;
+  };
+  if ((within(U'À', U'Þ') && letter != U'×') || within(U'Α', U'Ω') || within(U'А', U'Я'))
+    return letter + 0x20;
+  if (within(U'Ѐ', U'Џ')) return letter + 0x50;
+  if (within(U'Ā', U'ķ') || within(U'Ŋ', U'ŷ')) return letter | 1;
+  if (within(U'Ĺ', U'ň') || within(U'Ź', U'ž')) return letter + letter % 2;
+  return letter == U'Ÿ' ? U'ÿ' : letter;
+}
+
+}  // namespace
+
+std::string read_as_utf8(const std::filesystem::path& file) {
+  const InputFile input(file);
+  std::string bytes(input.length(), '\0');
+  input.read(0, bytes.data(), bytes.size());
+  const auto starts_with = [&](const char* mark) { return bytes.rfind(mark, 0) == 0; };
+  if (starts_with("PK\3\4") || starts_with("\xd0\xcf\x11\xe0"))
+    fail(file, "is a workbook or an archive; expected a table saved as CSV");
+  std::optional<std::string> text;
+  if (starts_with("\xff\xfe") || starts_with("\xfe\xff")) {
+    text = converted_from(starts_with("\xff") ? "UTF-16LE" : "UTF-16BE", bytes, 2);
+  } else if (std::all_of(bytes.begin(), bytes.end(),
+                         [](unsigned char byte) { return byte < 0x80; })) {
+    text = std::move(bytes);
+  } else {
+    const std::size_t mark = starts_with("\xef\xbb\xbf") ? 3 : 0;
+    text = converted_from("UTF-8", bytes, mark);
+    if (!text) text = converted_from("CP1252", bytes, mark);
+  }
+  if (!text || text->find('\0') != std::string::npos)
+    fail(file, "is not text; expected UTF-8, UTF-16 with a BOM, or Windows-1252");
+  return std::move(*text);
+}
+
+std::string folded(std::string_view text) {
+  std::string lower(text);
+  for (std::size_t at = 0; at < lower.size(); ++at) {
+    const auto byte = static_cast<unsigned char>(lower[at]);
+    if (byte >= 'A' && byte <= 'Z') lower[at] = static_cast<char>(byte - 'A' + 'a');
+    // All those other letters take two bytes in either case.
+    if (byte >> 5 != 0b110 || at + 1 == lower.size()) continue;
+    const char32_t letter = lower_case((byte & 0x1fU) << 6 | (lower[at + 1] & 0x3fU));
+    lower[at] = static_cast<char>(0xc0 | letter >> 6);
+    lower[++at] = static_cast<char>(0x80 | (letter & 0x3f));
+  }
+  return lower;
+}
+
+std::optional<double> parse_number(std::string_view text, bool has_decimal_comma) {
+  std::string with_point;
+  if (has_decimal_comma) {
+    if (text.find('.') != std::string_view::npos) return std::nullopt;
+    with_point = text;
+    std::replace(with_point.begin(), with_point.end(), ',', '.');
+    text = with_point;
+  }
+  if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (end == text.data() + text.size() && error == std::errc()) return value;
+  if (end == text.data() + text.size() && error == std::errc::result_out_of_range) {
+    const bool is_tiny = folded(text).find("e-") != std::string::npos;
+    return is_tiny ? 0 : text[0] == '-' ? -HUGE_VAL : HUGE_VAL;
+  }
+  const std::string word = folded(text);
+  if (word.empty() || word == "?" || word == "na" || word == "n/a" || word == "null") return NAN;
+  return std::nullopt;
+}
+
+std::string quoted(std::string_view text) {
+  std::size_t length = std::min<std::size_t>(text.size(), 40);
+  while (length > 0 && length < text.size() && (text[length] & 0xc0) == 0x80) --length;
+  std::string shown(text.substr(0, length));
+  std::replace_if(
+      shown.begin(), shown.end(), [](unsigned char byte) { return byte < ' '; }, ' ');
+  return "'" + shown + (length < text.size() ? "...'" : "'");
+}
+
+}  // namespace isokern::io::detail

@@ -1,0 +1,144 @@
+#include "core/src/network/patterns.hpp"
+
+#include "backends/buffer.hpp"
+#include "core/src/primitives/fetch.hpp"
+
+namespace isokern::detail {
+namespace {
+
+/// The values in row-major order.
+template <class T>
+struct PatternValues {
+  Matrix<const T> values;
+  Column kind;
+
+  ISOKERN_INLINE T operator[](std::int64_t at) const {
+    return values(at / values.columns, at % values.columns);
+  }
+  ISOKERN_INLINE bool operator()(std::int64_t at) const {
+    const T value = (*this)[at];
+    return !backend::is_finite(value) && !(kind == Column::input && backend::is_nan(value));
+  }
+};
+
+struct ColumnSummary {
+  double low = backend::infinity<double>;
+  double high = -backend::infinity<double>;
+  /// Over the number of rows, so that it stays finite.
+  double sum = 0;
+  double present = 0;
+
+  ISOKERN_INLINE void join(const ColumnSummary& other) {
+    *this = {backend::min(low, other.low), backend::max(high, other.high), sum + other.sum,
+             present + other.present};
+  }
+};
+
+/// A team to a column.
+template <class Space, class T>
+struct FindRanges {
+  using Team = backend::Team<Space>;
+  struct Scratch {
+    ColumnSummary of[Team::size];
+  };
+
+  StackedRows<T> rows;
+  RowOrder order;
+  ColumnRange unscaled;
+  bool scales;
+  ColumnRange* ranges;
+
+  ISOKERN_INLINE void operator()(const Team& team, Scratch& summaries) const {
+    const auto count = static_cast<double>(order.count);
+    ColumnSummary own;
+    for (std::int64_t n = team.rank(); n < order.count; n += Team::size) {
+      const double value = rows(order[n], team.index());
+      if (!backend::is_nan(value)) own.join({value, value, value / count, 1});
+    }
+    summaries.of[team.rank()] = own;
+    for (int half = Team::size / 2; half > 0; half /= 2) {
+      team.barrier();
+      if (team.rank() < half) summaries.of[team.rank()].join(summaries.of[team.rank() + half]);
+    }
+    if (team.rank() != 0) return;
+    const ColumnSummary all =
+        summaries.of[0].present > 0 ? summaries.of[0] : ColumnSummary{0, 0, 0, 0};
+    const double mean =
+        all.present > 0
+            ? backend::min(backend::max(all.sum * (count / all.present), all.low), all.high)
+            : 0;
+    ranges[team.index()] = {scales ? all.low : unscaled.low, scales ? all.high : unscaled.high,
+                            mean, all.present < count};
+  }
+};
+
+template <class T>
+struct ScaleColumns {
+  StackedRows<T> rows;
+  RowOrder order;
+  Column kind;
+  const ColumnRange* ranges;
+  T* to;
+  std::int64_t pitch;
+
+  ISOKERN_INLINE T scaled(double value, const ColumnRange& range) const {
+    // A far outlier saturates every neuron anyway, and must not make its sums overflow.
+    constexpr double greatest = backend::largest<T> * 0x1p-24;
+    if (backend::is_nan(value) && range.may_be_missing) return backend::not_a_number<T>;
+    const double half_span = range.high / 2 - range.low / 2;
+    const double given = backend::is_nan(value) ? range.mean : value;
+    const double along = kind == Column::input
+                             ? (given - (range.low / 2 + range.high / 2)) / half_span
+                             : (given / 2 - range.low / 2) / half_span;
+    return half_span > 0 ? static_cast<T>(backend::min(backend::max(along, -greatest), greatest))
+                         : 0;
+  }
+
+  ISOKERN_INLINE void operator()(std::int64_t at) const {
+    const std::int64_t column = at / pitch;
+    const std::int64_t n = at % pitch;
+    to[at] = column == rows.first.columns ? 1
+             : n < order.count            ? scaled(rows(order[n], column), ranges[column])
+                                          : 0;
+  }
+};
+
+}  // namespace
+
+template <class Space, class T>
+void PatternKernels<Space, T>::check_values(const Checks& checks, const char* name,
+                                            const Matrix<const T>& values, Column kind) const {
+  const PatternValues<T> all{values, kind};
+  const First bad =
+      find_first(exec, "isokern::network::find_invalid", values.rows * values.columns, all);
+  if (!bad.found()) return;
+  checks.fail(name + position_text({bad.position / values.columns, bad.position % values.columns}),
+              "is " + to_text(fetch_element(exec, all, bad.position)),
+              kind == Column::input ? "a finite value, or NaN if it is missing"
+                                    : "a finite value, since a target cannot be missing");
+}
+
+template <class Space, class T>
+std::vector<ColumnRange> PatternKernels<Space, T>::find_ranges(const StackedRows<T>& rows,
+                                                               RowOrder order, Column kind,
+                                                               bool scales,
+                                                               ColumnRange* ranges) const {
+  const ColumnRange unscaled{kind == Column::input ? -1.0 : 0.0, 1};
+  backend::for_each_team(exec, "isokern::network::find_ranges", rows.first.columns,
+                         FindRanges<Space, T>{rows, order, unscaled, scales, ranges});
+  return backend::Transfer<Space>::to_host(exec, ranges, rows.first.columns);
+}
+
+template <class Space, class T>
+void PatternKernels<Space, T>::scale(const StackedRows<T>& rows, RowOrder order, Column kind,
+                                     const ColumnRange* ranges, T* to, std::int64_t pitch) const {
+  backend::for_each(exec, "isokern::network::scale_columns",
+                    (rows.first.columns + (kind == Column::input ? 1 : 0)) * pitch,
+                    ScaleColumns<T>{rows, order, kind, ranges, to, pitch});
+}
+
+#define ISOKERN_INSTANTIATE(Space, T) template struct PatternKernels<Space, T>;
+ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+#undef ISOKERN_INSTANTIATE
+
+}  // namespace isokern::detail

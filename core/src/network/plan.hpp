@@ -1,0 +1,79 @@
+// Where a network's weights and activations lie.
+//
+// Activations have a row for each neuron and a column for each pattern, and each layer's rows end
+// in a row of ones for the next layer's bias. Weights have a row for each input, the bias last, and
+// a column for each neuron.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backends/compiler.hpp"
+#include "core/src/primitives/checks.hpp"
+#include "isokern/model.hpp"
+
+namespace isokern::detail {
+
+/// Neurons that a thread works on at once. Rows of weights are padded with zeros to a multiple.
+inline constexpr int neuron_block = 4;
+
+struct alignas(16) Layer {
+  static constexpr int none = -1;
+
+  int inputs;
+  int neurons;
+  int first_weight;
+  /// 0 for the stage that deals with missing inputs, which has a bias and a weight for each.
+  int pitch;
+  /// `input_row` is none where the inputs are the data's. A layer's outputs are later overwritten
+  /// with its local gradients, and so are the gates.
+  int input_row;
+  int output_row;
+  /// Both are none unless the layer is gated.
+  int activation_row;
+  int gate_row;
+
+  ISOKERN_INLINE bool fills_missing() const { return pitch == 0; }
+  ISOKERN_INLINE int blocks() const { return pitch / neuron_block; }
+};
+
+class Plan {
+ public:
+  /// `name` is what an Error calls the topology.
+  Plan(const Checks& checks, const std::string& name, const Topology& topology, bool has_missing);
+
+  /// Those of the space network, then those of the main one.
+  const std::vector<Layer>& layers() const { return layers_; }
+  int rows() const { return rows_; }
+  int weight_count() const { return weight_count_; }
+
+  /// Also checks their shapes, and that they are finite.
+  template <class T>
+  std::vector<T> pack(const Checks& checks, const std::string& name,
+                      const Weights<T>& weights) const;
+
+  template <class T>
+  Weights<T> unpack(const T* packed) const;
+
+ private:
+  void add_chain(const std::vector<int>& widths, const std::vector<int>& gated, bool has_missing);
+
+  /// Calls visit(layer, its values) for every layer.
+  template <class Given, class Visit>
+  void for_each_layer(Given& weights, const Visit& visit) const;
+
+  std::vector<Layer> layers_;
+  std::size_t space_layers_ = 0;
+  int rows_ = 0;
+  int weight_count_ = 0;
+};
+
+void check_topology(const Checks& checks, const std::string& name, const Topology& topology);
+
+bool has_missing(const Scaling& scaling);
+
+/// Gives each input of each network a bias of 0 and a weight of 1 for when it is present.
+template <class T>
+void add_missing_weights(Model<T>& model);
+
+}  // namespace isokern::detail

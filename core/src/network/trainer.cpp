@@ -1,0 +1,290 @@
+// Checks a Trainer's calls, and paces its epochs.
+#include "isokern/trainer.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+
+#include "backends/buffer.hpp"
+#include "core/src/network/training_run.hpp"
+
+namespace isokern {
+namespace detail {
+namespace {
+
+template <class T>
+void check_options(const Checks& checks, const TrainOptions& options) {
+  const auto check = [&](const char* name, double value, bool is_valid, const char* expected) {
+    if (!is_valid || !std::isfinite(static_cast<T>(value)))
+      checks.fail(std::string("options.") + name, "is " + to_text(value), expected);
+  };
+  check("step", options.step, options.step > 0, "a finite value above 0");
+  check("max_step", options.max_step, options.max_step > 0, "a finite value above 0");
+  check("up", options.up, options.up >= 1, "a finite value, 1 or more");
+  check("down", options.down, options.down > 0 && options.down <= 1, "more than 0 and at most 1");
+  check("momentum", options.momentum, options.momentum >= 0 && options.momentum < 1,
+        "0 or more, and less than 1");
+  check("patience", static_cast<double>(options.patience), options.patience >= 0, "0 or more");
+}
+
+void check_networks(const Checks& checks, const std::vector<NetworkSetup>& networks,
+                    std::int64_t inputs, std::int64_t outputs) {
+  if (networks.empty()) checks.fail("networks", "is empty", "at least one");
+  for (std::size_t which = 0; which < networks.size(); ++which) {
+    const std::string name = "networks[" + std::to_string(which) + "].topology";
+    const std::vector<int>& widths = networks[which].topology.widths;
+    check_topology(checks, name, networks[which].topology);
+    if (widths.front() != inputs || widths.back() != outputs) {
+      checks.fail(name,
+                  "has " + std::to_string(widths.front()) + " inputs and " +
+                      std::to_string(widths.back()) + " outputs",
+                  std::to_string(inputs) + " and " + std::to_string(outputs) +
+                      ", the columns of the inputs and the targets");
+    }
+  }
+}
+
+/// The arrays of a state, in the order of StateArray.
+template <class State>
+auto arrays_of(State& state) {
+  return std::array{&state.current, &state.best,      &state.validated,
+                    &state.steps,   &state.gradients, &state.velocities};
+}
+
+}  // namespace
+}  // namespace detail
+
+template <class T, class Space>
+struct Trainer<T, Space>::State {
+  using Run = detail::TrainingRun<Space, T>;
+  using Transfer = backend::Transfer<Space>;
+
+  Space exec;
+  TrainOptions options;
+  Run run;
+  std::vector<TrainStatus> statuses = std::vector<TrainStatus>(run.members().size());
+  std::vector<std::vector<EpochErrors>> histories =
+      std::vector<std::vector<EpochErrors>>(run.members().size());
+  TrainListener listener;
+  int epochs_per_report = 0;
+  /// The epochs that take about a tenth of a second.
+  int stride = 1;
+
+  State(const Space& instance, const detail::Checks& checks, const detail::StackedRows<T>& inputs,
+        const detail::StackedRows<T>& targets, const std::vector<NetworkSetup>& networks,
+        const TrainOptions& chosen)
+      : exec(instance), options(chosen), run(instance, checks, inputs, targets, networks, chosen) {}
+
+  const typename Run::Member& member(std::size_t which) const {
+    if (which >= statuses.size())
+      detail::Checks("Trainer").fail("which", "is " + std::to_string(which),
+                                     "less than " + std::to_string(statuses.size()));
+    return run.members()[which];
+  }
+
+  void start_from(std::size_t which, const std::vector<T>& arrays, const TrainStatus& status) {
+    Transfer::to_device(exec, member(which).trainee.state, arrays);
+    statuses[which] = status;
+    histories[which].clear();
+  }
+
+  void run_epochs(const detail::UpdateRule<T>& rule, int epochs) {
+    const auto start = std::chrono::steady_clock::now();
+    run.queue(rule, epochs, statuses);
+    const std::vector<TrainStatus> before = std::exchange(statuses, run.read_statuses());
+    if (epochs == 0) return;
+    const std::vector<EpochErrors> errors = run.read_histories();
+    for (std::size_t which = 0; which < statuses.size(); ++which) {
+      const auto first = errors.begin() + which * Run::most_epochs;
+      histories[which].insert(histories[which].end(), first,
+                              first + (statuses[which].epochs - before[which].epochs));
+    }
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    constexpr double wanted_seconds = 0.1;
+    stride = static_cast<int>(
+        std::clamp(epochs * wanted_seconds / taken.count(), 1.0, double{Run::most_epochs}));
+  }
+};
+
+template <class T, class Space>
+Trainer<T, Space>::Trainer() = default;
+
+template <class T, class Space>
+void Trainer<T, Space>::start(const Space& exec, const Rows& rows, const Rows* validation,
+                              const std::vector<NetworkSetup>& networks,
+                              const TrainOptions& options) {
+  using detail::Argument;
+  using detail::Column;
+  const detail::Checks checks("Trainer");
+  const detail::PatternKernels<Space, T> kernels{exec};
+  const Rows more = validation ? *validation : Rows{};
+  constexpr std::int64_t pattern_limit = (std::int64_t{1} << 31) - 64;
+  if (rows.inputs.rows == 0 || rows.inputs.rows + more.inputs.rows > pattern_limit) {
+    checks.fail("inputs", "has " + std::to_string(rows.inputs.rows) + " rows",
+                "at least 1, and fewer than 2^31 in all");
+  }
+  checks.extents(Argument("targets", rows.targets), rows.inputs.rows, rows.targets.columns,
+                 "a row for each row of inputs");
+  if (validation) {
+    checks.extents(Argument("validation_inputs", more.inputs), more.inputs.rows,
+                   rows.inputs.columns, "the columns of inputs");
+    checks.extents(Argument("validation_targets", more.targets), more.inputs.rows,
+                   rows.targets.columns, "a row for each row of validation_inputs");
+  }
+  detail::check_options<T>(checks, options);
+  detail::check_networks(checks, networks, rows.inputs.columns, rows.targets.columns);
+  kernels.check_values(checks, "inputs", rows.inputs, Column::input);
+  kernels.check_values(checks, "targets", rows.targets, Column::target);
+  kernels.check_values(checks, "validation_inputs", more.inputs, Column::input);
+  kernels.check_values(checks, "validation_targets", more.targets, Column::target);
+  state_ = std::make_unique<State>(exec, checks, detail::StackedRows<T>{rows.inputs, more.inputs},
+                                   detail::StackedRows<T>{rows.targets, more.targets}, networks,
+                                   options);
+  for (std::size_t which = 0; which < networks.size(); ++which)
+    set_weights(random_model<T>(networks[which].topology, networks[which].seed).weights, which);
+}
+
+template <class T, class Space>
+Trainer<T, Space>::Trainer(Trainer&&) noexcept = default;
+
+template <class T, class Space>
+Trainer<T, Space>& Trainer<T, Space>::operator=(Trainer&&) noexcept = default;
+
+template <class T, class Space>
+Trainer<T, Space>::~Trainer() = default;
+
+template <class T, class Space>
+const std::vector<TrainStatus>& Trainer<T, Space>::train(std::int64_t epochs, double goal) {
+  State& state = *state_;
+  const detail::Checks checks("Trainer::train");
+  if (epochs < 0) checks.fail("epochs", "is " + std::to_string(epochs), "0 or more");
+  if (!(goal >= 0)) checks.fail("goal", "is " + detail::to_text(goal), "0 or more");
+  const TrainOptions& options = state.options;
+  const detail::UpdateRule<T> rule{static_cast<T>(options.up),
+                                   static_cast<T>(options.down),
+                                   static_cast<T>(options.max_step),
+                                   static_cast<T>(options.momentum),
+                                   options.robust,
+                                   options.patience,
+                                   goal};
+  for (TrainStatus& status : state.statuses) status.stop = Stop::not_yet;
+  state.run.write_statuses(state.statuses);
+  const auto is_running = [](const TrainStatus& status) { return status.stop == Stop::not_yet; };
+  const std::int64_t interval = state.epochs_per_report;
+  for (std::int64_t done = 0;
+       done < epochs && std::any_of(state.statuses.begin(), state.statuses.end(), is_running);) {
+    const std::int64_t count = std::min({std::int64_t{state.stride}, epochs - done,
+                                         interval > 0 ? interval - done % interval : epochs});
+    state.run_epochs(rule, static_cast<int>(count));
+    done += count;
+    if (state.listener && (interval == 0 || done % interval == 0) &&
+        !state.listener(state.statuses))
+      break;
+  }
+  state.run_epochs(rule, 0);
+  return state.statuses;
+}
+
+template <class T, class Space>
+void Trainer<T, Space>::on_progress(TrainListener listener, int epochs) {
+  if (epochs < 0)
+    detail::Checks("Trainer::on_progress")
+        .fail("epochs", "is " + std::to_string(epochs), "0 or more");
+  state_->listener = std::move(listener);
+  state_->epochs_per_report = epochs;
+}
+
+template <class T, class Space>
+std::size_t Trainer<T, Space>::size() const {
+  return state_->statuses.size();
+}
+
+template <class T, class Space>
+const TrainStatus& Trainer<T, Space>::status(std::size_t which) const {
+  state_->member(which);
+  return state_->statuses[which];
+}
+
+template <class T, class Space>
+Regime Trainer<T, Space>::regime(std::size_t which) const {
+  return state_->member(which).regime;
+}
+
+template <class T, class Space>
+const std::vector<EpochErrors>& Trainer<T, Space>::history(std::size_t which) const {
+  state_->member(which);
+  return state_->histories[which];
+}
+
+template <class T, class Space>
+std::size_t Trainer<T, Space>::best() const {
+  const std::vector<TrainStatus>& all = state_->statuses;
+  const auto is_better = [](const TrainStatus& a, const TrainStatus& b) {
+    return std::pair(a.validation_error, a.error) < std::pair(b.validation_error, b.error);
+  };
+  return std::min_element(all.begin(), all.end(), is_better) - all.begin();
+}
+
+template <class T, class Space>
+Model<T> Trainer<T, Space>::model(std::size_t which) const {
+  const auto& member = state_->member(which);
+  const bool is_validated = status(which).validation_error < TrainStatus::none;
+  const std::vector<T> packed = State::Transfer::to_host(
+      state_->exec,
+      member.trainee.array(is_validated ? detail::validated_weights : detail::best_weights),
+      member.plan.weight_count());
+  return {member.topology, member.plan.unpack(packed.data()), state_->run.scaling(member)};
+}
+
+template <class T, class Space>
+TrainState<T> Trainer<T, Space>::state(std::size_t which) const {
+  const auto& member = state_->member(which);
+  const std::size_t count = member.plan.weight_count();
+  const std::vector<T> packed =
+      State::Transfer::to_host(state_->exec, member.trainee.state, count * detail::state_arrays);
+  TrainState<T> found{status(which)};
+  const auto arrays = detail::arrays_of(found);
+  for (std::size_t n = 0; n < arrays.size(); ++n)
+    *arrays[n] = member.plan.unpack(packed.data() + n * count);
+  return found;
+}
+
+template <class T, class Space>
+void Trainer<T, Space>::restore(const TrainState<T>& state, std::size_t which) {
+  const detail::Checks checks("Trainer::restore");
+  if (state.status.epochs < 0 || state.status.best_epoch < 0)
+    checks.fail("state.status", "has a negative epoch", "0 or more");
+  std::vector<T> packed;
+  for (const Weights<T>* array : detail::arrays_of(state)) {
+    const std::vector<T> values = state_->member(which).plan.pack(checks, "state", *array);
+    packed.insert(packed.end(), values.begin(), values.end());
+  }
+  state_->start_from(which, packed, state.status);
+}
+
+template <class T, class Space>
+void Trainer<T, Space>::set_weights(const Weights<T>& weights, std::size_t which) {
+  const auto& member = state_->member(which);
+  Model<T> given{member.topology, weights};
+  if (detail::has_missing(state_->run.scaling(member))) detail::add_missing_weights(given);
+  const std::vector<T> packed =
+      member.plan.pack(detail::Checks("Trainer::set_weights"), "weights", given.weights);
+  std::vector<T> arrays;
+  for (int array = detail::current_weights; array < detail::step_sizes; ++array)
+    arrays.insert(arrays.end(), packed.begin(), packed.end());
+  arrays.insert(arrays.end(), packed.size(), static_cast<T>(state_->options.step));
+  arrays.resize(packed.size() * detail::state_arrays);
+  state_->start_from(which, arrays, TrainStatus{});
+}
+
+template <class T, class Space>
+std::size_t Trainer<T, Space>::workspace_bytes() const {
+  return state_->run.bytes();
+}
+
+#define ISOKERN_INSTANTIATE(Space, T) template class Trainer<T, Space>;
+ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+#undef ISOKERN_INSTANTIATE
+
+}  // namespace isokern

@@ -1,0 +1,180 @@
+// What is decided after each forward pass, and the adaptive step of one weight.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "backends/math.hpp"
+#include "backends/team.hpp"
+#include "core/src/network/layer_steps.hpp"
+#include "core/src/network/patterns.hpp"
+
+namespace isokern::detail {
+
+/// The arrays of a TrainState, which lie one after another, each packed as weights are.
+enum StateArray {
+  current_weights,
+  best_weights,
+  validated_weights,
+  step_sizes,
+  last_gradients,
+  velocities,
+  state_arrays
+};
+
+/// One network in device memory.
+template <class T>
+struct Trainee {
+  const Layer* layers;
+  int layer_count;
+  int outputs;
+  int weight_count;
+  /// The patterns that a team takes through the layers at once.
+  int tile;
+  Patterns<T> patterns;
+  T* state;
+  TrainStatus* status;
+  /// For the epochs since the host last looked.
+  EpochErrors* history;
+  /// Sums over patterns. A tall problem has such an array for each part.
+  T* gradients;
+
+  ISOKERN_INLINE T* array(StateArray which) const {
+    return state + std::int64_t{which} * weight_count;
+  }
+};
+
+template <class T>
+struct UpdateRule {
+  T up;
+  T down;
+  T max_step;
+  T momentum;
+  bool robust;
+  std::int64_t patience;
+  double goal;
+};
+
+struct Verdict {
+  bool saves_best = false;
+  bool saves_validated = false;
+  bool rolls_back = false;
+  bool updates = false;
+  EpochErrors errors{};
+
+  ISOKERN_INLINE bool ends_epoch() const { return rolls_back || updates; }
+};
+
+/// Advances the status. With `only_looks` no epoch passes, and a later one is judged just as if
+/// this had not been called; so stopping and going on changes no bit.
+template <class T>
+ISOKERN_INLINE Verdict judge(TrainStatus& status, const SquaredErrors& squares,
+                             const Trainee<T>& trainee, const UpdateRule<T>& rule,
+                             bool only_looks) {
+  constexpr double tolerated_rise = 1.001;
+  const auto training = static_cast<double>(trainee.patterns.training * trainee.outputs);
+  const auto validation =
+      static_cast<double>((trainee.patterns.total - trainee.patterns.training) * trainee.outputs);
+  const double error = std::sqrt(squares.training / training);
+  Verdict verdict;
+  verdict.errors = {error, validation > 0 ? std::sqrt(squares.validation / validation)
+                                          : backend::infinity<double>};
+  verdict.saves_best = error < status.error;
+  verdict.saves_validated = verdict.errors.validation < status.validation_error;
+  const bool has_risen =
+      rule.robust && !verdict.saves_best && !(error < tolerated_rise * status.error);
+  if (status.epochs == 0) status.first_error = error;
+  if (verdict.saves_best) status.error = error;
+  if (verdict.saves_validated) {
+    status.validation_error = verdict.errors.validation;
+    status.best_epoch = status.epochs;
+  }
+  status.latest_error = error;
+  status.has_diverged =
+      !(error <= status.first_error) && !(rule.robust && status.error < status.first_error);
+  if (error <= rule.goal) {
+    status.stop = Stop::goal;
+  } else if (validation > 0 && rule.patience > 0 &&
+             status.epochs - status.best_epoch >= rule.patience) {
+    status.stop = Stop::patience;
+  } else if (!only_looks) {
+    verdict.rolls_back = has_risen;
+    verdict.updates = !has_risen;
+    status.rollbacks += has_risen ? 1 : 0;
+    ++status.epochs;
+  }
+  return verdict;
+}
+
+template <class T>
+struct WeightState {
+  T weight;
+  T step;
+  T last_gradient;
+  T velocity;
+
+  ISOKERN_INLINE static WeightState read(const Trainee<T>& trainee, int index,
+                                         const Verdict& verdict) {
+    return {trainee.array(verdict.rolls_back ? best_weights : current_weights)[index],
+            trainee.array(step_sizes)[index], trainee.array(last_gradients)[index],
+            trainee.array(velocities)[index]};
+  }
+
+  ISOKERN_INLINE WeightState restarted() const {
+    return {weight, backend::max(step / 2, backend::least_normal<T>), 0, 0};
+  }
+
+  ISOKERN_INLINE WeightState updated(T gradient, const UpdateRule<T>& rule) const {
+    const bool keeps_sign =
+        ((gradient > 0) & (last_gradient > 0)) | ((gradient < 0) & (last_gradient < 0));
+    const T new_step =
+        backend::max(backend::min(rule.max_step, step * (keeps_sign ? rule.up : rule.down)),
+                     backend::least_normal<T>);
+    const T new_velocity = gradient + rule.momentum * velocity;
+    const T new_weight = weight + new_step * new_velocity;
+    return backend::is_finite(new_weight)
+               ? WeightState{new_weight, new_step, gradient, new_velocity}
+               : WeightState{weight, new_step, 0, 0}.restarted();
+  }
+
+  /// Carries out a verdict on this weight, and returns its new value.
+  ISOKERN_INLINE T apply(const Trainee<T>& trainee, int index, const Verdict& verdict, T gradient,
+                         const UpdateRule<T>& rule) const {
+    if (verdict.saves_best) trainee.array(best_weights)[index] = weight;
+    if (verdict.saves_validated)
+      trainee.array(validated_weights)[index] =
+          verdict.rolls_back ? trainee.array(current_weights)[index] : weight;
+    if (!verdict.ends_epoch()) return weight;
+    const WeightState next = verdict.rolls_back ? restarted() : updated(gradient, rule);
+    trainee.array(current_weights)[index] = next.weight;
+    trainee.array(step_sizes)[index] = next.step;
+    trainee.array(last_gradients)[index] = next.last_gradient;
+    trainee.array(velocities)[index] = next.velocity;
+    return next.weight;
+  }
+};
+
+/// Sums the errors of a team's threads in a fixed order.
+template <class Space, class Team = backend::Team<Space>>
+struct ErrorSums {
+  static constexpr int gang = backend::Traits<Space>::gang_size;
+  SquaredErrors of_gang[Team::size / gang];
+
+  /// The whole team must call. It ends in a barrier, and another must come before the next call.
+  ISOKERN_INLINE void gather(const Team& team, const SquaredErrors& own) {
+    const SquaredErrors sums{backend::gang_sum<gang>(own.training),
+                             backend::gang_sum<gang>(own.validation)};
+    if (team.rank() % gang == 0) of_gang[team.rank() / gang] = sums;
+    team.barrier();
+  }
+
+  ISOKERN_INLINE SquaredErrors total() const {
+    SquaredErrors all;
+    ISOKERN_UNROLL
+    for (const SquaredErrors& part : of_gang)
+      all = {all.training + part.training, all.validation + part.validation};
+    return all;
+  }
+};
+
+}  // namespace isokern::detail

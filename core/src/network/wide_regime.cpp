@@ -1,0 +1,266 @@
+// The wide regime: all patterns at once, layer by layer. Wide layers are matrix products; narrow
+// ones, which a product would make and then read again, are fused with their element-wise step.
+#include <algorithm>
+
+#include "backends/gemm.hpp"
+#include "backends/launch.hpp"
+#include "core/src/network/regimes.hpp"
+
+namespace isokern::detail {
+namespace {
+
+constexpr int widest_fused_layer = 16;
+
+enum class WideStep { fill_missing, forward, activate, backward, take_errors };
+
+/// One step on every pack of patterns, for each neuron or block of neurons.
+template <class Space, class T, WideStep Step>
+struct EachPack {
+  using Steps = LayerSteps<Space, T, std::int64_t>;
+  static constexpr bool takes_blocks = Step == WideStep::forward || Step == WideStep::backward;
+  static constexpr int resident_teams = Step == WideStep::forward ? 2 : takes_blocks ? 4 : 6;
+
+  /// A narrow layer has few threads, so each keeps many reads in flight.
+  static constexpr int depth = backend::Team<Space>::size > 1 ? 16 : 1;
+
+  Steps steps;
+  Layer layer;
+  Layer below;
+  std::int64_t packs;
+  const T* errors;
+
+  ISOKERN_INLINE void operator()(std::int64_t item) const {
+    const auto row = static_cast<int>(item / packs);
+    const std::int64_t pattern = (item - row * packs) * Steps::lanes;
+    if (Step == WideStep::fill_missing) steps.fill_missing(layer, row, pattern);
+    if (Step == WideStep::forward) steps.template forward<depth>(layer, row, pattern);
+    if (Step == WideStep::activate)
+      steps.activate(layer, row, pattern, steps.read(layer.output_row + row, pattern));
+    if (Step == WideStep::backward) steps.backward(layer, below, row, pattern);
+    if (Step == WideStep::take_errors)
+      steps.take_errors(
+          below, row, pattern,
+          backend::load_wide<Steps::lanes>(errors + row * steps.rows.pitch + pattern));
+    if (row == 0 && (Step == WideStep::fill_missing || Step == WideStep::forward ||
+                     Step == WideStep::activate)) {
+      steps.write(layer.output_row + layer.neurons, pattern,
+                  backend::broadcast<Steps::lanes>(T{1}));
+    }
+  }
+};
+
+template <class Space, class T>
+struct CompareAll {
+  using Team = backend::Team<Space>;
+  using Steps = LayerSteps<Space, T, std::int64_t>;
+  using Scratch = ErrorSums<Space>;
+
+  Steps steps;
+  Layer last;
+  Trainee<T> trainee;
+  EpochParts parts;
+
+  ISOKERN_INLINE void operator()(const Team& team, Scratch& sums) const {
+    if (team.thread() == 0) *parts.before = *trainee.status;
+    const Patterns<T>& patterns = trainee.patterns;
+    const std::int64_t packs = backend::divide_up(patterns.total, Steps::lanes);
+    const std::int64_t each = backend::divide_up(packs * last.neurons, parts.error_parts);
+    const std::int64_t end = backend::min((team.index() + 1) * each, packs * last.neurons);
+    SquaredErrors own;
+    for (std::int64_t item = team.index() * each + team.rank(); item < end; item += Team::size) {
+      steps.compare(last, static_cast<int>(item / packs), item % packs * Steps::lanes,
+                    patterns.training, patterns.total, own);
+    }
+    sums.gather(team, own);
+    if (team.rank() == 0) parts.squares[team.index()] = sums.total();
+  }
+};
+
+/// A team to an input.
+template <class Space, class T>
+struct SumMissingGradients {
+  using Team = backend::Team<Space>;
+  using Scratch = ErrorSums<Space>;
+
+  LayerSteps<Space, T, std::int64_t> steps;
+  Layer layer;
+  std::int64_t patterns;
+  T* gradients;
+
+  ISOKERN_INLINE void operator()(const Team& team, Scratch& sums) const {
+    const auto input = static_cast<int>(team.index());
+    const auto own = steps.missing_gradients(layer, input, team.rank(), Team::size, patterns);
+    sums.gather(team, {own[0], own[1]});
+    if (team.rank() != 0) return;
+    const auto [of_bias, of_weight] = sums.total();
+    gradients[2 * input] = static_cast<T>(of_bias);
+    gradients[2 * input + 1] = static_cast<T>(of_weight);
+  }
+};
+
+/// A team to a neuron. As one more row of the product, the biases would cost it a whole tile.
+template <class Space, class T>
+struct SumBiasGradients {
+  using Team = backend::Team<Space>;
+  using Steps = LayerSteps<Space, T, std::int64_t>;
+  using Scratch = ErrorSums<Space>;
+
+  Steps steps;
+  Layer layer;
+  std::int64_t patterns;
+  T* gradients;
+
+  ISOKERN_INLINE void operator()(const Team& team, Scratch& sums) const {
+    constexpr int depth = backend::Traits<Space>::strip_depth;
+    constexpr std::int64_t step = Team::size * Steps::lanes;
+    typename Steps::Pack own{};
+    for (std::int64_t first = team.rank() * Steps::lanes; first < patterns; first += depth * step) {
+      typename Steps::Pack read[depth] = {};
+      ISOKERN_UNROLL
+      for (int n = 0; n < depth; ++n) {
+        if (first + n * step < patterns)
+          read[n] = steps.read(layer.output_row + static_cast<int>(team.index()), first + n * step);
+      }
+      ISOKERN_UNROLL
+      for (const auto& pack : read) own += pack;
+    }
+    sums.gather(team, {backend::lane_sum(own), 0});
+    if (team.rank() == 0)
+      gradients[layer.inputs * layer.pitch + team.index()] = static_cast<T>(sums.total().training);
+  }
+};
+
+template <class Space, class T>
+class WidePass {
+  using Steps = LayerSteps<Space, T, std::int64_t>;
+  using Factor = backend::Rows<const T>;
+  using Result = backend::Rows<T>;
+
+ public:
+  WidePass(const Space& exec, const T* weights, const Patterns<T>& patterns,
+           const Panel<T, std::int64_t>& rows)
+      : exec_(exec),
+        patterns_(patterns),
+        steps_{rows,
+               weights,
+               {patterns.inputs, patterns.pitch},
+               {patterns.targets, patterns.pitch},
+               patterns.input_ranges} {}
+
+  const Steps& steps() const { return steps_; }
+
+  void forward(const Layer& layer) const {
+    if (layer.fills_missing())
+      return launch<WideStep::fill_missing>(layer, layer, layer.neurons, patterns_.total);
+    if (layer.neurons <= widest_fused_layer)
+      return launch<WideStep::forward>(layer, layer, layer.blocks(), patterns_.total);
+    const std::int64_t columns = padded(patterns_.total);
+    backend::gemm(
+        exec_, backend::Product::a_transposed_b, weights_of(layer, layer.inputs + 1),
+        inputs_of(layer, columns),
+        Result{steps_.rows.at(layer.output_row, 0), layer.neurons, columns, steps_.rows.pitch});
+    launch<WideStep::activate>(layer, layer, layer.neurons, patterns_.total);
+  }
+
+  void sum_gradients(const Layer& layer, T* gradients) const {
+    T* const own = gradients + layer.first_weight;
+    if (layer.fills_missing()) {
+      return backend::for_each_team(
+          exec_, "isokern::network::sum_missing", layer.neurons,
+          SumMissingGradients<Space, T>{steps_, layer, patterns_.training, own});
+    }
+    const std::int64_t columns = padded(patterns_.training);
+    Factor inputs = inputs_of(layer, columns);
+    inputs.rows = layer.inputs;
+    backend::for_each_team(exec_, "isokern::network::sum_biases", layer.neurons,
+                           SumBiasGradients<Space, T>{steps_, layer, columns, own});
+    backend::gemm(exec_, backend::Product::a_b_transposed, inputs, outputs_of(layer, columns),
+                  Result{own, layer.inputs, layer.neurons, layer.pitch});
+  }
+
+  void backward(const Layer& layer, const Layer& below, T* spare) const {
+    if (layer.neurons <= widest_fused_layer) {
+      return launch<WideStep::backward>(
+          layer, below, backend::divide_up(below.neurons, neuron_block), patterns_.training);
+    }
+    const std::int64_t columns = padded(patterns_.training);
+    backend::gemm(exec_, backend::Product::a_b, weights_of(layer, layer.inputs),
+                  outputs_of(layer, columns),
+                  Result{spare, layer.inputs, columns, steps_.rows.pitch});
+    launch<WideStep::take_errors>(layer, below, below.neurons, patterns_.training, spare);
+  }
+
+ private:
+  static std::int64_t padded(std::int64_t patterns) {
+    return backend::divide_up(patterns, Steps::lanes) * Steps::lanes;
+  }
+
+  Factor weights_of(const Layer& layer, int rows) const {
+    return {steps_.weights + layer.first_weight, rows, layer.neurons, layer.pitch};
+  }
+  Factor outputs_of(const Layer& layer, std::int64_t columns) const {
+    return {steps_.rows.at(layer.output_row, 0), layer.neurons, columns, steps_.rows.pitch};
+  }
+  Factor inputs_of(const Layer& layer, std::int64_t columns) const {
+    if (layer.input_row == Layer::none)
+      return {patterns_.inputs, layer.inputs + 1, columns, patterns_.pitch};
+    return {steps_.rows.at(layer.input_row, 0), layer.inputs + 1, columns, steps_.rows.pitch};
+  }
+
+  template <WideStep Step>
+  void launch(const Layer& layer, const Layer& below, std::int64_t rows, std::int64_t patterns,
+              const T* errors = nullptr) const {
+    const std::int64_t packs = backend::divide_up(patterns, Steps::lanes);
+    backend::for_each(exec_, "isokern::network::wide_step", rows * packs,
+                      EachPack<Space, T, Step>{steps_, layer, below, packs, errors});
+  }
+
+  const Space& exec_;
+  Patterns<T> patterns_;
+  Steps steps_;
+};
+
+}  // namespace
+
+template <class Space, class T>
+int Regimes<Space, T>::spare_rows(const Plan& plan) {
+  int rows = 0;
+  for (const Layer& layer : plan.layers()) {
+    if (layer.input_row != Layer::none && layer.neurons > widest_fused_layer)
+      rows = std::max(rows, layer.inputs);
+  }
+  return rows;
+}
+
+template <class Space, class T>
+void Regimes<Space, T>::forward(const Space& exec, const Plan& plan, const T* weights,
+                                const Patterns<T>& patterns, const Panel<T, std::int64_t>& rows) {
+  const WidePass<Space, T> pass(exec, weights, patterns, rows);
+  for (const Layer& layer : plan.layers()) pass.forward(layer);
+}
+
+template <class Space, class T>
+void Regimes<Space, T>::run_wide(const Trainee<T>& trainee, const Plan& plan,
+                                 const WideRows<T>& rows, const EpochParts& parts, int slot) const {
+  const std::vector<Layer>& layers = plan.layers();
+  const WidePass<Space, T> pass(exec, trainee.array(current_weights), trainee.patterns, rows.rows);
+  for (const Layer& layer : layers) pass.forward(layer);
+  backend::for_each_team(exec, "isokern::network::compare", parts.error_parts,
+                         CompareAll<Space, T>{pass.steps(), layers.back(), trainee, parts});
+  for (auto layer = layers.rbegin(); slot >= 0 && layer != layers.rend(); ++layer) {
+    pass.sum_gradients(*layer, trainee.gradients);
+    if (layer->input_row != Layer::none) pass.backward(*layer, *std::next(layer), rows.spare);
+  }
+  update(trainee, parts, slot);
+}
+
+#define ISOKERN_INSTANTIATE(Space, T)                                                           \
+  template int Regimes<Space, T>::spare_rows(const Plan&);                                      \
+  template void Regimes<Space, T>::forward(const Space&, const Plan&, const T*,                 \
+                                           const Patterns<T>&, const Panel<T, std::int64_t>&);  \
+  template void Regimes<Space, T>::run_wide(const Trainee<T>&, const Plan&, const WideRows<T>&, \
+                                            const EpochParts&, int) const;
+ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+#undef ISOKERN_INSTANTIATE
+
+}  // namespace isokern::detail

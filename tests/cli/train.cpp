@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/catch.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/program.hpp"
+
+namespace test {
+namespace {
+
+nlohmann::json trained(std::vector<std::string> arguments, const std::string& launcher = "") {
+  arguments.insert(arguments.begin(), {"train", "--json"});
+  const Outcome outcome = run_isokern(arguments, launcher);
+  CAPTURE(outcome.error);
+  REQUIRE(outcome.status == 0);
+  return nlohmann::json::parse(outcome.out);
+}
+
+/// Three bands of x, and a line in x and y with a little that no small network can fit.
+std::string bands() {
+  std::string text = "x,y,height,band\n";
+  for (int row = 0; row < 60; ++row) {
+    text += std::to_string(row) + "," + std::to_string(row % 7) + "," +
+            std::to_string(100 + 2 * row + row % 7 + 0.1 * (row * row % 11)) + "," +
+            (row < 20   ? "low"
+             : row < 40 ? "\"mid, or so\""
+                        : "=high") +
+            "\n";
+  }
+  return text;
+}
+
+TEST_CASE("train and predict handle classes and measurements", "[cli]") {
+  const ScratchFolder folder;
+  write_bytes(folder / "t.csv", bands());
+  write_bytes(folder / "new.csv", "Y;X\n3;5\n?;30\n3;55\n");
+  const auto classes = trained({folder / "t.csv", folder / "m", "--hidden", "6", "--gated", "1",
+                                "--ignore", "height", "--test", folder / "t.csv"});
+  CHECK(classes["stop"] == "goal");
+  CHECK(classes["test"]["confusion"] ==
+        nlohmann::json::parse("[[20, 0, 0], [0, 20, 0], [0, 0, 20]]"));
+  CHECK(run_isokern({"predict", folder / "m", folder / "new.csv"}).out ==
+        "low\n\"mid, or so\"\n'=high\n");
+
+  const auto heights = trained({folder / "t.csv", folder / "m", "--hidden", "4", "--target", "3",
+                                "--ignore", "band", "--networks", "3"});
+  CHECK(heights["task"] == "regress");
+  CHECK(heights["validation"]["rows"] == 12);
+  const auto found = nlohmann::json::parse(
+      run_isokern({"predict", folder / "m", folder / "new.csv", "--json"}).out);
+  CHECK_THAT(found["predictions"][1].get<double>(), WithinAbs(163.5, 5));
+  CHECK_THAT(
+      run_isokern({"train", folder / "t.csv", folder / "m", "--hidden", "0", "--epochs", "3"}).out,
+      has("3-3 network for 3 epochs") && has("mid, or so"));
+}
+
+TEST_CASE("training that is interrupted and resumed ends as if it had not been", "[cli]") {
+  const ScratchFolder folder;
+  write_bytes(folder / "t.csv", bands());
+  const auto call = [&](const std::string& model, std::int64_t epochs) {
+    return std::vector<std::string>{folder / "t.csv", folder / model,
+                                    "--hidden",       "5,4",
+                                    "--target",       "height",
+                                    "--ignore",       "4",
+                                    "--networks",     "2",
+                                    "--goal",         "0",
+                                    "--patience",     "0",
+                                    "--epochs",       std::to_string(epochs)};
+  };
+  // Ctrl-C comes once the program has a handler for it, which is bit 1 of SigCgt.
+  const std::string interrupter =
+      R"(sh -c '(until grep -q "^SigCgt:.*[2367abef]$" /proc/$$/status && grep -q isokern /proc/$$/comm; do sleep 0.01; done; kill -INT $$) & exec "$@"' sh)";
+  const auto first = trained(call("a", 1'000'000'000), interrupter);
+  CHECK(first["stop"] == "interrupted");
+  std::vector<std::string> rest = call("a", 30);
+  rest.emplace_back("--resume");
+  const auto second = trained(rest);
+  CHECK(trained({folder / "t.csv", folder / "a", "--resume", "--goal", "0", "--epochs",
+                 "7"})["epochs"] == first["epochs"].get<int>() + 37);
+  trained(call("b", second["epochs"].get<int>() + 7));
+  CHECK((read_bytes(folder / "a") == read_bytes(folder / "b")));
+}
+
+TEST_CASE("train refuses bad calls, and keeps the model", "[cli]") {
+  const ScratchFolder folder;
+  write_bytes(folder / "t.csv", bands());
+  write_bytes(folder / "more.csv", bands() + "1,1,1,low\n");
+  write_bytes(folder / "short.csv", "1,2\n");
+  trained({folder / "t.csv", folder / "m", "--hidden", "2", "--epochs", "1"});
+  const std::string before = read_bytes(folder / "m");
+  const auto refusal = [&](std::vector<std::string> flags, const std::string& data = "t.csv") {
+    flags.insert(flags.begin(), {"train", folder / data, folder / "m"});
+    return refusal_of(flags);
+  };
+  CHECK_THAT(refusal({}), has("--hidden is required"));
+  CHECK_THAT(refusal({"--hidden", "3,0"}), has("--hidden holds 0"));
+  CHECK_THAT(refusal({"--hidden", "3", "--gated", "3"}),
+             has("--gated holds 3; expected layers from 1 to 2"));
+  CHECK_THAT(refusal({"--hidden", "3", "--target", "colour"}), has("has no column 'colour'"));
+  CHECK_THAT(refusal({"--hidden", "3", "--validation", "1"}), has("--validation"));
+  CHECK_THAT(refusal({"--hidden", "3", "--test", folder / "short.csv"}),
+             has("short.csv: has 2 columns; expected 4"));
+  CHECK_THAT(refusal({"--resume", "--hidden", "3"}), has("--hidden differs"));
+  CHECK_THAT(refusal({"--resume"}, "more.csv"), has("more.csv: is not the data"));
+  CHECK_THAT(refusal_of({"predict", folder / "m", folder / "short.csv"}), has("has 2 columns"));
+  CHECK(read_bytes(folder / "m") == before);
+}
+
+TEST_CASE("real tables reach their accuracies, as the median of five seeds", "[.][data]") {
+  const ScratchFolder folder;
+  const auto median_accuracy = [&](const std::string& training, const std::string& test,
+                                   std::vector<std::string> flags) {
+    flags.insert(flags.end(), {training, folder / "m", "--test", test, "--seed", ""});
+    std::vector<double> accuracies;
+    for (int seed = 1; seed <= 5; ++seed) {
+      flags.back() = std::to_string(seed);
+      accuracies.push_back(trained(flags)["test"]["accuracy"]);
+    }
+    std::sort(accuracies.begin(), accuracies.end());
+    return accuracies[2];
+  };
+  const auto split_after = [&](const std::string& name, int rows,
+                               const std::vector<std::string>& flags) {
+    const std::string text = read_bytes(data_file("tables/" + name));
+    std::size_t end = 0;
+    for (int row = 0; row < rows; ++row) end = text.find('\n', end) + 1;
+    write_bytes(folder / "first.csv", text.substr(0, end));
+    write_bytes(folder / "rest.csv", text.substr(end));
+    return median_accuracy(folder / "first.csv", folder / "rest.csv", flags);
+  };
+  CHECK(split_after("ionosphere.data", 200, {"--hidden", "10", "--gated", "1"}) >= 0.90);
+  CHECK(split_after("breast-cancer-wisconsin.data", 400,
+                    {"--hidden", "5", "--gated", "1", "--ignore", "1", "--epochs", "500"}) >= 0.96);
+  CHECK(median_accuracy(data_file("tables/optdigits.tra"), data_file("tables/optdigits.tes"),
+                        {"--hidden", "32", "--gated", "1", "--epochs", "300"}) >= 0.955);
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,111 @@
+#include <cmath>
+
+#include "isokern/io/dataset.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/files.hpp"
+
+namespace test {
+namespace {
+
+namespace io = isokern::io;
+using Texts = std::vector<std::string>;
+
+io::CsvTable table_of(const std::string& bytes) {
+  const ScratchFolder folder;
+  write_bytes(folder / "t.csv", bytes);
+  return io::CsvTable(folder / "t.csv");
+}
+
+/// With -9 for a missing input.
+std::vector<float> inputs_of(const std::string& bytes, const io::Schema& schema,
+                             bool with_targets = false) {
+  io::CsvTable table = table_of(bytes);
+  std::vector<float> inputs = io::dataset_of<float>(table, schema, with_targets).inputs;
+  for (float& input : inputs) input = std::isnan(input) ? -9 : input;
+  return inputs;
+}
+
+io::Schema schema_for(const std::string& bytes, const io::ColumnChoice& choice = {}) {
+  io::CsvTable table = table_of(bytes);
+  return io::schema_of(table, choice);
+}
+
+TEST_CASE("one table reads the same however it was saved", "[io]") {
+  std::string wide = "\xff\xfe";
+  for (const char byte :
+       std::string("a\tb\tkind\r\n1,5\t-2\tcaf\xe9\r\n3\t\ttea\r\n5\t6e1\tCAF\xc9\r\n"))
+    wide += {byte, 0};
+  const std::string spellings[] = {
+      "1.5,-2,café\n3,?,tea\n5,60,café",
+      "a,b,kind\r\n1.5,-2,café\r\n3,NA,tea\r\n5,6e1,CAFÉ\r\n",
+      "\xef\xbb\xbf\"a\",\"b, c\",\"kind\"\r\"1.5\", -2 ,\" café \"\r+3,n/a,tea\r\r5,60,Café\r",
+      "My table\nmade in May, 2020, by us, at "
+      "home\n\na;b;kind\n1,5;-2;caf\xe9\n3;NULL;tea\n;;\n5;60,0;caf\xe9\n",
+      "Title;;\n1,5;-2;café\n3;;tea\n5;60;café\n",
+      "a,b,kind\n1.5,-2,café,\n3,NaN,tea,\n5,60,café,\n",
+      "1.5,-2,café,\n3,,tea\n5,60,café\n",
+      "  a   b  kind\n1.5  -2 café\n  3   ?\ttea \n5 60 \"café\"\n",
+      "1.5, -2, café\n3, ?, tea\n5, 60, café\n",
+      wide};
+  for (const std::string& bytes : spellings) {
+    CAPTURE(bytes);
+    const io::Schema schema = schema_for(bytes);
+    CHECK(schema.labels == Texts{"café", "tea"});
+    CHECK(inputs_of(bytes, schema, true) == std::vector<float>{1.5, -2, 3, -9, 5, 60});
+  }
+}
+
+TEST_CASE("a target is a class if it is text or a few whole numbers", "[io]") {
+  CHECK(schema_for("0,10\n1,+2\n2,2.0\n3,-1").labels == Texts{"-1", "+2", "10"});
+  CHECK(schema_for("0,1\n1,2.5").labels.empty());
+  CHECK(schema_for("0,1\n1,2", {"", {}, io::Task::regress}).labels.empty());
+  CHECK(schema_for("0,1\n1,2.5", {"", {}, io::Task::classify}).labels.size() == 2);
+  std::string counts;
+  for (int row = 0; row < 20; ++row) counts += "1," + std::to_string(row) + "\n";
+  CHECK(schema_for(counts).outputs() == 20);
+  CHECK(schema_for(counts + "1,20").labels.empty());
+}
+
+TEST_CASE("columns are matched by name, or else by place, with or without the target", "[io]") {
+  const io::Schema schema = schema_for("id,x,Kind,y\n7,1,a,2\n8,3,b,4", {"kind", {"1"}});
+  const std::vector<float> expected{1, 2};
+  for (const char* bytes : {"Y,more,X\n2,text,1", "9,1,b,2", "9,1,2", "1,2", "id,x,kind,y\n9,1,,2"})
+    CHECK(inputs_of(bytes, schema) == expected);
+  CHECK_THAT(error_of([&] { inputs_of("x,z\n1,2", schema); }), has("t.csv: has no column 'y'"));
+  CHECK_THAT(error_of([&] { inputs_of("1,2,3,4,5", schema); }),
+             has("has 5 columns; expected 4, or 3 without the target"));
+  CHECK_THAT(error_of([&] { inputs_of("9,1,c,2", schema, true); }),
+             has("line 1, column 3: 'c' is not a class"));
+}
+
+TEST_CASE("a broken table is refused with its place and cause", "[io]") {
+  const auto refusal = [](const std::string& bytes, const io::ColumnChoice& choice = {}) {
+    return error_of([&] { inputs_of(bytes, schema_for(bytes, choice), true); });
+  };
+  CHECK_THAT(refusal(""), has("t.csv: has no rows"));
+  CHECK_THAT(refusal("a,b,c\n"), has("has no rows below its header"));
+  CHECK_THAT(refusal("1,2,a\n3,4,A"), has("column 3 has only one class, 'a'"));
+  CHECK_THAT(refusal("1,2,a\n\n3,4,?\n5,6,b"), has("line 3, column 3: the target is missing"));
+  CHECK_THAT(refusal("1,2,a\n3,b\n5,6,b"),
+             has("line 2, column 3: the row has 2 cells; expected 3"));
+  CHECK_THAT(refusal("1,2,a\n3,4,5,b\n5,6,b"), has("line 2, column 4: the row has 4 cells"));
+  CHECK_THAT(refusal("1,2\n3,4,5,a\n5,6,7,b\n1,1,1,a"), has("line 1, column 3"));
+  CHECK_THAT(refusal("1,x2,3,a\n3,4,5,b"), has("line 1, column 2: 'x2' is not a number"));
+  CHECK_THAT(refusal("1,0.5\n2,oops\n3,0.7"), has("line 2, column 2: 'oops' is not a number"));
+  CHECK_THAT(refusal("1,5;a\n1.200;b"), has("'1.200' is not a number"));
+  CHECK_THAT(refusal("1,a\n1e99,b"), has("'1e99' is too large"));
+  CHECK_THAT(refusal("1,a\n2,\"b\n3,a"), has("line 2 opens a quote"));
+  CHECK_THAT(refusal("PK\3\4"), has("is a workbook"));
+  CHECK_THAT(refusal(std::string("1\0,\0", 4)), has("is not text"));
+  CHECK_THAT(refusal("x,y\n1,a\n2,b", {"z"}),
+             has("has no column 'z'; expected a name in its header or a number from 1 to 2"));
+  CHECK_THAT(refusal("1,a\n2,b", {"", {"1"}}), has("no column besides the target"));
+}
+
+TEST_CASE("a printed label stays text", "[io]") {
+  CHECK(Texts{io::csv_cell("-1"), io::csv_cell("+1"), io::csv_cell("=A1"), io::csv_cell("-a"),
+              io::csv_cell("a,\"b\"")} == Texts{"-1", "+1", "'=A1", "'-a", "\"a,\"\"b\"\"\""});
+}
+
+}  // namespace
+}  // namespace test
