@@ -16,7 +16,7 @@ run: configure
 	@build/$(BACKEND)/bin/isokern demo $(ARGS)
 
 test: configure
-	@cmake --build --preset $(BACKEND)
+	@cmake --build --preset $(BACKEND) --target isokern-tests
 	@ctest --preset $(BACKEND) $(ARGS)
 
 bench:
@@ -29,7 +29,7 @@ bench:
 lint:
 	@backends/setup/install-packages.sh build
 	@backends/setup/install-packages.sh lint
-	@cmake --preset serial -B build/lint
+	@cmake --preset serial -B build/lint -DCMAKE_UNITY_BUILD=ON
 	@.ci/lint build/lint
 
 # Compiling several files as one halves the time, most of which goes on reading Kokkos.

@@ -14,7 +14,9 @@ struct Rows {
   std::int64_t pitch;
 };
 
-enum class Product { a_b, a_transposed_b, a_b_transposed };
+/// The second factor is never transposed: Kokkos Kernels sums small products of that form
+/// atomically, so they would not repeat.
+enum class Product { a_b, a_transposed_b };
 
 /// Queues c = that product on `exec`; the bits repeat from run to run. Before Kokkos Kernels 3.6 it
 /// waits unless that is the default instance. Every extent and pitch must fit an int, and none may

@@ -3,7 +3,6 @@
 // A kernel is a function object. It may declare
 //   struct Scratch;                        uninitialised memory that its team shares
 //   static constexpr int resident_teams;   teams to fit on a GPU multiprocessor; bounds registers
-//   using Team = ...;                      for for_each_team, a team of another size
 // and one with Scratch is also passed its Team and that memory.
 #pragma once
 
@@ -26,21 +25,12 @@ template <class Kernel>
 inline constexpr int resident_teams<Kernel, std::void_t<decltype(Kernel::resident_teams)>> =
     Kernel::resident_teams;
 
-template <class Kernel, class Space, class = void>
-struct TeamOfKernel {
-  using Type = Team<Space>;
-};
-template <class Kernel, class Space>
-struct TeamOfKernel<Kernel, Space, std::void_t<typename Kernel::Team>> {
-  using Type = typename Kernel::Team;
-};
-
 /// Old versions of Kokkos align scratch memory to 8 bytes only.
 inline constexpr int scratch_alignment = 16;
 
 template <class Kernel, class Space>
 auto team_policy(const Space& exec, std::int64_t teams) {
-  constexpr int size = TeamOfKernel<Kernel, Space>::Type::size;
+  constexpr int size = Team<Space>::size;
   // The hint keeps the kernel out of constant memory, which makes streams wait for each other.
   Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<size, resident_teams<Kernel>>,
                      Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>
@@ -67,7 +57,7 @@ ISOKERN_INLINE Scratch& team_scratch(const Member& member) {
 template <class Space, class Kernel, class... Arguments>
 ISOKERN_INLINE auto invoke(const Kernel& kernel, std::int64_t team_index,
                            const typename Team<Space>::Member* member, Arguments... arguments) {
-  [[maybe_unused]] const typename TeamOfKernel<Kernel, Space>::Type team(team_index, member);
+  [[maybe_unused]] const Team<Space> team(team_index, member);
   if constexpr (!has_scratch<Kernel>) {
     return kernel(arguments...);
   } else if constexpr (Team<Space>::size > 1) {

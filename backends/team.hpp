@@ -10,10 +10,10 @@
 
 namespace isokern::backend {
 
-template <class Space, int Size = Traits<Space>::team_size>
+template <class Space>
 class Team {
  public:
-  static constexpr int size = Size;
+  static constexpr int size = Traits<Space>::team_size;
   using Member = typename Kokkos::TeamPolicy<Space>::member_type;
 
   ISOKERN_INLINE Team(std::int64_t index, const Member* member) : index_(index), member_(member) {}

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "cli/gaussian_files.hpp"
@@ -63,11 +64,12 @@ struct TrainArguments {
   io::ColumnChoice columns;
   TrainOptions options;
   TrainingLimits limits;
-  std::optional<std::int64_t> seed;
+  std::int64_t seed = 0;
   std::optional<double> validation;
-  std::optional<std::int64_t> networks;
+  std::int64_t networks = 1;
   std::string test;
   bool resumes = false;
+  std::set<std::string> given_flags;
 };
 
 struct PredictArguments {

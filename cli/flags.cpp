@@ -197,7 +197,9 @@ void add_options(CLI::App& command, TrainArguments& arguments) {
       ->capture_default_str();
   command.add_option("--test", arguments.test, "A further table to report on");
   command.add_flag("--resume", arguments.resumes, "Go on from the saved model, with the same data");
-  command.callback([hidden, &arguments] {
+  command.callback([hidden, &command, &arguments] {
+    for (const CLI::Option* flag : command.parse_order())
+      arguments.given_flags.insert(flag->get_name());
     if (hidden->empty() && !arguments.resumes) throw CLI::RequiredError("--hidden");
     const double share = arguments.validation.value_or(0);
     if (!(share >= 0 && share < 1))

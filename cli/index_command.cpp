@@ -11,6 +11,7 @@ namespace isokern::cli {
 ExitStatus run_index(const IndexArguments& arguments, bool json) {
   const GaussianFiles& files = arguments.items;
   check_outputs({arguments.database}, {files.centres(), files.spreads(), files.log_weight});
+  check_is_replaceable(arguments.database, "index");
   std::optional<io::IndexReader> old;
   if (arguments.appends) old.emplace(arguments.database);
   io::HostArray centres = read_centres(files);

@@ -1,6 +1,7 @@
 #include "cli/outputs.hpp"
 
 #include <filesystem>
+#include <fstream>
 #include <unistd.h>
 
 #include "isokern/error.hpp"
@@ -37,6 +38,15 @@ void check_outputs(const std::vector<std::string>& outputs,
     check_differs(output, earlier, "another output");
     earlier.push_back(output);
   }
+}
+
+void check_is_replaceable(const std::string& output, const std::string& kind) {
+  constexpr int start_of_json = 8;
+  if (!fs::is_regular_file(output) || fs::file_size(output) == 0 ||
+      std::ifstream(output, std::ios::binary).seekg(start_of_json).get() == '{')
+    return;
+  throw Error(output + ": is not a saved " + kind +
+              ", so it is not replaced; expected a new name or an old " + kind);
 }
 
 }  // namespace isokern::cli

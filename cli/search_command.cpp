@@ -23,8 +23,13 @@ std::vector<std::uint8_t> read_allowed(const std::string& file, std::int64_t siz
     throw Error(file + ": holds " + detail::shape_text(given.shape) + " of " + given.stored_type +
                 "; expected integer ids, or " + std::to_string(size) + " of bool");
   }
+  const std::vector<double> ids = io::real_values<double>(given);
+  if (size > 2 && given.shape == std::vector{size} &&
+      *std::max_element(ids.begin(), ids.end()) <= 1) {
+    throw Error(file + ": holds only 0 and 1, once for each item; expected such flags as bool");
+  }
   std::vector<std::uint8_t> flags(size);
-  for (const double id : io::real_values<double>(given)) {
+  for (const double id : ids) {
     if (id < 0 || id >= static_cast<double>(size)) {
       throw Error(file + ": holds the id " + detail::to_text(id) +
                   "; expected ids from 0 and below " + std::to_string(size));
@@ -95,6 +100,10 @@ void search_file(const Ranks& ranks, const SearchArguments& arguments, const io:
 }  // namespace
 
 ExitStatus run_search(const Ranks& ranks, const SearchArguments& arguments, bool json) {
+  for (const std::string& output : {arguments.ids, arguments.scores}) {
+    if (!output.empty() && std::filesystem::path(output).extension() != ".npy")
+      throw Error(output + ": has an unknown extension; expected .npy");
+  }
   std::optional<io::IndexReader> saved;
   ranks.together([&] {
     if (ranks.rank() == 0) {

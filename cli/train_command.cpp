@@ -72,8 +72,8 @@ Topology topology_of(const TrainArguments& arguments, const io::Schema& schema) 
 io::SavedTraining<float> new_training(const TrainArguments& arguments, const io::Schema& schema,
                                       const io::Dataset<float>& data) {
   constexpr double usual_validation = 0.2;
-  const std::int64_t count = arguments.networks.value_or(1);
-  const std::uint64_t seed = arguments.seed.value_or(0);
+  const std::int64_t count = arguments.networks;
+  const std::uint64_t seed = arguments.seed;
   const RowList held_out =
       validation_rows(data, arguments.validation.value_or(count > 1 ? usual_validation : 0), seed);
   io::SavedTraining<float> training{arguments.options, {}, {}, fingerprint_of(data)};
@@ -88,38 +88,30 @@ void check_resumable(const TrainArguments& arguments, io::CsvTable& table,
   const io::SavedTraining<float>& training = saved.training;
   if (training.data_fingerprint != fingerprint_of(data))
     throw Error(arguments.data + ": is not the data that " + arguments.model + " was trained on");
-  const auto check = [&](const char* flag, bool is_given, bool is_same) {
-    if (is_given && !is_same)
-      throw Error(std::string(flag) + " differs from what " + arguments.model +
-                  " was trained with; expected the same, or none");
+  const auto check = [&](const std::string& flag, bool is_same) {
+    if (arguments.given_flags.count(flag) == 0 || is_same) return;
+    throw Error(flag + " differs from what " + arguments.model +
+                " was trained with; expected the same, or none");
   };
   const NetworkSetup& first = training.networks[0];
-  check("--hidden", !arguments.hidden.empty(),
-        topology_of(arguments, saved.schema).widths == first.topology.widths);
-  check("--gated", !arguments.gated.empty(), arguments.gated == first.topology.gated);
-  check("--space-hidden", !arguments.space_hidden.empty(),
-        arguments.space_hidden == first.topology.space_hidden);
-  check("--seed", arguments.seed.has_value(),
-        static_cast<std::uint64_t>(arguments.seed.value_or(0)) == first.seed);
-  check("--networks", arguments.networks.has_value(),
-        static_cast<std::size_t>(arguments.networks.value_or(0)) == training.networks.size());
-  check("--validation", arguments.validation.has_value(),
+  check("--hidden", topology_of(arguments, saved.schema).widths == first.topology.widths);
+  check("--gated", arguments.gated == first.topology.gated);
+  check("--space-hidden", arguments.space_hidden == first.topology.space_hidden);
+  check("--seed", static_cast<std::uint64_t>(arguments.seed) == first.seed);
+  check("--networks", static_cast<std::size_t>(arguments.networks) == training.networks.size());
+  check("--validation",
         validation_rows(data, arguments.validation.value_or(0), first.seed) == first.held_out);
-  const TrainOptions usual;
-  for (const auto& [flag, member] :
-       {std::pair("--step", &TrainOptions::step), std::pair("--up", &TrainOptions::up),
-        std::pair("--down", &TrainOptions::down),
-        std::pair("--momentum", &TrainOptions::momentum)}) {
-    check(flag, arguments.options.*member != usual.*member,
-          arguments.options.*member == training.options.*member);
-  }
-  check("--patience", arguments.options.patience != usual.patience,
-        arguments.options.patience == training.options.patience);
+  check("--step", arguments.options.step == training.options.step);
+  check("--up", arguments.options.up == training.options.up);
+  check("--down", arguments.options.down == training.options.down);
+  check("--momentum", arguments.options.momentum == training.options.momentum);
+  check("--patience", arguments.options.patience == training.options.patience);
   const io::ColumnChoice& choice = arguments.columns;
   if (choice.target.empty() && choice.ignored.empty() && !choice.task) return;
   const io::Schema asked = io::schema_of(table, choice);
-  check("--target, --ignore or --task", true,
-        asked.inputs == saved.schema.inputs && asked.labels.size() == saved.schema.labels.size());
+  for (const char* flag : {"--target", "--ignore", "--task"})
+    check(flag,
+          asked.inputs == saved.schema.inputs && asked.labels.size() == saved.schema.labels.size());
 }
 
 std::string progress_text(const std::vector<TrainStatus>& statuses) {
@@ -150,6 +142,7 @@ RowList rows_except(std::int64_t count, const RowList& left_out) {
 
 ExitStatus run_train(const TrainArguments& arguments, bool json) {
   check_outputs({arguments.model}, {arguments.data, arguments.test});
+  check_is_replaceable(arguments.model, "model");
   io::CsvTable table(arguments.data);
   io::SavedModel<float> saved;
   if (arguments.resumes) saved = io::load_model<float>(arguments.model);

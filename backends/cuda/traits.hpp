@@ -27,7 +27,7 @@ struct Traits<Kokkos::Cuda> {
   static constexpr int product_columns = 256;
   static constexpr int least_screened_queries = 3;
   static constexpr int network_scratch_bytes = 39 * 1024;
-  static constexpr int network_team_size = 512;
+
   static constexpr int gradient_square = 4;
   /// Teams that fill a multiprocessor, when registers allow.
   static constexpr int max_resident_teams = 8;

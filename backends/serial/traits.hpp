@@ -55,8 +55,6 @@ struct Traits<Kokkos::Serial> {
   static constexpr int least_screened_queries = 8;
   /// Scratch memory for a network's weights and the activations of a tile of patterns.
   static constexpr int network_scratch_bytes = 192 * 1024;
-  /// The threads that work there. A network may have a multiprocessor to itself.
-  static constexpr int network_team_size = 1;
   /// The side of the square of weights whose gradients a thread sums in registers.
   static constexpr int gradient_square = 2;
 };

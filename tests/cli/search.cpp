@@ -79,7 +79,11 @@ TEST_CASE("index and search name the file and row at fault, and keep the index",
   CHECK_THAT(refusal_of(line.search({"-k", "1"}, "m.npy", "bad.npy")),
              has("bad.npy: variance(1) is 0"));
   CHECK_THAT(refusal_of(line.search({"-k", "0"})), has("-k"));
-  CHECK_THAT(refusal_of(line.search({"-k", "1", "--ids", folder / "db"})), has("is also an input"));
+  CHECK_THAT(refusal_of(line.search({"-k", "1", "--ids", folder / "q.npy"})),
+             has("is also an input"));
+  isokern::io::write_npy(folder / "flags.npy", {std::vector<std::uint8_t>{0, 0, 1, 1, 1}, {5}});
+  CHECK_THAT(refusal_of(line.search({"-k", "1", "--allowed", folder / "flags.npy"})),
+             has("expected such flags as bool"));
   CHECK_THAT(refusal_of({"search", folder / "db", "-k", "1"}), has("--mean with --variance"));
   CHECK(read_bytes(folder / "db") == before);
 }

@@ -88,7 +88,7 @@ TEST_CASE("train refuses bad calls, and keeps the model", "[cli]") {
   write_bytes(folder / "t.csv", bands());
   write_bytes(folder / "more.csv", bands() + "1,1,1,low\n");
   write_bytes(folder / "short.csv", "1,2\n");
-  trained({folder / "t.csv", folder / "m", "--hidden", "2", "--epochs", "1"});
+  trained({folder / "t.csv", folder / "m", "--hidden", "2", "--epochs", "1", "--momentum", "0.5"});
   const std::string before = read_bytes(folder / "m");
   const auto refusal = [&](std::vector<std::string> flags, const std::string& data = "t.csv") {
     flags.insert(flags.begin(), {"train", folder / data, folder / "m"});
@@ -103,6 +103,9 @@ TEST_CASE("train refuses bad calls, and keeps the model", "[cli]") {
   CHECK_THAT(refusal({"--hidden", "3", "--test", folder / "short.csv"}),
              has("short.csv: has 2 columns; expected 4"));
   CHECK_THAT(refusal({"--resume", "--hidden", "3"}), has("--hidden differs"));
+  CHECK_THAT(refusal({"--resume", "--momentum", "0.7"}), has("--momentum differs"));
+  CHECK_THAT(refusal_of({"train", folder / "t.csv", folder / "more.csv", "--hidden", "2"}),
+             has("so it is not replaced"));
   CHECK_THAT(refusal({"--resume"}, "more.csv"), has("more.csv: is not the data"));
   CHECK_THAT(refusal_of({"predict", folder / "m", folder / "short.csv"}), has("has 2 columns"));
   CHECK(read_bytes(folder / "m") == before);

@@ -93,6 +93,20 @@ TEST_CASE("a broken table is refused with its place and cause", "[io]") {
   CHECK_THAT(refusal("1,x2,3,a\n3,4,5,b"), has("line 1, column 2: 'x2' is not a number"));
   CHECK_THAT(refusal("1,0.5\n2,oops\n3,0.7"), has("line 2, column 2: 'oops' is not a number"));
   CHECK_THAT(refusal("1,5;a\n1.200;b"), has("'1.200' is not a number"));
+  CHECK_THAT(refusal("911\ta\n1,048\tb"), has("'1,048' may have decimals or grouped thousands"));
+  CHECK_THAT(refusal("1,0\n2,1\n3,0\n,Total"), has("line 4, column 2: 'Total' is not a number"));
+  std::string spectra = "400,kind\n";
+  std::string shares;
+  for (int row = 0; row < 30; ++row) {
+    spectra += row % 2 == 0 ? "1,yes\n" : "2,no\n";
+    shares += "1," + std::to_string(row) + "%\n";
+  }
+  CHECK_THAT(refusal(spectra), has("'kind' may be a name or a class"));
+  CHECK(schema_for(spectra, {"kind"}).labels == Texts{"no", "yes"});
+  CHECK_THAT(refusal(shares), has("'0%' is text, and few rows share a value"));
+  CHECK_THAT(refusal("1,no\n2,yes\n3,no", {"no"}), has("has no column 'no'"));
+  CHECK_THAT(error_of([] { inputs_of("1,5,", schema_for("1,2,3\n2,3,4", {"1"})); }),
+             has("has nothing in column 3"));
   CHECK_THAT(refusal("1,a\n1e99,b"), has("'1e99' is too large"));
   CHECK_THAT(refusal("1,a\n2,\"b\n3,a"), has("line 2 opens a quote"));
   CHECK_THAT(refusal("PK\3\4"), has("is a workbook"));

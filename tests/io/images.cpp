@@ -52,11 +52,11 @@ bool has_card(const io::Image& image, const std::string& start) {
 
 TEST_CASE("FITS is scaled and blanked, and keeps its WCS and extra axes when written", "[io]") {
   const ScratchFolder folder;
-  write_bytes(
-      folder / "in.fits",
-      fits_bytes({"BITPIX=16", "NAXIS=4", "NAXIS1=3", "NAXIS2=1", "NAXIS3=2", "NAXIS4=1",
-                  "BZERO=100", "BSCALE=0.5", "BLANK=-1", "CRVAL1=83.6", "DATASUM='1'", "DATAMAX=9"},
-                 std::string("\0\0\0\1\xff\xff\1\0\xff\xfe\0\4", 12)));
+  write_bytes(folder / "in.fits",
+              fits_bytes({"BITPIX=16", "NAXIS=4", "NAXIS1=3", "NAXIS2=1", "NAXIS3=2", "NAXIS4=1",
+                          "BZERO=100", "BSCALE=0.5", "BLANK=-1", "CRVAL1=83.6", "DATASUM='1'",
+                          "DATAMAX=9", "ZVAL=3", "ob.ect=1"},
+                         std::string("\0\0\0\1\xff\xff\1\0\xff\xfe\0\4", 12)));
   io::Image image = io::read_image(folder / "in.fits");
   image.header.add_history(std::string(100, 'x') + "\n");
   // To CFITSIO these names would be an order to overwrite, a filter and a URL.
@@ -69,7 +69,8 @@ TEST_CASE("FITS is scaled and blanked, and keeps its WCS and extra axes when wri
     CHECK(std::vector{values[0], values[1], values[3], values[4], values[5]} ==
           std::vector<float>{100, 100.5, 228, 99, 102});
     CHECK(std::isnan(values[2]));
-    CHECK(back.header.cards.size() == 3);
+    CHECK(back.header.cards.size() == 5);
+    CHECK(has_card(back, "COMMENT ob.ect"));
     CHECK(has_card(back, "CRVAL1  = 83.6"));
     CHECK(has_card(back, "HISTORY " + std::string(28, 'x') + "?"));
   }

@@ -271,6 +271,17 @@ TEST_CASE("a network trained among many, or in pieces, has the bits of one train
   }
 }
 
+TEST_CASE("more networks than a GPU has multiprocessors have the bits of one alone", "[network]") {
+  Random random(79);
+  const NetworkSetup network{{{37, 9, 5, 2}, {1}}, 3};
+  const Table table = random_table(random, network.topology, 150, true);
+  auto many = trainer_of<float>(table, std::vector(200, network), unscaled(Regime::small));
+  auto alone = trainer_of<float>(table, {network}, unscaled(Regime::small));
+  many.train(5);
+  alone.train(5);
+  CHECK(is_same_state(many.state(199), alone.state()));
+}
+
 TEST_CASE("training stops at the exact epoch of its goal, its patience or its listener",
           "[network]") {
   Random random(77);

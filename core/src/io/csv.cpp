@@ -166,18 +166,38 @@ class CsvSplitter {
       table_.ends_[at] = table_.ends_[at / kept * all + at % kept];
     table_.ends_.resize(table_.rows() * kept);
     table_.columns_ = kept;
+    table_.empty_columns_ = all - kept;
   }
 
-  /// The first number with a mark in it decides. The other mark might group thousands, so numbers
-  /// with that then count as text.
+  /// Such as "1,048" or "1.048".
+  static bool may_group_thousands(std::string_view cell, std::size_t mark) {
+    const std::size_t first_digit = cell.find_first_not_of("+-");
+    return cell.size() == mark + 4 && mark > first_digit && mark <= first_digit + 3 &&
+           cell[first_digit] != '0' && cell.find_first_of("eE") == std::string_view::npos;
+  }
+
+  /// The first number whose mark is plainly decimal decides. Numbers with the other mark then count
+  /// as text. If none is plain, whole hundreds in the same column suggest thousands.
   void find_decimal_mark() {
     if (dialect_.separator == ',') return;
+    std::optional<std::int64_t> doubtful;
     for (std::size_t index = 0; index < table_.ends_.size(); ++index) {
       const std::string_view cell = cell_at(index);
       const std::size_t mark = cell.find_first_of(".,");
       if (mark == std::string_view::npos || !parse_number(cell, cell[mark] == ',')) continue;
       table_.has_decimal_commas_ = cell[mark] == ',';
-      return;
+      if (!may_group_thousands(cell, mark)) return;
+      if (!doubtful) doubtful = static_cast<std::int64_t>(index);
+    }
+    if (!doubtful) return;
+    const std::int64_t column = *doubtful % table_.columns_;
+    for (std::int64_t row = 0; row < table_.rows(); ++row) {
+      if (table_.cell(row, column).size() == 3 &&
+          std::abs(table_.number(row, column).value_or(0)) >= 100) {
+        table_.fail(*doubtful / table_.columns_, column,
+                    detail::quoted(cell_at(*doubtful)) +
+                        " may have decimals or grouped thousands; expected no grouping");
+      }
     }
   }
 

@@ -34,6 +34,15 @@ std::multimap<std::string, std::int64_t> first_line_of(const CsvTable& table) {
   return columns;
 }
 
+/// How many rows below the first line have its text in this column.
+std::int64_t repeats_of_first_cell(const CsvTable& table, std::int64_t column) {
+  const std::string first = detail::folded(table.first_cell(column));
+  std::int64_t repeats = 0;
+  for (std::int64_t row = table.has_header() ? 0 : 1; row < table.rows(); ++row)
+    repeats += detail::folded(table.cell(row, column)) == first ? 1 : 0;
+  return repeats;
+}
+
 std::int64_t find_column(CsvTable& table, const std::string& wanted) {
   std::int64_t number = 0;
   const bool is_number =
@@ -41,8 +50,11 @@ std::int64_t find_column(CsvTable& table, const std::string& wanted) {
       wanted.data() + wanted.size();
   if (is_number && number >= 1 && number <= table.columns()) return number - 1;
   const auto by_name = first_line_of(table);
-  const std::size_t matches =
-      is_number && !table.has_header() ? 0 : by_name.count(detail::folded(wanted));
+  std::size_t matches = by_name.count(detail::folded(wanted));
+  // A number, or a label that other rows have too, does not make a header of the first line.
+  if (matches > 0 && !table.has_header() &&
+      (is_number || repeats_of_first_cell(table, by_name.find(detail::folded(wanted))->second) > 0))
+    matches = 0;
   if (matches != 1) {
     detail::fail(table.file(),
                  (matches == 0 ? "has no column " : "has more than one column ") +
@@ -59,9 +71,28 @@ void check_target_is_there(const CsvTable& table, std::int64_t row, std::int64_t
     table.fail(row, column, "the target is missing; expected one in every row");
 }
 
+constexpr std::size_t most_numbered_classes = 20;
+
+/// Refuses what looks like measurements that are no numbers, or like a header of numbers.
+void check_are_classes(const CsvTable& table, std::int64_t target, std::size_t classes) {
+  const auto rows = static_cast<std::size_t>(table.rows());
+  if (classes > most_numbered_classes && 2 * classes > rows) {
+    table.fail(
+        0, target,
+        detail::quoted(table.cell(0, target)) +
+            " is text, and few rows share a value; expected numbers, or the task to be given");
+  }
+  if (!table.has_header() && 4 * classes <= rows && !table.number(0, target) &&
+      repeats_of_first_cell(table, target) == 0) {
+    table.fail(0, target,
+               detail::quoted(table.cell(0, target)) +
+                   " may be a name or a class of one row; expected the target to be given by name, "
+                   "or the task");
+  }
+}
+
 std::vector<std::string> labels_of(const CsvTable& table, std::int64_t target,
                                    std::optional<Task> task) {
-  constexpr std::size_t most_numbered_classes = 20;
   constexpr std::size_t class_limit = 1 << 16;
   if (task == Task::regress) return {};
   std::map<LabelKey, std::string> classes;
@@ -75,12 +106,13 @@ std::vector<std::string> labels_of(const CsvTable& table, std::int64_t target,
     if (classes.size() <= class_limit)
       classes.emplace(key_of(table.cell(row, target)), table.cell(row, target));
   }
-  // A stray word among measurements does not make classes of them; it is reported when they are
+  // A stray word among numbers does not make classes of them; it is reported when they are
   // read.
-  const bool is_measured =
-      2 * text_rows < table.rows() && (!is_whole || classes.size() > most_numbered_classes);
+  const bool is_measured = 2 * text_rows < table.rows() &&
+                           (text_rows > 0 || !is_whole || classes.size() > most_numbered_classes);
   if (!task && is_measured) return {};
   const std::string column = "column " + std::to_string(target + 1);
+  if (!task) check_are_classes(table, target, classes.size());
   if (classes.size() > class_limit)
     detail::fail(table.file(), column + " has more than 65536 classes, which is the limit");
   if (classes.size() == 1)
@@ -117,6 +149,13 @@ Columns match_columns(CsvTable& table, const Schema& schema, const Columns& want
   Columns found = wanted;
   const auto inputs = static_cast<std::int64_t>(schema.inputs.size());
   if (table.columns() == schema.columns) return found;
+  if (table.columns() < schema.columns &&
+      table.columns() + table.empty_columns() >= schema.columns &&
+      schema.inputs.back() >= table.columns()) {
+    detail::fail(table.file(),
+                 "has nothing in column " + std::to_string(table.columns() + 1) +
+                     "; expected ? for missing values there, or no separator at the ends of lines");
+  }
   if (!with_targets && table.columns() == schema.columns - 1) {
     for (std::int64_t& column : found) column -= column > schema.target ? 1 : 0;
   } else if (!with_targets && table.columns() == inputs) {

@@ -30,24 +30,28 @@ std::vector<std::string> cards_where(const std::vector<std::string>& cards, cons
   return kept;
 }
 
-bool describes_storage(const std::string& keyword) {
+bool describes_storage(const std::string& keyword, bool is_compressed) {
   const std::string stem = keyword.substr(0, keyword.find_last_not_of("0123456789") + 1);
-  constexpr const char* stems[] = {
-      "SIMPLE",   "XTENSION", "BITPIX",   "NAXIS",    "EXTEND",   "NEXTEND", "INHERIT",  "PCOUNT",
-      "GCOUNT",   "END",      "BLANK",    "BZERO",    "BSCALE",   "DATAMIN", "DATAMAX",  "CHECKSUM",
-      "DATASUM",  "ZHECKSUM", "ZDATASUM", "ZIMAGE",   "ZCMPTYPE", "ZBITPIX", "ZNAXIS",   "ZTILE",
-      "ZNAME",    "ZVAL",     "ZMASKCMP", "ZQUANTIZ", "ZDITHER",  "ZSIMPLE", "ZTENSION", "ZEXTEND",
-      "ZBLOCKED", "ZPCOUNT",  "ZGCOUNT",  "ZBLANK",   "ZSCALE",   "ZZERO"};
-  return std::find(std::begin(stems), std::end(stems), stem) != std::end(stems);
+  const auto is_among = [&](std::string_view stems) {
+    return stems.find(" " + stem + " ") != std::string_view::npos;
+  };
+  return is_among(
+             " SIMPLE XTENSION BITPIX NAXIS EXTEND NEXTEND INHERIT PCOUNT GCOUNT END BLANK BZERO "
+             "BSCALE DATAMIN DATAMAX CHECKSUM DATASUM ZHECKSUM ZDATASUM ") ||
+         (is_compressed &&
+          is_among(" ZIMAGE ZCMPTYPE ZBITPIX ZNAXIS ZTILE ZNAME ZVAL ZMASKCMP ZQUANTIZ ZDITHER "
+                   "ZSIMPLE ZTENSION ZEXTEND ZBLOCKED ZPCOUNT ZGCOUNT ZBLANK ZSCALE ZZERO "));
 }
 
 }  // namespace
 
-std::vector<std::string> detail::lasting_cards(const std::string& header) {
+std::vector<std::string> detail::lasting_cards(const std::string& header, bool is_compressed) {
   std::vector<std::string> cards;
   for (std::size_t at = 0; at < header.size(); at += card_length)
     cards.push_back(header.substr(at, card_length));
-  return cards_where(cards, [](const std::string& keyword) { return !describes_storage(keyword); });
+  return cards_where(cards, [&](const std::string& keyword) {
+    return !describes_storage(keyword, is_compressed);
+  });
 }
 
 void detail::inherit_cards(std::vector<std::string>& cards,

@@ -119,7 +119,7 @@ class FitsReader {
     const int status = fits_.attempt(ffcnvthdr2str, 0, nullptr, 0, &text, &count);
     const std::unique_ptr<char, void (*)(void*)> owner(text, std::free);
     fits_.check(status);
-    return lasting_cards(text);
+    return lasting_cards(text, is_compressed());
   }
 
   const std::filesystem::path& file_;

@@ -41,7 +41,11 @@ std::size_t encode(const std::filesystem::path& file, const Image& image, std::v
             axes.data());
   // CFITSIO's two comments on the standard would pile up with each pass through the program.
   for (int comment = 0; comment < 2; ++comment) fits.attempt(ffdkey, "COMMENT");
-  for (const std::string& card : image.header.cards) fits.call(ffprec, card.c_str());
+  for (const std::string& card : image.header.cards) {
+    // A card that breaks the standard is no reason to lose the image.
+    if (fits.attempt(ffprec, card.c_str()) != 0)
+      fits.call(ffpcom, card.substr(0, card.find_last_not_of(' ') + 1).c_str());
+  }
   // A copy, since CFITSIO may swap its bytes in place.
   fits.call(ffppr, is_float ? TFLOAT : TDOUBLE, 1, values.size(), values.data());
   fits.call(ffflus);

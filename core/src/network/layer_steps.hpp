@@ -101,17 +101,22 @@ struct LayerSteps {
           for (int lane = 0; lane < lanes; ++lane) sums[j][lane] += of_input[j] * values[lane];
         }
       };
-      int left = layer.inputs + 1;
-      ISOKERN_NO_UNROLL
-      for (; Depth > 1 && left >= Depth; left -= Depth, input += Depth * panel.pitch) {
+      const auto add_next = [&](int count) {
         Pack values[Depth];
         ISOKERN_UNROLL
-        for (int i = 0; i < Depth; ++i)
-          values[i] = backend::load_wide<lanes>(input + i * panel.pitch);
+        for (int i = 0; i < Depth; ++i) {
+          if (i < count) values[i] = backend::load_wide<lanes>(input + i * panel.pitch);
+        }
         ISOKERN_UNROLL
-        for (int i = 0; i < Depth; ++i) add(values[i]);
-      }
-      for (; left > 0; --left, input += panel.pitch) add(backend::load_wide<lanes>(input));
+        for (int i = 0; i < Depth; ++i) {
+          if (i >= count) break;
+          add(values[i]);
+        }
+      };
+      int left = layer.inputs + 1;
+      ISOKERN_NO_UNROLL
+      for (; left >= Depth; left -= Depth, input += Depth * panel.pitch) add_next(Depth);
+      if (Depth > 1) add_next(left);
     });
     ISOKERN_FLATTEN
     for (int j = 0; j < neuron_block; ++j) {

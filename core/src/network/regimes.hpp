@@ -20,7 +20,7 @@ struct EpochParts {
 template <class T>
 struct WideRows {
   Panel<T, std::int64_t> rows;
-  /// For the errors that a wide layer passes down.
+  /// For the errors that a wide layer passes down, and for local gradients turned on their side.
   T* spare;
 };
 

@@ -8,135 +8,161 @@
 
 namespace isokern::detail {
 
-template <class Space>
-using TileTeam = backend::Team<Space, backend::Traits<Space>::network_team_size>;
-
 template <class Space, class T>
 struct TileScratch {
+  static constexpr int values_per_layer = sizeof(Layer) / sizeof(T);
   static constexpr int capacity = backend::Traits<Space>::network_scratch_bytes / sizeof(T);
 
-  /// The weights, and then the rows of a tile.
+  /// The layers, the weights, and then the rows of a tile.
   alignas(16) T values[capacity];
-  ErrorSums<Space, TileTeam<Space>> errors;
+  /// Read from here at each step, it takes no registers in between.
+  Trainee<T> trainee;
+  ErrorSums<Space> errors;
 };
 
-template <class Space, class T>
+/// A team that `IsAlone` on its multiprocessor has the registers to keep more reads in flight. That
+/// changes the order of no sum.
+template <class Space, class T, bool IsAlone>
 class TilePass {
-  using Team = TileTeam<Space>;
+  using Team = backend::Team<Space>;
   using Steps = LayerSteps<Space, T, int>;
   using Pack = typename Steps::Pack;
   static constexpr int lanes = Steps::lanes;
   /// A square of weights whose gradients a few threads sum together, each over some patterns.
   static constexpr int square = backend::Traits<Space>::gradient_square;
+  static constexpr int forward_depth = Team::size == 1 ? 1 : IsAlone ? 8 : 4;
+  static constexpr int gradient_depth = Team::size == 1 ? 1 : IsAlone ? 4 : 1;
   static constexpr int fewest_sharers = Team::size > 1 ? 8 : 1;
   static constexpr int most_sharers = Team::size > 1 ? square* square : 1;
 
  public:
-  /// Brings the weights into scratch memory.
+  /// Brings the network into scratch memory.
   ISOKERN_INLINE TilePass(const Team& team, TileScratch<Space, T>& scratch,
                           const Trainee<T>& trainee)
-      : team_(team),
-        trainee_(trainee),
-        errors_(scratch.errors),
-        weights_(scratch.values),
-        rows_{scratch.values + trainee.weight_count, trainee.tile} {
-    const T* const weights = trainee.array(current_weights);
+      : team_(team), scratch_(scratch), trainee_(scratch.trainee) {
+    if (team.rank() == 0) scratch.trainee = trainee;
+    team.barrier();
+    const T* const current = trainee.array(current_weights);
     for (int i = team.rank() * neuron_block; i < trainee.weight_count;
          i += Team::size * neuron_block) {
-      backend::store_wide(weights_ + i, backend::load_wide<neuron_block>(weights + i));
+      backend::store_wide(weights() + i, backend::load_wide<neuron_block>(current + i));
     }
+    ISOKERN_NO_UNROLL
     for (int l = 0; l < trainee.layer_count; ++l) {
-      T* const ones = rows_.at(trainee.layers[l].output_row + trainee.layers[l].neurons, 0);
+      const Layer layer = trainee.layers[l];
+      if (team.rank() == 0)
+        memcpy(scratch.values + l * scratch.values_per_layer, &layer, sizeof(Layer));
+      T* const ones = rows().at(layer.output_row + layer.neurons, 0);
       for (int pattern = team.rank(); pattern < trainee.tile; pattern += Team::size)
         ones[pattern] = 1;
     }
   }
 
-  ISOKERN_INLINE T* weights() const { return weights_; }
+  ISOKERN_INLINE T* weights() const {
+    return scratch_.values + trainee_.layer_count * scratch_.values_per_layer;
+  }
 
   /// Takes the patterns from `first` to `end`, and if given `gradients`, leaves their sums there.
   /// The last thread, which has least else to do, calls report(their errors) meanwhile.
   template <class Report>
   ISOKERN_INLINE void run(std::int64_t first, std::int64_t end, T* gradients,
                           const Report& report) const {
-    const Patterns<T>& patterns = trainee_.patterns;
     SquaredErrors squares;
     ISOKERN_NO_UNROLL
     for (std::int64_t start = first; start < end; start += trainee_.tile) {
       const auto within_tile = [&](std::int64_t limit) {
-        return static_cast<int>(backend::min<std::int64_t>(limit - start, trainee_.tile));
+        return static_cast<int>(backend::max<std::int64_t>(
+            backend::min<std::int64_t>(limit - start, trainee_.tile), 0));
       };
-      const Steps steps{rows_,
-                        weights_,
-                        {patterns.inputs + start, patterns.pitch},
-                        {patterns.targets + start, patterns.pitch},
-                        patterns.input_ranges};
       const int total = within_tile(end);
-      const int training = start < patterns.training ? within_tile(patterns.training) : 0;
-      forward(steps, total);
-      const Layer last = trainee_.layers[trainee_.layer_count - 1];
+      forward(start, total);
+      const int training = within_tile(trainee_.patterns.training);
+      const Layer last = layer_at(trainee_.layer_count - 1);
       share(last.neurons, total, [&](int neuron, int pattern) {
-        steps.compare(last, neuron, pattern, training, total, squares);
+        steps_at(start).compare(last, neuron, pattern, training, total, squares);
       });
       if (start + total < end) {
         team_.barrier();
       } else {
-        errors_.gather(team_, squares);
-        if (team_.rank() == Team::size - 1) report(errors_.total());
+        scratch_.errors.gather(team_, squares);
+        if (team_.rank() == Team::size - 1) report(scratch_.errors.total());
       }
-      if (gradients != nullptr && training > 0) backward(steps, training, gradients, start > first);
+      if (gradients != nullptr && training > 0) backward(start, training, gradients, start > first);
     }
   }
 
  private:
-  /// Waits for the step before, then shares visit(row, pattern) over the packs of so many rows.
+  ISOKERN_INLINE Panel<T, int> rows() const {
+    return {weights() + trainee_.weight_count, trainee_.tile};
+  }
+
+  ISOKERN_INLINE Layer layer_at(int l) const {
+    return backend::bit_cast<Layer>(backend::load_wide<TileScratch<Space, T>::values_per_layer>(
+        scratch_.values + l * scratch_.values_per_layer));
+  }
+
+  ISOKERN_INLINE Steps steps_at(std::int64_t start) const {
+    const Patterns<T>& patterns = trainee_.patterns;
+    return {rows(),
+            weights(),
+            {patterns.inputs + start, patterns.pitch},
+            {patterns.targets + start, patterns.pitch},
+            patterns.input_ranges};
+  }
+
+  /// Shares visit(row, pattern) over the packs of so many rows.
   template <class Visit>
-  ISOKERN_INLINE void share(int rows, int patterns, const Visit& visit) const {
-    const int packs = (patterns + lanes - 1) / lanes;
-    team_.barrier();
+  ISOKERN_INLINE void share(int count, int patterns, const Visit& visit) const {
+    const unsigned packs = (patterns + lanes - 1) / lanes;
     ISOKERN_NO_UNROLL
-    for (int item = team_.rank(); item < rows * packs; item += Team::size)
+    for (unsigned item = team_.rank(); item < count * packs; item += Team::size)
       visit(item / packs, item % packs * lanes);
   }
 
-  ISOKERN_INLINE void forward(const Steps& steps, int patterns) const {
+  ISOKERN_INLINE void forward(std::int64_t start, int patterns) const {
+    team_.barrier();
     ISOKERN_NO_UNROLL
     for (int l = 0; l < trainee_.layer_count; ++l) {
-      const Layer layer = trainee_.layers[l];
+      const Layer layer = layer_at(l);
       if (layer.fills_missing()) {
         share(layer.neurons, patterns,
-              [&](int input, int pattern) { steps.fill_missing(layer, input, pattern); });
+              [&](int input, int pattern) { steps_at(start).fill_missing(layer, input, pattern); });
       } else {
         share(layer.blocks(), patterns, [&](int block, int pattern) {
-          steps.template forward<backend::Traits<Space>::strip_depth>(layer, block, pattern);
+          steps_at(start).template forward<forward_depth>(layer, block, pattern);
         });
       }
+      team_.barrier();
     }
   }
 
-  ISOKERN_INLINE void backward(const Steps& steps, int patterns, T* gradients, bool adds) const {
+  ISOKERN_INLINE void backward(std::int64_t start, int patterns, T* gradients, bool adds) const {
     ISOKERN_NO_UNROLL
     for (int l = trainee_.layer_count - 1; l >= 0; --l) {
-      const Layer layer = trainee_.layers[l];
-      if (l + 1 < trainee_.layer_count) team_.barrier();
-      if (layer.fills_missing()) {
-        sum_missing_gradients(steps, layer, patterns, gradients + layer.first_weight, adds);
-        continue;
-      }
-      steps.with_inputs(layer, [&](const auto& inputs) {
-        if (squares_in(layer) * most_sharers <= Team::size) {
-          sum_gradients<most_sharers>(inputs, layer, patterns, gradients + layer.first_weight,
-                                      adds);
-        } else {
-          sum_gradients<fewest_sharers>(inputs, layer, patterns, gradients + layer.first_weight,
-                                        adds);
-        }
-      });
-      if (layer.input_row == Layer::none) continue;
-      const Layer below = trainee_.layers[l - 1];
-      share((below.neurons + neuron_block - 1) / neuron_block, patterns,
-            [&](int block, int pattern) { steps.backward(layer, below, block, pattern); });
+      sum_layer_gradients(steps_at(start), layer_at(l), patterns, gradients, adds);
+      if (layer_at(l).input_row == Layer::none) continue;
+      team_.barrier();
+      const Layer layer = layer_at(l);
+      const Layer below = layer_at(l - 1);
+      share(
+          (below.neurons + neuron_block - 1) / neuron_block, patterns,
+          [&](int block, int pattern) { steps_at(start).backward(layer, below, block, pattern); });
+      team_.barrier();
     }
+  }
+
+  ISOKERN_INLINE void sum_layer_gradients(const Steps& steps, const Layer& layer, int patterns,
+                                          T* gradients, bool adds) const {
+    if (layer.fills_missing())
+      return sum_missing_gradients(steps, layer, patterns, gradients + layer.first_weight, adds);
+    steps.with_inputs(layer, [&](const auto& inputs) {
+      if (squares_in(layer) * most_sharers <= Team::size) {
+        sum_gradients<most_sharers>(inputs, layer, patterns, gradients + layer.first_weight, adds);
+      } else {
+        sum_gradients<fewest_sharers>(inputs, layer, patterns, gradients + layer.first_weight,
+                                      adds);
+      }
+    });
   }
 
   /// Calls visit(item, sharer, is_real) with `Sharers` threads to an item, and with whole gangs.
@@ -186,7 +212,7 @@ class TilePass {
       for (int n = 0; n < square; ++n) {
         input_rows[n] = inputs.at(backend::min(top + n, layer.inputs), sharer * lanes);
         gradient_rows[n] =
-            rows_.at(layer.output_row + backend::min(left + n, layer.neurons - 1), sharer * lanes);
+            rows().at(layer.output_row + backend::min(left + n, layer.neurons - 1), sharer * lanes);
       }
       backend::Pack<T, kept_lanes> sums[square * square] = {};
       const auto add = [&](const Pack(&of_input)[square], int offset) {
@@ -202,7 +228,7 @@ class TilePass {
         }
       };
       // The data lies far off, so a GPU reads several steps of it at once.
-      constexpr int depth = Team::size > 1 && sizeof(inputs.pitch) > sizeof(int) ? 4 : 1;
+      constexpr int depth = sizeof(inputs.pitch) > sizeof(int) ? gradient_depth : 1;
       ISOKERN_NO_UNROLL
       for (int left_over = patterns - sharer * lanes; left_over > 0; left_over -= depth * step) {
         Pack of_input[depth][square];
@@ -239,10 +265,8 @@ class TilePass {
   }
 
   const Team& team_;
+  TileScratch<Space, T>& scratch_;
   const Trainee<T>& trainee_;
-  ErrorSums<Space, Team>& errors_;
-  T* weights_;
-  Panel<T, int> rows_;
 };
 
 }  // namespace isokern::detail

@@ -1,4 +1,5 @@
 // The small and the tall regime, and the update that the tall one shares with the wide one.
+#include "backends/bridge.hpp"
 #include "backends/launch.hpp"
 #include "core/src/network/regimes.hpp"
 #include "core/src/network/tile_pass.hpp"
@@ -6,11 +7,11 @@
 namespace isokern::detail {
 namespace {
 
-template <class Space, class T>
+template <class Space, class T, bool IsAlone>
 struct TrainSmall {
-  using Team = TileTeam<Space>;
-  static constexpr int resident_teams = 1;
-  static constexpr int at_once = Team::size > 1 ? 4 : 1;
+  using Team = backend::Team<Space>;
+  static constexpr int resident_teams = IsAlone ? 1 : 2;
+  static constexpr int at_once = Team::size == 1 ? 1 : IsAlone ? 4 : 2;
 
   struct Scratch : TileScratch<Space, T> {
     TrainStatus status;
@@ -21,8 +22,9 @@ struct TrainSmall {
   UpdateRule<T> rule;
   int epochs;
 
-  ISOKERN_INLINE void update(const Team& team, const Trainee<T>& trainee, const Verdict& verdict,
+  ISOKERN_INLINE void update(const Team& team, const Trainee<T>& shared, const Verdict& verdict,
                              T* weights) const {
+    const Trainee<T> trainee = shared;
     const T per_pattern = 1 / static_cast<T>(trainee.patterns.training);
     ISOKERN_NO_UNROLL
     for (int first = team.rank(); first < trainee.weight_count; first += at_once * Team::size) {
@@ -45,9 +47,9 @@ struct TrainSmall {
   }
 
   ISOKERN_INLINE void operator()(const Team& team, Scratch& scratch) const {
-    const Trainee<T> trainee = trainees[team.index()];
-    if (trainee.status->stop != Stop::not_yet) return;
-    const TilePass<Space, T> pass(team, scratch, trainee);
+    if (trainees[team.index()].status->stop != Stop::not_yet) return;
+    const TilePass<Space, T, IsAlone> pass(team, scratch, trainees[team.index()]);
+    const Trainee<T>& trainee = scratch.trainee;
     if (team.rank() == 0) scratch.status = *trainee.status;
     ISOKERN_NO_UNROLL
     for (int epoch = 0; epoch < backend::max(epochs, 1); ++epoch) {
@@ -66,11 +68,11 @@ struct TrainSmall {
 };
 
 /// A team takes a run of whole tiles.
-template <class Space, class T>
+template <class Space, class T, bool IsAlone>
 struct SumTallPart {
-  using Team = TileTeam<Space>;
+  using Team = backend::Team<Space>;
   using Scratch = TileScratch<Space, T>;
-  static constexpr int resident_teams = 1;
+  static constexpr int resident_teams = IsAlone ? 1 : 2;
 
   Trainee<T> trainee;
   EpochParts parts;
@@ -83,7 +85,7 @@ struct SumTallPart {
     const std::int64_t each =
         backend::divide_up(backend::divide_up(total, trainee.tile), parts.error_parts) *
         trainee.tile;
-    const TilePass<Space, T> pass(team, scratch, trainee);
+    const TilePass<Space, T, IsAlone> pass(team, scratch, trainee);
     T* const gradients =
         only_looks ? nullptr : trainee.gradients + team.index() * trainee.weight_count;
     pass.run(team.index() * each, backend::min((team.index() + 1) * each, total), gradients,
@@ -158,27 +160,44 @@ struct UpdateFromParts {
   }
 };
 
+/// Launches the variant of a kernel that suits so many teams.
+template <template <class, class, bool> class Kernel, class T, class Space, class... Members>
+void launch_tiled(const Space& exec, const char* label, std::int64_t teams,
+                  const Members&... members) {
+  using Traits = backend::Traits<Space>;
+  if constexpr (Traits::team_size > 1) {
+    const std::int64_t multiprocessors =
+        backend::concurrency(exec) / Traits::team_size / Traits::max_resident_teams;
+    if (teams <= multiprocessors)
+      return backend::for_each_team(exec, label, teams, Kernel<Space, T, true>{members...});
+  }
+  backend::for_each_team(exec, label, teams, Kernel<Space, T, false>{members...});
+}
+
 }  // namespace
 
 template <class Space, class T>
 int Regimes<Space, T>::largest_tile(const Plan& plan) {
   constexpr int lanes = backend::pack_lanes<Space, T>;
-  const int fitting = (TileScratch<Space, T>::capacity - plan.weight_count()) / plan.rows();
+  using Scratch = TileScratch<Space, T>;
+  const int fitting =
+      (Scratch::capacity - static_cast<int>(plan.layers().size()) * Scratch::values_per_layer -
+       plan.weight_count()) /
+      plan.rows();
   return backend::min(backend::max(fitting, 0), 256) / lanes * lanes;
 }
 
 template <class Space, class T>
 void Regimes<Space, T>::run_small(const Trainee<T>* trainees, std::int64_t count,
                                   int epochs) const {
-  backend::for_each_team(exec, "isokern::network::train_small", count,
-                         TrainSmall<Space, T>{trainees, rule, epochs});
+  launch_tiled<TrainSmall, T>(exec, "isokern::network::train_small", count, trainees, rule, epochs);
 }
 
 template <class Space, class T>
 void Regimes<Space, T>::run_tall(const Trainee<T>& trainee, const EpochParts& parts,
                                  int slot) const {
-  backend::for_each_team(exec, "isokern::network::sum_tall", parts.error_parts,
-                         SumTallPart<Space, T>{trainee, parts, slot < 0});
+  launch_tiled<SumTallPart, T>(exec, "isokern::network::sum_tall", parts.error_parts, trainee,
+                               parts, slot < 0);
   update(trainee, parts, slot);
 }
 

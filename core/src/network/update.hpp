@@ -155,8 +155,9 @@ struct WeightState {
 };
 
 /// Sums the errors of a team's threads in a fixed order.
-template <class Space, class Team = backend::Team<Space>>
+template <class Space>
 struct ErrorSums {
+  using Team = backend::Team<Space>;
   static constexpr int gang = backend::Traits<Space>::gang_size;
   SquaredErrors of_gang[Team::size / gang];
 

@@ -98,36 +98,41 @@ struct SumMissingGradients {
   }
 };
 
-/// A team to a neuron. As one more row of the product, the biases would cost it a whole tile.
+/// Copies a layer's local gradients into a row for each pattern. The BLAS then sums the weights'
+/// gradients a fifth faster. A gang takes a few blocks of neurons, so that both sides are near.
 template <class Space, class T>
-struct SumBiasGradients {
-  using Team = backend::Team<Space>;
+struct TurnGradients {
   using Steps = LayerSteps<Space, T, std::int64_t>;
-  using Scratch = ErrorSums<Space>;
+  static constexpr int abreast = 4;
+  static constexpr int run = 8;
 
   Steps steps;
   Layer layer;
-  std::int64_t patterns;
-  T* gradients;
+  std::int64_t packs;
+  T* turned;
 
-  ISOKERN_INLINE void operator()(const Team& team, Scratch& sums) const {
-    constexpr int depth = backend::Traits<Space>::strip_depth;
-    constexpr std::int64_t step = Team::size * Steps::lanes;
-    typename Steps::Pack own{};
-    for (std::int64_t first = team.rank() * Steps::lanes; first < patterns; first += depth * step) {
-      typename Steps::Pack read[depth] = {};
+  ISOKERN_INLINE std::int64_t groups() const { return backend::divide_up(layer.blocks(), abreast); }
+
+  ISOKERN_INLINE void operator()(std::int64_t item) const {
+    const std::int64_t rest = item / (abreast * run);
+    const auto first = static_cast<int>(rest % groups() * abreast + item % abreast) * neuron_block;
+    const std::int64_t pack = rest / groups() * run + item / abreast % run;
+    if (first >= layer.neurons || pack >= packs) return;
+    typename Steps::Pack read[neuron_block];
+    ISOKERN_UNROLL
+    for (int j = 0; j < neuron_block; ++j)
+      read[j] = steps.read(layer.output_row + backend::min(first + j, layer.neurons - 1),
+                           pack * Steps::lanes);
+    ISOKERN_UNROLL
+    for (int lane = 0; lane < Steps::lanes; ++lane) {
+      typename Steps::Block block;
       ISOKERN_UNROLL
-      for (int n = 0; n < depth; ++n) {
-        if (first + n * step < patterns)
-          read[n] = steps.read(layer.output_row + static_cast<int>(team.index()), first + n * step);
-      }
-      ISOKERN_UNROLL
-      for (const auto& pack : read) own += pack;
+      for (int j = 0; j < neuron_block; ++j) block[j] = read[j][lane];
+      backend::store_wide(turned + (pack * Steps::lanes + lane) * layer.pitch + first, block);
     }
-    sums.gather(team, {backend::lane_sum(own), 0});
-    if (team.rank() == 0)
-      gradients[layer.inputs * layer.pitch + team.index()] = static_cast<T>(sums.total().training);
   }
+
+  std::int64_t items() const { return backend::divide_up(packs, run) * groups() * abreast * run; }
 };
 
 template <class Space, class T>
@@ -162,7 +167,7 @@ class WidePass {
     launch<WideStep::activate>(layer, layer, layer.neurons, patterns_.total);
   }
 
-  void sum_gradients(const Layer& layer, T* gradients) const {
+  void sum_gradients(const Layer& layer, T* gradients, T* spare) const {
     T* const own = gradients + layer.first_weight;
     if (layer.fills_missing()) {
       return backend::for_each_team(
@@ -170,12 +175,11 @@ class WidePass {
           SumMissingGradients<Space, T>{steps_, layer, patterns_.training, own});
     }
     const std::int64_t columns = padded(patterns_.training);
-    Factor inputs = inputs_of(layer, columns);
-    inputs.rows = layer.inputs;
-    backend::for_each_team(exec_, "isokern::network::sum_biases", layer.neurons,
-                           SumBiasGradients<Space, T>{steps_, layer, columns, own});
-    backend::gemm(exec_, backend::Product::a_b_transposed, inputs, outputs_of(layer, columns),
-                  Result{own, layer.inputs, layer.neurons, layer.pitch});
+    const TurnGradients<Space, T> turn{steps_, layer, columns / Steps::lanes, spare};
+    backend::for_each(exec_, "isokern::network::turn_gradients", turn.items(), turn);
+    backend::gemm(exec_, backend::Product::a_b, inputs_of(layer, columns),
+                  Factor{spare, columns, layer.neurons, layer.pitch},
+                  Result{own, layer.inputs + 1, layer.neurons, layer.pitch});
   }
 
   void backward(const Layer& layer, const Layer& below, T* spare) const {
@@ -226,6 +230,7 @@ template <class Space, class T>
 int Regimes<Space, T>::spare_rows(const Plan& plan) {
   int rows = 0;
   for (const Layer& layer : plan.layers()) {
+    rows = std::max(rows, layer.pitch);
     if (layer.input_row != Layer::none && layer.neurons > widest_fused_layer)
       rows = std::max(rows, layer.inputs);
   }
@@ -248,7 +253,7 @@ void Regimes<Space, T>::run_wide(const Trainee<T>& trainee, const Plan& plan,
   backend::for_each_team(exec, "isokern::network::compare", parts.error_parts,
                          CompareAll<Space, T>{pass.steps(), layers.back(), trainee, parts});
   for (auto layer = layers.rbegin(); slot >= 0 && layer != layers.rend(); ++layer) {
-    pass.sum_gradients(*layer, trainee.gradients);
+    pass.sum_gradients(*layer, trainee.gradients, rows.spare);
     if (layer->input_row != Layer::none) pass.backward(*layer, *std::next(layer), rows.spare);
   }
   update(trainee, parts, slot);

@@ -166,15 +166,14 @@ std::int64_t ConvolvedKernels<Space>::margin_bytes(std::int64_t rows, std::int64
 }
 
 template <class Space>
-void ConvolvedKernels<Space>::choose_levels(const SmoothJob<Space>& job, double counts,
-                                            const ValueRange& range) {
+void ConvolvedKernels<Space>::choose_levels(const SmoothJob<Space>& job, double counts) {
   const Sweeper<Space> sweeper(job);
   sweeper.open_tiles();
   const int top = job.ladder.size() - 1;
   int probed = -1;
   for (int level = 0; level < top; level = sweeper.range_of_tiles().least) {
     job.progress.report(static_cast<double>(level) / top);
-    if (level > probed && range.negative == 0) {
+    if (level > probed) {
       probed = level_to_probe(job.ladder, level);
       if (probed > level) sweeper.sweep(SweepTask::probe, level, probed, counts);
     }

@@ -4,28 +4,41 @@
 #include <cmath>
 
 #include "backends/buffer.hpp"
+#include "backends/traits.hpp"
 #include "core/src/primitives/divide_workspace.hpp"
 
 namespace isokern::detail {
 namespace {
 
-/// How many of a flat kernel's samples fall inside a cell.
+/// How many of a subsampled tophat's samples fall inside a cell.
 int samples_inside(const Stencil& stencil, int u, int v) {
-  constexpr int square = Stencil::samples_per_side * Stencil::samples_per_side;
   return static_cast<int>(
-      std::lround(stencil.weight(u, v) * (stencil.is_subsampled() ? square : 1)));
+      std::lround(stencil.weight(u, v) * Stencil::samples_per_side * Stencil::samples_per_side));
 }
 
-/// The last cell of the run of equal weights that starts at u. Weights fall away from offset 0.
+/// The last cell of the run of equal weights that starts at u.
 int end_of_run(const Stencil& stencil, int u, int v) {
   const int weight = samples_inside(stencil, u, v);
-  int equal = u;
-  int differs = u < 0 && samples_inside(stencil, 0, v) != weight ? 0 : stencil.last + 1;
-  while (differs - equal > 1) {
-    const int middle = (equal + differs) / 2;
-    (samples_inside(stencil, middle, v) == weight ? equal : differs) = middle;
+  while (u < stencil.last && samples_inside(stencil, u + 1, v) == weight) ++u;
+  return u;
+}
+
+/// A tophat without subsampling has one run in a row, and that ends near the end of the one above.
+void append_disc(const Stencil& stencil, std::vector<Rectangle>& rectangles) {
+  const std::size_t first = rectangles.size();
+  int right = 0;
+  for (int v = stencil.first; v <= stencil.last; ++v) {
+    while (stencil.weight(right + 1, v) > 0) ++right;
+    while (right > 0 && stencil.weight(right, v) == 0) --right;
+    if (stencil.weight(right, v) == 0) continue;
+    const int left = stencil.sampling == Sampling::ciao ? 1 - right : -right;
+    const Rectangle run{v - 1, v, std::max(left, stencil.first) - 1, std::min(right, stencil.last),
+                        1};
+    if (rectangles.size() == first || rectangles.back().before != run.before ||
+        rectangles.back().right != run.right)
+      rectangles.push_back(run);
+    rectangles.back().bottom = v;
   }
-  return equal;
 }
 
 /// Cuts each row into runs, and joins a run to its like in the row above.
@@ -34,6 +47,7 @@ void append_rectangles(const Stencil& stencil, std::vector<Rectangle>& rectangle
     rectangles.push_back({stencil.first - 1, stencil.last, stencil.first - 1, stencil.last, 1});
     return;
   }
+  if (!stencil.is_subsampled()) return append_disc(stencil, rectangles);
   std::vector<std::size_t> above;
   for (int v = stencil.first; v <= stencil.last; ++v) {
     std::vector<std::size_t> here;

@@ -134,7 +134,11 @@ struct SweepTiles : Sweep {
                                 : sign < 0                    ? planes.results
                                                               : planes.values;
     if (Pass == TapAxes::down_columns || (task != SweepTask::weigh && task != SweepTask::spread)) {
-      add([=](std::int64_t index) { return plane[index]; });
+      // Without negative pixels a probe bounds the sums of all lesser levels.
+      const double least = task == SweepTask::probe ? 0 : -backend::infinity<double>;
+      add([=](std::int64_t index) {
+        return Pass == TapAxes::down_columns ? plane[index] : backend::max(plane[index], least);
+      });
     } else if (task == SweepTask::weigh) {
       add([=](std::int64_t index) { return levels[index] == invalid_level ? 0.0 : 1.0; });
     } else {

@@ -68,7 +68,7 @@ std::unique_ptr<KernelSums> search_radii(const SmoothJob<Space>& job,
                                          const ValueRange& range) {
   job.ladder.assign(job.exec, radii);
   if (!is_flat(job.options.kernel) || !FlatKernels<Space>::choose_levels(job, counts, range)) {
-    ConvolvedKernels<Space>::choose_levels(job, counts, range);
+    ConvolvedKernels<Space>::choose_levels(job, counts);
   }
   return sums_by_level(job);
 }

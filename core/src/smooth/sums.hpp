@@ -20,7 +20,7 @@ struct FlatKernels {
 template <class Space>
 struct ConvolvedKernels {
   static std::int64_t margin_bytes(std::int64_t rows, std::int64_t columns);
-  static void choose_levels(const SmoothJob<Space>& job, double counts, const ValueRange& range);
+  static void choose_levels(const SmoothJob<Space>& job, double counts);
   static std::unique_ptr<KernelSums> sums(const SmoothJob<Space>& job);
 };
 

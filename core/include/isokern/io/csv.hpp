@@ -20,6 +20,8 @@ class CsvTable {
 
   std::int64_t rows() const { return static_cast<std::int64_t>(lines_.size()) - first_row_; }
   std::int64_t columns() const { return columns_; }
+  /// Those past the last that has any value, as a trailing separator makes one.
+  std::int64_t empty_columns() const { return empty_columns_; }
   bool has_header() const { return first_row_ > 0; }
 
   /// Overrules the guess, for a caller that knows the columns' names.
@@ -46,6 +48,7 @@ class CsvTable {
   std::vector<std::size_t> ends_;
   std::vector<std::int64_t> lines_;
   std::int64_t columns_ = 0;
+  std::int64_t empty_columns_ = 0;
   std::int64_t first_row_ = 0;
   bool has_decimal_commas_ = false;
 };
