@@ -28,8 +28,8 @@ class DeviceSearch {
         ids_(rows_ * request.k) {}
 
   template <class Index>
-  SearchResults<T> run(Index& index, ProgressListener listener) const {
-    index.on_progress(std::move(listener));
+  SearchResults<T> run(Index& index, const ProgressListener& listener) const {
+    index.on_progress(listener);
     SearchOptions<> options{request_.score};
     if (allowed_.size() > 0) options.allowed = allowed_.vector();
     const auto search_with = [&](const auto& spreads) {

@@ -114,7 +114,7 @@ TEST_CASE("broken FITS files are refused by name", "[io]") {
 TEST_CASE("real FITS files read as their sources describe them", "[.][data]") {
   const auto check = [](const std::string& name, double sum, double margin = 0, int blanks = 0) {
     CAPTURE(name);
-    const io::Image image = io::read_image(data_file(name));
+    io::Image image = io::read_image(data_file(name));
     for (const double pixel : io::real_values<double>(image.pixels)) {
       sum -= std::isnan(pixel) ? 0 : pixel;
       blanks -= std::isnan(pixel) ? 1 : 0;

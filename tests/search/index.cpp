@@ -238,7 +238,7 @@ TEST_CASE("a bad item or query is named, and leaves the index and the outputs as
     Given items = random_gaussians(random, is_natural, 300, 3, 1);
     items.log_weights.assign(300, 0);
     spoil(items);
-    const std::string message = error_of([&] { add_views(index, items, left); });
+    std::string message = error_of([&] { add_views(index, items, left); });
     CHECK(error_of([&] { index.add(items.on_host<float>()); }) == message);
     return message;
   };

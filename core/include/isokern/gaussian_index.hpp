@@ -91,7 +91,7 @@ class GaussianIndex {
   }
 
   /// For searches, and for adding from the host.
-  void on_progress(ProgressListener listener);
+  void on_progress(const ProgressListener& listener);
 
  private:
   template <class, class>

@@ -62,7 +62,7 @@ class Smoother {
     return (*this)(image, SmoothInputs<T, Space>{}, out, maps);
   }
 
-  void on_progress(ProgressListener listener);
+  void on_progress(const ProgressListener& listener);
 
   /// The radii that the search tries, rising.
   const std::vector<float>& radii() const;

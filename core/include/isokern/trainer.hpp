@@ -83,7 +83,7 @@ class Trainer {
   const std::vector<TrainStatus>& train(std::int64_t epochs, double goal = 0.02);
 
   /// The listener is called every `epochs` epochs, or with 0 about ten times a second.
-  void on_progress(TrainListener listener, int epochs = 0);
+  void on_progress(const TrainListener& listener, int epochs = 0);
 
   std::size_t size() const;
   const TrainStatus& status(std::size_t which = 0) const;

@@ -167,8 +167,8 @@ const GaussianIndex<T, Space>& ShardedIndex<T, Space>::shard() const {
 }
 
 template <class T, class Space>
-void ShardedIndex<T, Space>::on_progress(ProgressListener listener) {
-  state_->shard.on_progress(std::move(listener));
+void ShardedIndex<T, Space>::on_progress(const ProgressListener& listener) {
+  state_->shard.on_progress(listener);
 }
 
 template <class T, class Space>

@@ -156,6 +156,7 @@ class TilePass {
     if (layer.fills_missing())
       return sum_missing_gradients(steps, layer, patterns, gradients + layer.first_weight, adds);
     steps.with_inputs(layer, [&](const auto& inputs) {
+      // NOLINTNEXTLINE(bugprone-branch-clone): the two are one on a CPU.
       if (squares_in(layer) * most_sharers <= Team::size) {
         sum_gradients<most_sharers>(inputs, layer, patterns, gradients + layer.first_weight, adds);
       } else {

@@ -187,11 +187,11 @@ const std::vector<TrainStatus>& Trainer<T, Space>::train(std::int64_t epochs, do
 }
 
 template <class T, class Space>
-void Trainer<T, Space>::on_progress(TrainListener listener, int epochs) {
+void Trainer<T, Space>::on_progress(const TrainListener& listener, int epochs) {
   if (epochs < 0)
     detail::Checks("Trainer::on_progress")
         .fail("epochs", "is " + std::to_string(epochs), "0 or more");
-  state_->listener = std::move(listener);
+  state_->listener = listener;
   state_->epochs_per_report = epochs;
 }
 

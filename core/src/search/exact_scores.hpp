@@ -259,6 +259,7 @@ void score_exactly(const Space& exec, ScoringTask task, const ItemArrays<T>& ite
   };
   constexpr int for_long_rows = backend::Traits<Space>::row_gang_size;
   constexpr int for_short_rows = for_long_rows > 2 ? 2 : for_long_rows;
+  // NOLINTNEXTLINE(bugprone-branch-clone): the two are one on a CPU.
   if (items.dimension > for_long_rows * backend::pack_lanes<Space, T>) {
     launch_with(std::integral_constant<int, for_long_rows>());
   } else {

@@ -145,8 +145,8 @@ std::size_t GaussianIndex<T, Space>::workspace_bytes() const {
 }
 
 template <class T, class Space>
-void GaussianIndex<T, Space>::on_progress(ProgressListener listener) {
-  state_->listener = std::move(listener);
+void GaussianIndex<T, Space>::on_progress(const ProgressListener& listener) {
+  state_->listener = listener;
 }
 
 template <class T, class Space>

@@ -30,6 +30,7 @@ class GrowingBoxes {
     ISOKERN_UNROLL
     for (int i = first; i <= last; ++i) {
       const Value* centre = &patch_.at[row_ + i][centre_];
+      // NOLINTNEXTLINE(bugprone-branch-clone): it takes any two SIMD loops for the same.
       if (Radius == 0 || i == first || i == last) {
         ISOKERN_SIMD
         for (int lane = 0; lane < lanes; ++lane)

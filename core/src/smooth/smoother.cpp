@@ -185,8 +185,8 @@ template <class T, class Space>
 Smoother<T, Space>::~Smoother() = default;
 
 template <class T, class Space>
-void Smoother<T, Space>::on_progress(ProgressListener listener) {
-  state_->listener = std::move(listener);
+void Smoother<T, Space>::on_progress(const ProgressListener& listener) {
+  state_->listener = listener;
 }
 
 template <class T, class Space>

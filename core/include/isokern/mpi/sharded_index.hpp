@@ -54,7 +54,7 @@ class ShardedIndex {
   }
 
   /// Follows this rank's part of the work. It need not be set on every rank.
-  void on_progress(ProgressListener listener);
+  void on_progress(const ProgressListener& listener);
 
  private:
   void search_batch(const detail::Batch<T>& queries, const detail::Matrix<T>& scores,
