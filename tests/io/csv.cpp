@@ -39,7 +39,8 @@ TEST_CASE("one table reads the same however it was saved", "[io]") {
       "1.5,-2,café\n3,?,tea\n5,60,café",
       "a,b,kind\r\n1.5,-2,café\r\n3,NA,tea\r\n5,6e1,CAFÉ\r\n",
       "\xef\xbb\xbf\"a\",\"b, c\",\"kind\"\r\"1.5\", -2 ,\" café \"\r+3,n/a,tea\r\r5,60,Café\r",
-      "My table\nin May, 2020\n\na;b;kind\n1,5;-2;caf\xe9\n3;NULL;tea\n;;\n5;60,0;caf\xe9\n",
+      std::string("My table\nmade in May, 2020, by us, at home\n\n") +
+          "a;b;kind\n1,5;-2;caf\xe9\n3;NULL;tea\n;;\n5;60,0;caf\xe9\n",
       "Title;;\n1,5;-2;café\n3;;tea\n5;60;café\n",
       "a,b,kind\n1.5,-2,café,\n3,NaN,tea,\n5,60,café,\n",
       "1.5,-2,café,\n3,,tea\n5,60,café\n",
