@@ -101,6 +101,7 @@ TEST_CASE("a broken table is refused with its place and cause", "[io]") {
     spectra += row % 2 == 0 ? "1,yes\n" : "2,no\n";
     shares += "1," + std::to_string(row) + "%\n";
   }
+  CHECK_THAT(refusal("yes,,\nno,1,2\nyes,3,4", {"1"}), has("line 1 may be a title or a row"));
   CHECK_THAT(refusal(spectra), has("'kind' may be a name or a class"));
   CHECK(schema_for(spectra, {"kind"}).labels == Texts{"no", "yes"});
   CHECK_THAT(refusal(shares), has("'0%' is text, and few rows share a value"));

@@ -90,6 +90,11 @@ class CsvSplitter {
     drop_empty_last_columns();
     find_decimal_mark();
     table_.first_row_ = is_header(0) ? 1 : 0;
+    if (padded_title_line_ > 0 && !table_.has_header() && !table_.number(0, 0)) {
+      detail::fail(table_.file_, "line " + std::to_string(padded_title_line_) +
+                                     " may be a title or a row of missing values; expected a "
+                                     "header below it, or ? in its empty cells");
+    }
   }
 
  private:
@@ -125,6 +130,7 @@ class CsvSplitter {
                    "line " + std::to_string(line) + " opens a quote that is never closed");
     if (width == 0) return;
     if (table_.lines_.empty() && is_title(width)) {
+      if (width == dialect_.columns) padded_title_line_ = line;
       table_.text_.clear();
       table_.ends_.clear();
       return;
@@ -224,6 +230,7 @@ class CsvSplitter {
   std::string text_;
   Dialect dialect_;
   std::int64_t short_line_ = 0;
+  std::int64_t padded_title_line_ = 0;
 };
 
 CsvTable::CsvTable(const std::filesystem::path& file) : file_(file) { CsvSplitter(*this).run(); }
