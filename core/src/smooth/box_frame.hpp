@@ -16,7 +16,8 @@ constexpr int radius_bits = 4;
 constexpr int invalid_radius = (1 << radius_bits) - 1;
 
 ISOKERN_INLINE Box make_box(int radius, int count) {
-  return static_cast<Box>(count << radius_bits | radius);
+  // Lanes past the image, which are never stored, may have a negative count.
+  return static_cast<Box>(static_cast<unsigned>(count) << radius_bits | radius);
 }
 ISOKERN_INLINE int radius_of(int box) { return box & invalid_radius; }
 ISOKERN_INLINE int count_of(int box) { return box >> radius_bits; }
