@@ -58,9 +58,15 @@ foreach(target isokern_host_tests isokern-tests)
   target_compile_options(${target} PRIVATE $<$<NOT:$<STREQUAL:${ISOKERN_BACKEND},CUDA>>:-O1>)
 endforeach()
 
+# Training to an accuracy takes minutes under the sanitizers, and reaches no code of its own.
+set(left_out "")
+if(ISOKERN_SANITIZE)
+  set(left_out "~[long]")
+endif()
+
 # Further arguments are a launcher.
 function(isokern_add_test name tags threads)
-  add_test(NAME ${name} COMMAND ${ARGN} $<TARGET_FILE:isokern-tests> "${tags}")
+  add_test(NAME ${name} COMMAND ${ARGN} $<TARGET_FILE:isokern-tests> "${tags}" ${left_out})
   # Without a driver, a newer Kokkos fails to load before the program can say that it has no GPU.
   set_tests_properties(${name} PROPERTIES
     SKIP_REGULAR_EXPRESSION "skipped: no ;libcuda.so.1: cannot open"

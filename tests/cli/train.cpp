@@ -111,7 +111,7 @@ TEST_CASE("train refuses bad calls, and keeps the model", "[cli]") {
   CHECK(read_bytes(folder / "m") == before);
 }
 
-TEST_CASE("real tables reach their accuracies, as the median of five seeds", "[.][data]") {
+TEST_CASE("real tables reach their accuracies, as the median of five seeds", "[.][data][long]") {
   const ScratchFolder folder;
   const auto median_accuracy = [&](const std::string& training, const std::string& test,
                                    std::vector<std::string> flags) {

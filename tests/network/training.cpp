@@ -350,7 +350,7 @@ TEST_CASE("scaling follows the training rows, and a model undoes it", "[network]
   CHECK(largest_difference(predictions<float>({model}, given), exact) < 1e-4);
 }
 
-TEST_CASE("a gated network tells the two spirals apart", "[network]") {
+TEST_CASE("a gated network tells the two spirals apart", "[network][long]") {
   const auto [inputs, classes] = reference::two_spirals();
   TrainOptions options;
   options.up = 1.1;
