@@ -19,6 +19,6 @@ if(ISOKERN_BACKEND STREQUAL "CUDA" AND NOT Kokkos_CXX_COMPILER_ID STREQUAL "Clan
   list(APPEND unfused --fmad=false)
   # nvcc calls a tuning constant unused when only the GPU reads it.
   target_compile_options(isokern_backend INTERFACE
-    "$<$<BOOL:$<TARGET_PROPERTY:ISOKERN_OWN_TARGET>>:SHELL:-Xcudafe --diag_suppress=177>")
+    "$<BUILD_INTERFACE:$<$<BOOL:$<TARGET_PROPERTY:ISOKERN_OWN_TARGET>>:SHELL:-Xcudafe --diag_suppress=177>>")
 endif()
 set(ISOKERN_UNFUSED_ARITHMETIC "${unfused}" PARENT_SCOPE)

@@ -2,10 +2,10 @@
 
 #include <cstring>
 #include <exception>
-#include <stdexcept>
 #include <string>
 
 #include "backends/bridge.hpp"
+#include "backends/runtime.hpp"
 #include "backends/traits.hpp"
 
 namespace isokern::backend {
@@ -56,8 +56,7 @@ Bytes<MemorySpace>::Bytes(std::size_t size) {
         Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("isokern::buffer::storage")),
         size);
   } catch (const std::exception&) {
-    throw std::runtime_error("out of memory: could not allocate " + std::to_string(size) +
-                             " bytes");
+    fail_out_of_memory<MemorySpace>(size);
   }
 }
 

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <mutex>
-#include <stdexcept>
 
 #include <KokkosBlas3_gemm.hpp>
 
 #include "backends/bridge.hpp"
 #include "backends/math.hpp"
 #include "backends/traits.hpp"
+#include "isokern/error.hpp"
+
+#ifdef KOKKOSKERNELS_ENABLE_TPL_CUBLAS
+#include <cublas_v2.h>
+#endif
 
 namespace isokern::backend {
 namespace {
@@ -18,7 +22,7 @@ template <class Space, class T>
 auto turned_view(const Rows<T>& matrix) {
   if (std::min(matrix.rows, matrix.columns) < 1 ||
       std::max(matrix.rows, matrix.pitch) > largest<int>) {
-    throw std::length_error("isokern::gemm: an extent is 0 or above 2^31 - 1");
+    throw Error("isokern::gemm: an extent is 0 or above 2^31 - 1");
   }
   using View = Kokkos::View<T**, Kokkos::LayoutLeft, typename Space::device_type,
                             Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
@@ -42,6 +46,20 @@ std::mutex& blas_handle_mutex() {
   return mutex;
 }
 
+/// Kokkos Kernels aborts if cuBLAS cannot start, as it cannot on a nearly full device.
+void check_blas_starts() {
+#ifdef KOKKOSKERNELS_ENABLE_TPL_CUBLAS
+  [[maybe_unused]] static const bool has_started = [] {
+    cublasHandle_t handle = nullptr;
+    if (cublasCreate(&handle) != CUBLAS_STATUS_SUCCESS) {
+      cudaGetLastError();
+      throw Error("isokern: out of device memory: cuBLAS could not start");
+    }
+    return cublasDestroy(handle) == CUBLAS_STATUS_SUCCESS;
+  }();
+#endif
+}
+
 }  // namespace
 
 template <class Space, class T>
@@ -50,7 +68,10 @@ void gemm(const Space& exec, Product product, const Rows<const T>& a, const Rows
   const char* const of_a = product == Product::a_transposed_b ? "T" : "N";
 
   std::unique_lock lock(blas_handle_mutex(), std::defer_lock);
-  if (Traits<Space>::team_size > 1) lock.lock();
+  if (Traits<Space>::team_size > 1) {
+    lock.lock();
+    check_blas_starts();
+  }
 #if KOKKOS_VERSION >= 30600
   KokkosBlas::gemm(exec, "N", of_a, T{1}, turned_view<Space>(b), turned_view<Space>(a), T{0},
                    turned_view<Space>(c));

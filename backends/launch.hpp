@@ -68,12 +68,24 @@ ISOKERN_INLINE auto invoke(const Kernel& kernel, std::int64_t team_index,
   }
 }
 
+/// Kokkos gives each team a block of its own, yet wraps a kernel in a loop over teams. The compiler
+/// then holds in registers all that it can move out of that loop, and spills. This ends the loop.
+template <class Member>
+ISOKERN_INLINE void leave([[maybe_unused]] const Member& member) {
+#ifdef __CUDA_ARCH__
+  if (static_cast<int>(gridDim.x) != member.league_size()) __trap();
+  asm volatile("exit;");
+  __builtin_unreachable();
+#endif
+}
+
 template <class Space, class Kernel>
 struct EachTeam {
   Kernel kernel;
 
   ISOKERN_INLINE void operator()(const typename Team<Space>::Member& member) const {
     backend::invoke<Space>(kernel, member.league_rank(), &member);
+    if constexpr (Team<Space>::size > 1) leave(member);
   }
   ISOKERN_INLINE void operator()(std::int64_t team) const {
     backend::invoke<Space>(kernel, team, nullptr);
@@ -88,6 +100,7 @@ struct EachItem {
   ISOKERN_INLINE void operator()(const typename Team<Space>::Member& member) const {
     const std::int64_t item = Team<Space>(member.league_rank(), &member).thread();
     if (item < items) kernel(item);
+    if constexpr (Team<Space>::size > 1) leave(member);
   }
   ISOKERN_INLINE void operator()(std::int64_t item) const { kernel(item); }
 };

@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "backends/bridge.hpp"
-#include "isokern/execution_space.hpp"
+#include "backends/runtime.hpp"
 
 namespace isokern {
 namespace {
@@ -37,6 +37,7 @@ std::string blas_name() {
 }  // namespace
 
 Machine machine() {
+  backend::check_kokkos_runs("machine");
   return {ISOKERN_BACKEND_NAME, device_name(),
           static_cast<int>(backend::concurrency(ExecutionSpace())), backend::kokkos_version(),
           blas_name()};

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "backends/atomic.hpp"
 #include "backends/compiler.hpp"
 #include "backends/pack.hpp"
 #include "backends/traits.hpp"
@@ -52,7 +53,7 @@ class Team {
 
   /// Returns a counter that the team shares, and adds 1 to it.
   ISOKERN_INLINE int take(int& counter) const {
-    if constexpr (size > 1) return Kokkos::atomic_fetch_add(&counter, 1);
+    if constexpr (size > 1) return atomic_add(counter, 1);
     return counter++;
   }
 
@@ -64,7 +65,7 @@ class Team {
   ISOKERN_INLINE void add(Integer& total, Integer amount) const {
     static_assert(std::is_integral_v<Integer>, "real sums would depend on the order of arrival");
     if constexpr (size > 1) {
-      Kokkos::atomic_add(&total, amount);
+      atomic_add(total, amount);
     } else {
       total += amount;
     }
@@ -73,6 +74,22 @@ class Team {
  private:
   std::int64_t index_;
   const Member* member_;
+};
+
+/// Scratch memory in which a team joins one value of each thread, in a fixed order.
+template <class Space, class Value>
+struct TeamJoin {
+  Value of[Team<Space>::size];
+
+  /// The whole team must call. Only its first thread gets the result.
+  ISOKERN_INLINE Value operator()(const Team<Space>& team, const Value& own) {
+    of[team.rank()] = own;
+    for (int half = Team<Space>::size / 2; half > 0; half /= 2) {
+      team.barrier();
+      if (team.rank() < half) of[team.rank()].join(of[team.rank() + half]);
+    }
+    return of[team.rank()];
+  }
 };
 
 inline constexpr unsigned whole_gang = ~0U;
@@ -132,16 +149,6 @@ ISOKERN_INLINE T gang_scan(T value, [[maybe_unused]] int lane) {
   }
 #endif
   return value;
-}
-
-/// Reads an integer that other threads may be changing atomically.
-template <class Integer>
-ISOKERN_INLINE Integer read_shared(const Integer& value) {
-#ifdef __CUDA_ARCH__
-  return *static_cast<const volatile Integer*>(&value);
-#else
-  return __atomic_load_n(&value, __ATOMIC_RELAXED);
-#endif
 }
 
 /// The items that one thread takes: first, first + step, ... below last. Neighbouring threads of a

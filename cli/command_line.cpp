@@ -1,6 +1,7 @@
 #include <csignal>
 #include <iostream>
 #include <new>
+#include <unistd.h>
 
 #include "cli/flags.hpp"
 #include "isokern/config.hpp"
@@ -63,24 +64,33 @@ ExitStatus parse_and_run(const Ranks& ranks, int argc, char** argv) {
   throw std::runtime_error("expected a command (see --help)");
 }
 
+/// A closed pipe, a full quota and a request to end should each give a message and a status.
+void catch_signals() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGTERM, [](int /*signal*/) {
+    constexpr std::string_view message = "isokern: was told to end before it was done\n";
+    [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
+    _exit(bad_call);
+  });
+}
+
 }  // namespace
 
 ExitStatus run_command_line(int argc, char** argv) {
-  // A closed pipe or a full quota should end in a message, not in a signal.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  catch_signals();
   const Ranks ranks;
   try {
     const ExitStatus status = parse_and_run(ranks, argc, argv);
     if (!std::cout.flush()) throw std::runtime_error("standard output cannot be written");
     return status;
   } catch (const std::bad_alloc&) {
-    std::cerr << "isokern: out of memory\n";
+    std::cerr << "isokern: out of host memory\n";
   } catch (const std::exception& error) {
     // All ranks have the same error, and one line will do.
     if (ranks.rank() != 0) return bad_call;
     const std::string_view message = error.what();
-    std::cerr << (message.rfind("isokern::", 0) == 0 ? "" : "isokern: ") << message << '\n';
+    std::cerr << (message.rfind("isokern:", 0) == 0 ? "" : "isokern: ") << message << '\n';
   }
   return bad_call;
 }

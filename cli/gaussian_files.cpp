@@ -1,5 +1,6 @@
 #include "cli/gaussian_files.hpp"
 
+#include "cli/real_values.hpp"
 #include "isokern/detail/text.hpp"
 #include "isokern/io/npy.hpp"
 
@@ -15,23 +16,18 @@ io::HostArray read_reals(const std::string& file) {
   return array;
 }
 
-/// Takes the values over, and so spares a copy, if they have the right type.
-template <class T>
-std::vector<T> values_of(io::HostArray array) {
-  auto* values = std::get_if<std::vector<T>>(&array.values);
-  return values != nullptr ? std::move(*values) : io::real_values<T>(array);
-}
-
 /// A scalar stands for every row.
-template <class T>
-std::vector<T> one_for_each(const std::string& file, io::HostArray array, std::int64_t rows,
-                            const std::string& alternative = "") {
-  if (array.shape.empty()) return std::vector<T>(rows, io::real_values<T>(array)[0]);
+io::HostArray one_for_each(const std::string& file, io::HostArray array, std::int64_t rows,
+                           const std::string& alternative = "") {
+  if (array.shape.empty()) {
+    std::visit([&](auto& values) { values.resize(rows, values[0]); }, array.values);
+    return array;
+  }
   if (array.shape != Extents{rows} && array.shape != Extents{rows, 1}) {
     throw Error(file + ": has shape " + detail::shape_text(array.shape) + "; expected " +
                 std::to_string(rows) + ", one for each row" + alternative);
   }
-  return values_of<T>(std::move(array));
+  return array;
 }
 
 }  // namespace
@@ -68,19 +64,19 @@ HostGaussians<T> read_gaussians(const GaussianFiles& files, io::HostArray centre
     throw Error(files.centres() + ": has " + std::to_string(shape[1]) +
                 " columns; expected the index's dimension, " + std::to_string(dimension));
   }
-  HostGaussians<T> read{values_of<T>(std::move(centres)), {}};
+  HostGaussians<T> read{values_of<T>(files.centres(), std::move(centres)), {}};
   read.form = files.mean.empty() ? Form::natural : Form::moments;
   io::HostArray spreads = read_reals(files.spreads());
   if (dimension > 1 &&
       (spreads.shape == shape || (rows == 1 && spreads.shape == Extents{dimension}))) {
     read.variances = Variances::diagonal;
-    read.spreads = values_of<T>(std::move(spreads));
   } else {
-    read.spreads = one_for_each<T>(files.spreads(), std::move(spreads), rows,
-                                   ", or " + detail::shape_text(shape));
+    spreads = one_for_each(files.spreads(), std::move(spreads), rows,
+                           ", or " + detail::shape_text(shape));
   }
-  if (!files.log_weight.empty())
-    read.log_weights = one_for_each<T>(files.log_weight, read_reals(files.log_weight), rows);
+  read.spreads = magnitudes_of<T>(files.spreads(), std::move(spreads));
+  if (const std::string& file = files.log_weight; !file.empty())
+    read.log_weights = values_of<T>(file, one_for_each(file, read_reals(file), rows));
   return read;
 }
 

@@ -1,7 +1,7 @@
 #include "cli/network_on_backend.hpp"
 
 #include "backends/buffer.hpp"
-#include "isokern/trainer.hpp"
+#include "isokern/network.hpp"
 
 namespace isokern::cli {
 

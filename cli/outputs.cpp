@@ -34,6 +34,8 @@ void check_outputs(const std::vector<std::string>& outputs,
     if (!fs::is_directory(folder)) throw Error(output + ": its folder does not exist");
     if (access(folder.c_str(), W_OK) != 0) throw Error(output + ": its folder is read-only");
     if (fs::is_directory(output)) throw Error(output + ": is a folder; expected a file");
+    if (fs::exists(output) && access(output.c_str(), W_OK) != 0)
+      throw Error(output + ": is read-only");
     check_differs(output, inputs, "an input");
     check_differs(output, earlier, "another output");
     earlier.push_back(output);

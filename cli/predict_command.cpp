@@ -11,7 +11,7 @@ ExitStatus run_predict(const PredictArguments& arguments, bool json) {
     throw Error(arguments.model +
                 ": does not say which columns it takes; expected a model from isokern train");
   io::CsvTable table(arguments.data);
-  const auto data = io::dataset_of<float>(table, schema, false);
+  const auto data = io::inputs_of<float>(table, schema);
   const Runtime runtime;
   const std::vector<float> outputs = predict_on_backend(saved.model, data);
   Json predictions = Json::array();

@@ -7,6 +7,7 @@
 #include "cli/on_backend.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress_line.hpp"
+#include "cli/real_values.hpp"
 #include "cli/smooth_summary.hpp"
 #include "isokern/config.hpp"
 #include "isokern/detail/text.hpp"
@@ -19,12 +20,12 @@ namespace {
 template <class T>
 std::vector<T> read_map(const std::string& file, const std::vector<std::int64_t>& shape) {
   if (file.empty()) return {};
-  const io::HostArray map = io::read_image(file).pixels;
+  io::HostArray map = io::read_image(file).pixels;
   if (map.shape != shape) {
     throw Error(file + ": has shape " + detail::shape_text(map.shape) + "; expected the image's, " +
                 detail::shape_text(shape));
   }
-  return io::real_values<T>(map);
+  return magnitudes_of<T>(file, std::move(map));
 }
 
 /// The call, with every default spelled out.
@@ -112,11 +113,11 @@ SmoothSummary smooth_file(const SmoothArguments& arguments, const io::Image& inp
       in_terms_of({{"image", arguments.input + ": pixel "},
                    {"inputs.exposure", arguments.exposure + ": pixel "},
                    {"inputs.radius", arguments.given_radii + ": pixel "},
-                   {"counts", "--counts"},
-                   {"min_radius", "--min-radius"},
-                   {"max_radius", "--max-radius"},
-                   {"radius_count", "--radii"},
-                   {"edges", "--edges"}},
+                   {"options.counts", "--counts"},
+                   {"options.min_radius", "--min-radius"},
+                   {"options.max_radius", "--max-radius"},
+                   {"options.radius_count", "--radii"},
+                   {"options.edges", "--edges"}},
                   [&] {
                     ProgressLine line("smoothing");
                     return smooth_on_backend(frame, arguments.options, line.listener());

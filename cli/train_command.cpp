@@ -149,7 +149,7 @@ ExitStatus run_train(const TrainArguments& arguments, bool json) {
   if (arguments.resumes && (saved.training.networks.empty() || saved.schema.columns == 0))
     throw Error(arguments.model + ": holds no training to resume");
   if (!arguments.resumes) saved.schema = io::schema_of(table, arguments.columns);
-  const auto data = io::dataset_of<float>(table, saved.schema, true);
+  const auto data = io::dataset_of<float>(table, saved.schema);
   if (arguments.resumes) {
     check_resumable(arguments, table, saved, data);
   } else {
@@ -158,7 +158,7 @@ ExitStatus run_train(const TrainArguments& arguments, bool json) {
   io::Dataset<float> test;
   if (!arguments.test.empty()) {
     io::CsvTable test_table(arguments.test);
-    test = io::dataset_of<float>(test_table, saved.schema, true);
+    test = io::dataset_of<float>(test_table, saved.schema);
   }
 
   catch_interrupts();

@@ -75,7 +75,7 @@ void value_cases(Bench& bench, const Access& access) {
     bench.run({"access." + call + access.suffix, traffic, access.bytes(values), prepare, action,
                check, access.in_cache, [&] { return workspace.bytes(); }});
   };
-  const IndexOptions trusted{true};
+  const IndexingOptions trusted{true};
   const auto is_gathered = [&] { return correspond(source, indices, target); };
   const auto is_scattered = [&] { return correspond(target, indices, source); };
 

@@ -7,7 +7,7 @@ namespace isokern::perf {
 namespace {
 
 constexpr std::int64_t patterns = scaled(1 << 20);
-constexpr std::int64_t inputs = 256;
+constexpr std::int64_t layer_inputs = 256;
 constexpr std::int64_t neurons = 10;
 constexpr std::int64_t checked_patterns = 300;
 
@@ -49,8 +49,8 @@ void output_layer_case(Bench& bench, const std::string& name) {
   std::vector<Floats> per_neuron;
   double squared_error = 0;
   const auto prepare = [&] {
-    data = random_floats(patterns * inputs, 1, -1, 1);
-    weights = random_floats(neurons * (inputs + 1), 2, -0.2F, 0.2F);
+    data = random_floats(patterns * layer_inputs, 1, -1, 1);
+    weights = random_floats(neurons * (layer_inputs + 1), 2, -0.2F, 0.2F);
     for (int role = 0; role < roles; ++role)
       per_neuron.push_back(random_floats(patterns * neurons, 3 + role));
   };
@@ -58,21 +58,21 @@ void output_layer_case(Bench& bench, const std::string& name) {
     const auto of = [&](Role role) {
       return per_neuron[role].template matrix<Layout>(patterns, neurons);
     };
-    squared_error = output_layer(ExecutionSpace(), data.matrix<Layout>(patterns, inputs),
-                                 weights.matrix<Layout>(neurons, inputs + 1), of(targets),
+    squared_error = output_layer(ExecutionSpace(), data.matrix<Layout>(patterns, layer_inputs),
+                                 weights.matrix<Layout>(neurons, layer_inputs + 1), of(targets),
                                  of(gates), of(outputs), of(gradient), of(gate_gradient));
   };
   const auto check = [&] {
     const auto of = [&](Role role) { return last_rows<Layout>(per_neuron[role], neurons); };
     const reference::Layer exact = reference::output_layer(
-        last_rows<Layout>(data, inputs), last_rows<Layout>(weights, inputs + 1, neurons),
-        of(targets), of(gates));
+        last_rows<Layout>(data, layer_inputs),
+        last_rows<Layout>(weights, layer_inputs + 1, neurons), of(targets), of(gates));
     return agree(of(outputs), exact.outputs) && agree(of(gradient), exact.gradient) &&
            agree(of(gate_gradient), exact.gate_gradient) &&
            sums_agree(squared_error, plain_squared_error(per_neuron[targets], per_neuron[outputs]));
   };
-  bench.run({name, Traffic::read, sizeof(float) * patterns * (inputs + roles * neurons), prepare,
-             run, check});
+  bench.run({name, Traffic::read, sizeof(float) * patterns * (layer_inputs + roles * neurons),
+             prepare, run, check});
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include <optional>
 
-#include "isokern/trainer.hpp"
+#include "isokern/network.hpp"
 #include "perf/bench.hpp"
 #include "perf/data.hpp"
 #include "perf/fann_peer.hpp"

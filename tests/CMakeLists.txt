@@ -1,4 +1,5 @@
 find_package(Catch2 CONFIG REQUIRED)
+find_package(Threads REQUIRED)
 
 set(default_data "${PROJECT_SOURCE_DIR}/../shared/data")
 if(NOT EXISTS "${default_data}")
@@ -7,7 +8,18 @@ endif()
 set(ISOKERN_TEST_DATA "${default_data}" CACHE PATH "Real inputs and expected results; optional")
 
 # Tests of files and of the program need no Kokkos, and so no nvcc.
-add_library(isokern_host_tests OBJECT io/csv.cpp io/images.cpp io/index_file.cpp io/model_file.cpp io/npy.cpp support/files.cpp support/session.cpp)
+add_library(isokern_host_tests OBJECT
+  fuzz/mutations.cpp
+  fuzz/parsers.cpp
+  fuzz/sealed.cpp
+  io/csv.cpp
+  io/images.cpp
+  io/index_file.cpp
+  io/model_file.cpp
+  io/npy.cpp
+  support/data.cpp
+  support/files.cpp
+  support/session.cpp)
 # Saved files of each format version, compiled in so that the tests run from any folder.
 set(fixtures "#pragma once\n")
 foreach(fixture index_v1 model_v1)
@@ -17,13 +29,15 @@ endforeach()
 file(CONFIGURE OUTPUT generated/fixtures.hpp CONTENT "${fixtures}")
 target_include_directories(isokern_host_tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 if(ISOKERN_BUILD_PROGRAMS)
-  target_sources(isokern_host_tests PRIVATE cli/compare.cpp cli/program.cpp cli/search.cpp cli/smooth.cpp
-    cli/train.cpp support/program.cpp)
-  target_link_libraries(isokern_host_tests PRIVATE nlohmann_json::nlohmann_json)
+  target_sources(isokern_host_tests PRIVATE cli/compare.cpp cli/faults.cpp cli/program.cpp
+    cli/search.cpp cli/smooth.cpp cli/spellings.cpp cli/train.cpp support/program.cpp)
 endif()
+# Only fuzz/run.sh links this file. It is here to be compiled and linted with the rest.
+target_sources(isokern_host_tests PRIVATE fuzz/libfuzzer.cpp)
 set_source_files_properties(support/session.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(isokern_host_tests PUBLIC ISOKERN_CATCH2_VERSION=${Catch2_VERSION_MAJOR})
-target_link_libraries(isokern_host_tests PUBLIC isokern::io Catch2::Catch2)
+target_link_libraries(isokern_host_tests PUBLIC isokern::io Catch2::Catch2
+  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 add_executable(isokern-tests
   compare/matcher.cpp
@@ -35,7 +49,11 @@ add_executable(isokern-tests
   layout/transform.cpp
   network/output_layer.cpp
   network/training.cpp
+  primitives/concurrency.cpp
   primitives/conventions.cpp
+  primitives/faults.cpp
+  primitives/jobs.cpp
+  primitives/tools.cpp
   search/index.cpp
   search/score.cpp
   smooth/box.cpp
@@ -45,7 +63,7 @@ add_executable(isokern-tests
   smooth/runs.cpp
   support/main.cpp
   support/placed.cpp)
-target_link_libraries(isokern-tests PRIVATE isokern::isokern isokern_host_tests)
+target_link_libraries(isokern-tests PRIVATE isokern::isokern isokern_host_tests Threads::Threads)
 if(ISOKERN_HAS_MPI)
   target_sources(isokern-tests PRIVATE mpi/sharded_index.cpp)
   target_link_libraries(isokern-tests PRIVATE isokern::mpi)
@@ -84,10 +102,21 @@ foreach(workload ${workloads})
   endif()
 endforeach()
 isokern_add_test(io "[io]~[data]" 2)
+isokern_add_test(without_kokkos "[without_kokkos]" 1)
 isokern_add_test(real_data "[data]" 2)
 if(ISOKERN_BUILD_PROGRAMS)
   add_dependencies(isokern-tests isokern-cli)
   isokern_add_test(cli "[cli]~[data]" 2)
+  add_test(NAME numpy_files
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/numpy_files.py" $<TARGET_FILE:isokern-cli>)
+  set_tests_properties(numpy_files PROPERTIES SKIP_REGULAR_EXPRESSION
+    "skipped: ;No module named 'numpy';python3.: No such file")
+  if(ISOKERN_BACKEND STREQUAL "CUDA")
+    add_test(NAME no_gpu COMMAND sh -c [[CUDA_VISIBLE_DEVICES= "$0" demo; echo "status $?"]]
+      $<TARGET_FILE:isokern-cli>)
+    set_tests_properties(no_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "libcuda.so.1: cannot open"
+      PASS_REGULAR_EXPRESSION "^isokern: this CUDA build cannot run here: no GPU\nstatus 2\n$")
+  endif()
 endif()
 
 if(ISOKERN_HAS_MPI AND MPIEXEC_EXECUTABLE)
@@ -114,3 +143,10 @@ endif()
 add_test(NAME configure_errors COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}"
   "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/configure" "-DKOKKOS=${Kokkos_DIR}"
   "-DDEVICES=${Kokkos_DEVICES}" -P "${CMAKE_CURRENT_SOURCE_DIR}/configure_errors.cmake")
+
+# packaging/check.sh builds and runs the examples. This target only shows them to the linter.
+file(GLOB examples "${PROJECT_SOURCE_DIR}/docs/examples/*.cpp")
+add_library(isokern_linted_examples OBJECT EXCLUDE_FROM_ALL ${examples})
+set_target_properties(isokern_linted_examples PROPERTIES UNITY_BUILD OFF)
+isokern_compiler_options(isokern_linted_examples)
+target_link_libraries(isokern_linted_examples PRIVATE isokern::isokern)

@@ -11,6 +11,8 @@ struct Traits<Kokkos::Cuda> {
   static constexpr int gang_size = 32;
   static constexpr int team_size = 256;
   static constexpr int packs_per_step = 8;
+  static constexpr int packs_per_tile = 4;
+  static constexpr int packs_per_group = 1;
   static constexpr int launch_bytes = 1 << 25;
   static constexpr int stage_growth = 128;
   static constexpr int copying_scratch_bytes = 39 * 1024;

@@ -20,6 +20,9 @@ struct Traits<Kokkos::Serial> {
   static constexpr int team_size = 1;
   /// Packs that a thread reads in one step of a streaming loop.
   static constexpr int packs_per_step = 32;
+  /// The same where a thread walks along rows, and of each component where it holds whole points.
+  static constexpr int packs_per_tile = 16;
+  static constexpr int packs_per_group = 4;
   /// How far ahead of a streaming read to fetch, so that memory stays busy during arithmetic.
   static constexpr int prefetch_bytes = 1536;
   /// Most partial results of a reduction. It is fixed, so that the thread count changes no bits.

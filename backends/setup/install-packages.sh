@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the system packages that are missing, or says which ones to install.
-# Usage: install-packages.sh build|bench|lint
+# Usage: install-packages.sh build|bench|fuzz|lint
 set -euo pipefail
 [[ ${INSTALL_PACKAGES:-ON} != OFF ]] || exit 0
 
@@ -11,6 +11,7 @@ case ${1:-} in
     "cmake|CMake 3.22 or later"
     "ninja-build|Ninja"
     "patch|patch"
+    "git|git"
     "libopenblas-openmp-dev|OpenBLAS"
     "catch2|Catch2 2.13 or 3"
     "libcli11-dev|CLI11"
@@ -25,6 +26,11 @@ case ${1:-} in
     "libarmadillo-dev|Armadillo, if you want it timed beside compare"
     "libfann-dev|FANN, if you want it timed beside training"
     "python3-numpy|NumPy, if you want it timed beside search"
+    "python3-matplotlib|Matplotlib, for the report's chart"
+  ) ;;
+  fuzz) needs=(
+    "clang|Clang"
+    "libclang-rt-dev|its libFuzzer and sanitizers"
   ) ;;
   lint) needs=(
     "clang-format|clang-format"
@@ -33,7 +39,7 @@ case ${1:-} in
     "python3-venv|Python with venv, for Ruff and mypy"
   ) ;;
   *)
-    echo "usage: $0 build|bench|lint" >&2
+    echo "usage: $0 build|bench|fuzz|lint" >&2
     exit 2
     ;;
 esac

@@ -5,6 +5,7 @@
 #include "isokern/config.hpp"
 #include "isokern/io/npy.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/data.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
 

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "isokern/io/dataset.hpp"
 #include "tests/support/catch.hpp"
@@ -17,10 +19,12 @@ io::CsvTable table_of(const std::string& bytes) {
 }
 
 /// With -9 for a missing input.
-std::vector<float> inputs_of(const std::string& bytes, const io::Schema& schema,
+std::vector<float> inputs_in(const std::string& bytes, const io::Schema& schema,
                              bool with_targets = false) {
   io::CsvTable table = table_of(bytes);
-  std::vector<float> inputs = io::dataset_of<float>(table, schema, with_targets).inputs;
+  std::vector<float> inputs =
+      (with_targets ? io::dataset_of<float>(table, schema) : io::inputs_of<float>(table, schema))
+          .inputs;
   for (float& input : inputs) input = std::isnan(input) ? -9 : input;
   return inputs;
 }
@@ -46,12 +50,18 @@ TEST_CASE("one table reads the same however it was saved", "[io]") {
       "1.5,-2,café,\n3,,tea\n5,60,café\n",
       "  a   b  kind\n1.5  -2 café\n  3   ?\ttea \n5 60 \"café\"\n",
       "1.5, -2, café\n3, ?, tea\n5, 60, café\n",
+      "# made, by, us\n# a,b,kind\n1.5,-2,café\n3,?,tea\n5,60,café\n",
+      "# a b kind\n1.5 -2 café\n3 nan tea\n5 60 café\n",
+      "# made by us\na b kind\n1.5 -2 café\n3 nan tea\n5 60 café\n",
+      "# 1 2 milk\n1.5 -2 café\n3 nan tea\n5 60 café\n",
+      "sep=;\na;b;kind\n1,5;-2;café\n3;;tea\n5;60;CAFE\xcc\x81\n",
+      "a,b,kind\n\"1,5\",-2,café\n3,,tea\n5,\"60,0\",café\n",
       wide};
   for (const std::string& bytes : spellings) {
     CAPTURE(bytes);
     const io::Schema schema = schema_for(bytes);
     CHECK(schema.labels == Texts{"café", "tea"});
-    CHECK(inputs_of(bytes, schema, true) == std::vector<float>{1.5, -2, 3, -9, 5, 60});
+    CHECK(inputs_in(bytes, schema, true) == std::vector<float>{1.5, -2, 3, -9, 5, 60});
   }
 }
 
@@ -69,18 +79,19 @@ TEST_CASE("a target is a class if it is text or a few whole numbers", "[io]") {
 TEST_CASE("columns are matched by name, or else by place, with or without the target", "[io]") {
   const io::Schema schema = schema_for("id,x,Kind,y\n7,1,a,2\n8,3,b,4", {"kind", {"1"}});
   const std::vector<float> expected{1, 2};
-  for (const char* bytes : {"Y,more,X\n2,text,1", "9,1,b,2", "9,1,2", "1,2", "id,x,kind,y\n9,1,,2"})
-    CHECK(inputs_of(bytes, schema) == expected);
-  CHECK_THAT(error_of([&] { inputs_of("x,z\n1,2", schema); }), has("t.csv: has no column 'y'"));
-  CHECK_THAT(error_of([&] { inputs_of("1,2,3,4,5", schema); }),
+  for (const char* bytes : {"Y,more,X\n2,text,1", "9,1,b,2", "9,1,2", "1,2", "id,x,kind,y\n9,1,,2",
+                            "# y x\n2 1", "#y,x\n2,1", "name,1,unknown,2"})
+    CHECK(inputs_in(bytes, schema) == expected);
+  CHECK_THAT(error_of([&] { inputs_in("x,z\n1,2", schema); }), has("t.csv: has no column 'y'"));
+  CHECK_THAT(error_of([&] { inputs_in("1,2,3,4,5", schema); }),
              has("has 5 columns; expected 4, or 3 without the target"));
-  CHECK_THAT(error_of([&] { inputs_of("9,1,c,2", schema, true); }),
+  CHECK_THAT(error_of([&] { inputs_in("9,1,c,2", schema, true); }),
              has("line 1, column 3: 'c' is not a class"));
 }
 
 TEST_CASE("a broken table is refused with its place and cause", "[io]") {
   const auto refusal = [](const std::string& bytes, const io::ColumnChoice& choice = {}) {
-    return error_of([&] { inputs_of(bytes, schema_for(bytes, choice), true); });
+    return error_of([&] { inputs_in(bytes, schema_for(bytes, choice), true); });
   };
   CHECK_THAT(refusal(""), has("t.csv: has no rows"));
   CHECK_THAT(refusal("a,b,c\n"), has("has no rows below its header"));
@@ -106,7 +117,7 @@ TEST_CASE("a broken table is refused with its place and cause", "[io]") {
   CHECK(schema_for(spectra, {"kind"}).labels == Texts{"no", "yes"});
   CHECK_THAT(refusal(shares), has("'0%' is text, and few rows share a value"));
   CHECK_THAT(refusal("1,no\n2,yes\n3,no", {"no"}), has("has no column 'no'"));
-  CHECK_THAT(error_of([] { inputs_of("1,5,", schema_for("1,2,3\n2,3,4", {"1"})); }),
+  CHECK_THAT(error_of([] { inputs_in("1,5,", schema_for("1,2,3\n2,3,4", {"1"})); }),
              has("has nothing in column 3"));
   CHECK_THAT(refusal("1,a\n1e99,b"), has("'1e99' is too large"));
   CHECK_THAT(refusal("1,a\n2,\"b\n3,a"), has("line 2 opens a quote"));
@@ -115,6 +126,63 @@ TEST_CASE("a broken table is refused with its place and cause", "[io]") {
   CHECK_THAT(refusal("x,y\n1,a\n2,b", {"z"}),
              has("has no column 'z'; expected a name in its header or a number from 1 to 2"));
   CHECK_THAT(refusal("1,a\n2,b", {"", {"1"}}), has("no column besides the target"));
+}
+
+TEST_CASE("what could be read two ways is refused", "[io]") {
+  const io::Schema line = schema_for("x,y\n1,0.5\n2,0.7");
+  CHECK(inputs_in("x\n1.5\n2\n", line) == std::vector<float>{1.5, 2});
+  CHECK_THAT(error_of([&] { inputs_in("x\n1,5\n2,25\n", line); }),
+             has("line 1 may be a title, or the name of one column with decimal commas"));
+  CHECK(table_of("a long name\n1.5\n2\n").names() == Texts{"a long name"});
+  CHECK_THAT(error_of([] { table_of("no,1\nyes,1,2,3\nno,4,5,6\n"); }),
+             has("line 1 may be a title or a row"));
+  CHECK_THAT(error_of([&] { inputs_in("x,y\n\"1,048\",2", line); }),
+             has("'1,048' is not a number"));
+
+  const io::Schema twins = schema_for("v,v,w,y\n1,2,3,0.5\n4,5,6,0.7");
+  CHECK(inputs_in("v,v,w\n1,2,3", twins) == std::vector<float>{1, 2, 3});
+  CHECK_THAT(error_of([&] { inputs_in("w,v,v\n3,1,2", twins); }), has("has a name more than once"));
+}
+
+TEST_CASE("a table's cells are there for the asking, within its limits", "[io]") {
+  const io::CsvTable table = table_of("a;b\n\"two\r\nlines\";1,5\n;2\n");
+  CHECK(table.names() == Texts{"a", "b"});
+  CHECK(table.cell(0, 0) == "two\nlines");
+  CHECK(table.number(0, 1) == 1.5);
+  CHECK(std::isnan(*table.number(1, 0)));
+  CHECK_THAT(error_of([&] { table.cell(2, 0); }), has("has no row 2"));
+  CHECK_THAT(error_of([&] { table.number(0, -1); }), has("has no column -1"));
+  CHECK_THAT(error_of([] {
+               inputs_in("1,2", io::Schema{2, {}, {5}, 1});
+             }),
+             has("schema contradicts"));
+
+  std::string widest = "1";
+  for (int column = 1; column < 1 << 20; ++column) widest += ",1";
+  CHECK(table_of(widest + ",\n").columns() == 1 << 20);
+  CHECK_THAT(error_of([&] { table_of(widest + ",1"); }), has("line 1 has more than 2^20 columns"));
+  CHECK_THAT(error_of([&] { table_of("1,2\n" + widest + widest); }),
+             has("line 2 has more than 2^20"));
+  CHECK_THAT(error_of([] { table_of("1,2\n3," + std::string(1 << 26, 'x')); }),
+             has("line 2 is longer than 64 MiB"));
+}
+
+TEST_CASE("numbers of any length are rounded as strtod rounds them", "[io]") {
+  std::mt19937_64 random(3);
+  std::string text;
+  std::vector<double> expected;
+  for (int row = 0; row < 5000; ++row) {
+    std::string number = std::to_string(random() | 1ULL << 63).substr(1, 1 + row % 18);
+    if (row % 5 > 0) number.insert(random() % (number.size() + 1), ".");
+    number.insert(0, row % 2 == 0 ? "" : "-");
+    expected.push_back(std::strtod(number.c_str(), nullptr));
+    text += number + ";0\n";
+  }
+  for (const char mark : {'.', ','}) {
+    std::replace(text.begin(), text.end(), '.', mark);
+    io::CsvTable table = table_of(text);
+    CHECK((io::inputs_of<double>(table, {2, {}, {0}, 1}).inputs == expected));
+  }
 }
 
 TEST_CASE("a printed label stays text", "[io]") {

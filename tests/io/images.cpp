@@ -5,6 +5,7 @@
 #include "isokern/io/image.hpp"
 #include "isokern/io/preview.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/data.hpp"
 #include "tests/support/files.hpp"
 
 namespace test {

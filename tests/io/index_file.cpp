@@ -1,5 +1,10 @@
 #include "isokern/io/index_file.hpp"
 
+#include <csignal>
+#include <unistd.h>
+
+#include <sys/wait.h>
+
 #include "generated/fixtures.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
@@ -86,6 +91,26 @@ TEST_CASE("a part of an index needs only its own blocks, and a failed save keeps
   CHECK(firsts == std::vector<float>{0, 2, 2});
   CHECK_THAT(error_of([&] { IndexReader(folder / "db").read<float>(3, 2, note); }),
              has("rows 4 to 4 fail their checksum"));
+}
+
+TEST_CASE("a kill in the middle of a save leaves the old file, and nothing else", "[io]") {
+  const ScratchFolder folder;
+  write_bytes(folder / "db", "old");
+  const pid_t child = fork();
+  if (child == 0) {
+    isokern::io::write_index<float>(folder / "db", {1 << 20, 1},
+                                    [](std::int64_t first, std::int64_t count) {
+                                      if (first > 0) raise(SIGKILL);
+                                      const std::vector<float> ones(count, 1);
+                                      return isokern::HostGaussians<float>{ones, ones, ones};
+                                    });
+    _exit(0);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  CHECK(WIFSIGNALED(status));
+  CHECK(read_bytes(folder / "db") == "old");
+  CHECK(folder.file_count() == 1);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 namespace test {
 namespace {
 
-using isokern::IndexOptions;
+using isokern::IndexingOptions;
 using reference::Grid;
 
 Extents random_indices(Random& random, int64_t count, int64_t limit) {
@@ -59,7 +59,7 @@ TEMPLATE_TEST_CASE("indexed calls on points match the oracle in every layout", "
                                         : random_indices(random, count, grid.rows);
     const Placed<int64_t> placed(listed, random.pick(placements));
     const auto indices = placed.vector();
-    const IndexOptions options{are_distinct && random.below(2) == 0};
+    const IndexingOptions options{are_distinct && random.below(2) == 0};
     CAPTURE(layout.name(), count, grid.columns, are_distinct, options.trust_indices);
 
     const TestPoints<T> points(grid, layout);

@@ -1,6 +1,6 @@
 #include "isokern/network.hpp"
 #include "tests/reference/network.hpp"
-#include "tests/support/files.hpp"
+#include "tests/support/data.hpp"
 #include "tests/support/placed.hpp"
 
 namespace test {

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "isokern/trainer.hpp"
+#include "isokern/network.hpp"
 #include "tests/support/placed.hpp"
 
 namespace test {

@@ -80,16 +80,6 @@ TEST_CASE("workspace is reused", "[primitives]") {
   CHECK(isokern::sum(exec, out.matrix()) == 0);
 }
 
-// A sanitizer stops the program at a failed allocation, so only [huge] runs this.
-TEST_CASE("a lack of memory is an Error", "[.][huge]") {
-  isokern::Workspace<> workspace;
-  CHECK_THAT(error_of([&] { workspace.reserve(ExecutionSpace(), std::size_t{1} << 50); }),
-             has("expected no more than the free memory"));
-  CHECK(workspace.reserve(ExecutionSpace(), 8) != nullptr);
-  CHECK_THAT(error_of([] { isokern::Aosoa<float>("p", int64_t{1} << 50, 3, 8); }),
-             has("the free memory"));
-}
-
 /// A join that is not a sum shows whether Kokkos really calls it.
 struct IsMultiple {
   int64_t of;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "tests/search/given.hpp"
+#include "tests/support/data.hpp"
 #include "tests/support/files.hpp"
 
 namespace test {

@@ -1,6 +1,6 @@
 #include "isokern/search.hpp"
 #include "tests/search/given.hpp"
-#include "tests/support/files.hpp"
+#include "tests/support/data.hpp"
 #include "tests/support/placed.hpp"
 
 namespace test {

@@ -3,7 +3,7 @@
 
 #include "isokern/config.hpp"
 #include "tests/smooth/runs.hpp"
-#include "tests/support/files.hpp"
+#include "tests/support/data.hpp"
 
 namespace test {
 namespace {

@@ -23,8 +23,8 @@ Outcome run_isokern(const std::vector<std::string>& arguments, const std::string
           read_bytes(folder / "error")};
 }
 
-std::string refusal_of(const std::vector<std::string>& arguments) {
-  const Outcome outcome = run_isokern(arguments);
+std::string refusal_of(const std::vector<std::string>& arguments, const std::string& launcher) {
+  const Outcome outcome = run_isokern(arguments, launcher);
   CAPTURE(outcome.error);
   CHECK(outcome.status == 2);
   CHECK(outcome.out.empty());

@@ -15,6 +15,6 @@ struct Outcome {
 Outcome run_isokern(const std::vector<std::string>& arguments, const std::string& launcher = "");
 
 /// The message of a bad call, once it is checked to be one line with status 2 and no other output.
-std::string refusal_of(const std::vector<std::string>& arguments);
+std::string refusal_of(const std::vector<std::string>& arguments, const std::string& launcher = "");
 
 }  // namespace test

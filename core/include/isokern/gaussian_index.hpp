@@ -5,9 +5,10 @@
 #include <cstdint>
 #include <memory>
 
+#include "isokern/error.hpp"
+#include "isokern/gaussians.hpp"
 #include "isokern/optional_mask.hpp"
 #include "isokern/progress.hpp"
-#include "isokern/search.hpp"
 
 namespace isokern {
 

@@ -13,7 +13,7 @@
 
 namespace isokern {
 
-struct IndexOptions {
+struct IndexingOptions {
   /// The caller's promise that every index is in range and, where the call writes through them,
   /// that none repeats. The call then neither checks nor waits.
   bool trust_indices = false;
@@ -26,7 +26,7 @@ enum class Divisor {
 
 struct NormalizeOptions {
   Divisor divisor = Divisor::length;
-  /// As in IndexOptions.
+  /// As in IndexingOptions.
   bool trust_indices = false;
 };
 
@@ -49,11 +49,11 @@ struct Layout {
   static void fill(const Space& exec, T value, const Array<T>& target);
   static void fill_blocks(const Space& exec, T value, Out target);
   static void indexed_fill(const Space& exec, T value, const Indices& indices, Out target,
-                           IndexOptions options);
+                           IndexingOptions options);
   static void gather(const Space& exec, In source, const Indices& indices, Out target,
-                     IndexOptions options);
+                     IndexingOptions options);
   static void scatter(const Space& exec, In source, const Indices& indices, Out target,
-                      IndexOptions options, Workspace<Space>* workspace);
+                      IndexingOptions options, Workspace<Space>* workspace);
   static void normalize(const Space& exec, In source, Out target, NormalizeOptions options);
   static void indexed_normalize(const Space& exec, const Indices& indices, Out points,
                                 NormalizeOptions options, Workspace<Space>* workspace);
@@ -107,7 +107,7 @@ void fill(const Space& exec, detail::Exactly<T> value, const Target& target) {
 /// target(indices(i)) = value, for rank-1 values or whole points. Waits for the check of indices.
 template <class Space, class Indices, class Target, class T = detail::ValueOf<Target>>
 void fill(const Space& exec, detail::Exactly<T> value, const Indices& indices, const Target& target,
-          IndexOptions options = {}) {
+          IndexingOptions options = {}) {
   detail::Layout<Space, T>::indexed_fill(exec, value, detail::as_indices<Space>(indices),
                                          detail::as_points<T, Space>(target), options);
 }
@@ -115,7 +115,7 @@ void fill(const Space& exec, detail::Exactly<T> value, const Indices& indices, c
 /// target(i) = source(indices(i)), for rank-1 values or points. Waits for the check of indices.
 template <class Space, class Source, class Indices, class Target, class T = detail::ValueOf<Target>>
 void gather(const Space& exec, const Source& source, const Indices& indices, const Target& target,
-            IndexOptions options = {}) {
+            IndexingOptions options = {}) {
   detail::Layout<Space, T>::gather(exec, detail::as_points<const T, Space>(source),
                                    detail::as_indices<Space>(indices),
                                    detail::as_points<T, Space>(target), options);
@@ -125,7 +125,7 @@ void gather(const Space& exec, const Source& source, const Indices& indices, con
 /// source wins. Waits for the check of indices, which takes workspace unless they are rising.
 template <class Space, class Source, class Indices, class Target, class T = detail::ValueOf<Target>>
 void scatter(const Space& exec, const Source& source, const Indices& indices, const Target& target,
-             IndexOptions options = {}, detail::Exactly<Workspace<Space>*> workspace = nullptr) {
+             IndexingOptions options = {}, detail::Exactly<Workspace<Space>*> workspace = nullptr) {
   detail::Layout<Space, T>::scatter(exec, detail::as_points<const T, Space>(source),
                                     detail::as_indices<Space>(indices),
                                     detail::as_points<T, Space>(target), options, workspace);

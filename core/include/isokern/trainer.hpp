@@ -1,4 +1,4 @@
-// Whole networks: predicting with one, and training one or many.
+// Trains one network, or many at once.
 #pragma once
 
 #include <cstddef>
@@ -12,38 +12,6 @@
 #include "isokern/model.hpp"
 
 namespace isokern {
-
-/// A model on the device. It allocates only when a call needs more than all before it.
-template <class T, class Space = ExecutionSpace>
-class Network {
-  static_assert(detail::is_real<T>, "isokern: expected float or double");
-
- public:
-  Network(const Space& exec, Model<T> model);
-
-  /// Predicts the mean of the models' predictions. They must agree in inputs and outputs.
-  Network(const Space& exec, std::vector<Model<T>> models);
-
-  Network(Network&&) noexcept;
-  Network& operator=(Network&&) noexcept;
-  ~Network();
-
-  const Model<T>& model(std::size_t which = 0) const;
-  void set_weights(const Weights<T>& weights, std::size_t which = 0);
-
-  /// From patterns x inputs, in which NaN is missing, to patterns x outputs in the targets' units.
-  /// Waits for `exec` while it checks that no input is infinite.
-  template <class Inputs, class Outputs>
-  void predict(const Inputs& inputs, const Outputs& outputs) {
-    run(detail::as_matrix<const T, Space>(inputs), detail::as_matrix<T, Space>(outputs));
-  }
-
- private:
-  void run(const detail::Matrix<const T>& inputs, const detail::Matrix<T>& outputs);
-
-  struct State;
-  std::unique_ptr<State> state_;
-};
 
 /// Is given every network's status now and then, and returns whether training should go on.
 using TrainListener = std::function<bool(const std::vector<TrainStatus>&)>;

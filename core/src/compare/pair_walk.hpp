@@ -16,7 +16,7 @@ namespace isokern::detail {
 template <class Space, class Element>
 class PairTiles {
  public:
-  static constexpr int packs = backend::Traits<Space>::packs_per_step / 2;
+  static constexpr int packs = backend::Traits<Space>::packs_per_tile;
   using Row = RowTile<Space, Element, packs>;
   static constexpr int lanes = Row::lanes;
   using Pack = backend::Pack<Element, lanes>;

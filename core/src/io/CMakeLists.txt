@@ -1,5 +1,7 @@
 add_library(isokern_io
   csv.cpp
+  csv_cells.cpp
+  csv_dialect.cpp
   dataset.cpp
   files.cpp
   fits_header.cpp
@@ -14,12 +16,12 @@ add_library(isokern_io
   text.cpp)
 add_library(isokern::io ALIAS isokern_io)
 isokern_compiler_options(isokern_io)
-target_link_libraries(isokern_io PUBLIC isokern_headers PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_link_libraries(isokern_io PUBLIC isokern_headers
+  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> ZLIB::ZLIB)
 target_compile_definitions(isokern_io PRIVATE ZLIB_CONST)
 if(ISOKERN_HAS_FITS)
   target_sources(isokern_io PRIVATE fits_read.cpp fits_write.cpp gzip.cpp)
-  target_include_directories(isokern_io SYSTEM PRIVATE "${ISOKERN_CFITSIO_INCLUDE}")
-  target_link_libraries(isokern_io PRIVATE "${ISOKERN_CFITSIO_LIBRARY}")
+  target_link_libraries(isokern_io PRIVATE CFITSIO::CFITSIO)
   # The macros of fitsio.h must not reach other files.
   set_source_files_properties(fits_read.cpp fits_write.cpp
     PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,90 +1,104 @@
 // Splits text into rows of cells at a given separator.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace isokern::io::detail {
 
+inline constexpr std::size_t column_limit = 1 << 20;
+inline constexpr std::ptrdiff_t line_limit = 1 << 26;
+
 class CsvLines {
  public:
-  /// A space stands for any run of spaces and tabs.
-  CsvLines(std::string_view text, char separator) : text_(text), separator_(separator) {}
+  enum class Fault { none, open_quote, too_wide, too_long };
 
-  bool has_more() const { return at_ < text_.size(); }
-  std::size_t position() const { return at_; }
+  /// `text` has no zero byte. A space stands for any run of spaces and tabs.
+  CsvLines(const std::string& text, char separator) : at_(text.c_str()), separator_(separator) {
+    for (const char stop : {'\0', '\n', '\r', separator, separator == ' ' ? '\t' : separator})
+      ends_cell_[static_cast<unsigned char>(stop)] = true;
+  }
+
+  bool has_more() const { return *at_ != '\0' && fault_ == Fault::none; }
 
   /// The line on which the next row starts, from 1.
   std::int64_t line() const { return line_; }
 
-  /// Whether the text ended inside quotes.
-  bool has_open_quote() const { return has_open_quote_; }
+  /// What stopped the reading of the latest row.
+  Fault fault() const { return fault_; }
 
-  /// Appends the next row's cells to `cells`, and where each ends to `ends`. A row with nothing in
-  /// any cell adds none. Returns how many it added.
-  std::size_t read_row(std::string& cells, std::vector<std::size_t>& ends) {
-    const std::size_t old_size = cells.size();
+  /// Writes the next row's cells one after another from `cells` on, which may be the text that has
+  /// been read, and appends to `ends` how far from there each ends. A row with nothing in any cell
+  /// adds none. Returns how many it added.
+  std::size_t read_row(char* cells, std::vector<std::uint32_t>& ends) {
+    const char* const start = at_;
     const std::size_t old_count = ends.size();
-    for (bool goes_on = true; goes_on;) {
+    char* to = cells;
+    for (bool goes_on = true; goes_on && fault_ == Fault::none;) {
       skip_blanks();
       if (separator_ == ' ' && is_at_line_end()) break;
-      if (has_more() && text_[at_] == '"') read_quoted(cells);
-      const std::size_t start = at_;
-      while (!is_at_line_end() && text_[at_] != separator_ &&
-             (separator_ != ' ' || text_[at_] != '\t'))
-        ++at_;
-      cells += trimmed(text_.substr(start, at_ - start));
-      ends.push_back(cells.size());
+      to = read_cell(to);
+      ends.push_back(static_cast<std::uint32_t>(to - cells));
       goes_on = !is_at_line_end();
       if (goes_on) ++at_;
+      // One more, for a separator at the end.
+      if (ends.size() - old_count > column_limit + 1) fault_ = Fault::too_wide;
+      if (at_ - start > line_limit && fault_ == Fault::none) fault_ = Fault::too_long;
     }
-    pass_line_end();
-    if (cells.size() == old_size) ends.resize(old_count);
+    if (fault_ == Fault::none) pass_line_end();
+    if (to == cells) ends.resize(old_count);
     return ends.size() - old_count;
   }
 
  private:
-  static std::string_view trimmed(std::string_view cell) {
-    while (!cell.empty() && (cell.front() == ' ' || cell.front() == '\t')) cell.remove_prefix(1);
-    while (!cell.empty() && (cell.back() == ' ' || cell.back() == '\t')) cell.remove_suffix(1);
-    return cell;
-  }
+  static bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
-  bool is_at_line_end() const { return !has_more() || text_[at_] == '\n' || text_[at_] == '\r'; }
+  bool is_at_line_end() const { return *at_ == '\0' || *at_ == '\n' || *at_ == '\r'; }
 
   void pass_line_end() {
-    if (!has_more()) return;
-    at_ += text_.compare(at_, 2, "\r\n") == 0 ? 2 : 1;
+    if (*at_ == '\0') return;
+    at_ += at_[0] == '\r' && at_[1] == '\n' ? 2 : 1;
     ++line_;
   }
 
   void skip_blanks() {
-    while (has_more() && (text_[at_] == ' ' || (text_[at_] == '\t' && separator_ != '\t'))) ++at_;
+    while (*at_ == ' ' || (*at_ == '\t' && separator_ != '\t')) ++at_;
   }
 
-  void read_quoted(std::string& cells) {
-    std::string inside;
-    for (++at_; has_more();) {
+  char* read_cell(char* const start) {
+    char* to = *at_ == '"' ? read_quoted(start) : start;
+    // A copy, since a store of a char might change any member.
+    const char* from = at_;
+    while (!ends_cell_[static_cast<unsigned char>(*from)]) *to++ = *from++;
+    at_ = from;
+    while (to > start && is_blank(to[-1])) --to;
+    return to;
+  }
+
+  char* read_quoted(char* const start) {
+    char* to = start;
+    for (++at_; *at_ != '\0';) {
+      char next = '\n';
       if (is_at_line_end()) {
-        inside += '\n';
         pass_line_end();
-      } else if (text_[at_] != '"' || text_.compare(at_++, 2, "\"\"") == 0) {
-        inside += text_[at_++];
+      } else if (*at_ != '"' || *++at_ == '"') {
+        next = *at_++;
       } else {
-        cells += trimmed(inside);
-        return;
+        return to;
       }
+      if (to > start || !is_blank(next)) *to++ = next;
     }
-    has_open_quote_ = true;
+    fault_ = Fault::open_quote;
+    return to;
   }
 
-  std::string_view text_;
+  const char* at_;
   char separator_;
-  std::size_t at_ = 0;
+  std::array<bool, 256> ends_cell_{};
   std::int64_t line_ = 1;
-  bool has_open_quote_ = false;
+  Fault fault_ = Fault::none;
 };
 
 }  // namespace isokern::io::detail

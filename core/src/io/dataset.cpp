@@ -6,36 +6,59 @@
 #include <limits>
 #include <map>
 #include <numeric>
+#include <unordered_map>
 
+#include "core/src/io/csv_cells.hpp"
 #include "core/src/io/files.hpp"
+#include "core/src/io/large_buffer.hpp"
 #include "core/src/io/text.hpp"
 #include "isokern/detail/text.hpp"
 
 namespace isokern::io {
 namespace {
 
+using detail::Cells;
 using Columns = std::vector<std::int64_t>;
 
 /// Spellings of one class have one key: "1" and "+1.0", or "Yes" and "yes". Numbers sort by value.
 using LabelKey = std::pair<double, std::string>;
 
 LabelKey key_of(std::string_view label) {
-  std::optional<double> number = detail::parse_number(label, false);
-  if (!number) number = detail::parse_number(label, true);
+  const std::optional<double> number = detail::parse_any_number(label);
   return number && std::isfinite(*number) ? LabelKey{*number, ""}
                                           : LabelKey{HUGE_VAL, detail::folded(label)};
 }
 
-/// The columns of the first line, by folded text.
-std::multimap<std::string, std::int64_t> first_line_of(const CsvTable& table) {
-  std::multimap<std::string, std::int64_t> columns;
-  for (std::int64_t column = 0; column < table.columns(); ++column)
-    columns.emplace(detail::folded(table.first_cell(column)), column);
-  return columns;
-}
+/// Finds columns by their text in the first line, in any letter case.
+class FirstLine {
+ public:
+  static constexpr std::int64_t absent = -1;
+  static constexpr std::int64_t repeated = -2;
+
+  explicit FirstLine(const Cells& table) {
+    for (std::int64_t column = 0; column < table.columns(); ++column) {
+      const auto [entry, is_new] = columns_.emplace(key_for(table.first_cell(column)), column);
+      if (!is_new) entry->second = repeated;
+    }
+  }
+
+  std::int64_t find(std::string_view name) const {
+    const auto entry = columns_.find(key_for(name));
+    return entry == columns_.end() ? absent : entry->second;
+  }
+
+ private:
+  /// A header may have been written as a comment.
+  static std::string key_for(std::string_view name) {
+    const std::size_t start = name.find_first_not_of("# ");
+    return detail::folded(start == std::string_view::npos ? name : name.substr(start));
+  }
+
+  std::map<std::string, std::int64_t> columns_;
+};
 
 /// How many rows below the first line have its text in this column.
-std::int64_t repeats_of_first_cell(const CsvTable& table, std::int64_t column) {
+std::int64_t repeats_of_first_cell(const Cells& table, std::int64_t column) {
   const std::string first = detail::folded(table.first_cell(column));
   std::int64_t repeats = 0;
   for (std::int64_t row = table.has_header() ? 0 : 1; row < table.rows(); ++row)
@@ -43,38 +66,40 @@ std::int64_t repeats_of_first_cell(const CsvTable& table, std::int64_t column) {
   return repeats;
 }
 
-std::int64_t find_column(CsvTable& table, const std::string& wanted) {
+std::int64_t find_column(Cells& table, const std::string& wanted) {
   std::int64_t number = 0;
   const bool is_number =
       std::from_chars(wanted.data(), wanted.data() + wanted.size(), number).ptr ==
       wanted.data() + wanted.size();
   if (is_number && number >= 1 && number <= table.columns()) return number - 1;
-  const auto by_name = first_line_of(table);
-  std::size_t matches = by_name.count(detail::folded(wanted));
+  std::int64_t column = FirstLine(table).find(wanted);
   // A number, or a label that other rows have too, does not make a header of the first line.
-  if (matches > 0 && !table.has_header() &&
-      (is_number || repeats_of_first_cell(table, by_name.find(detail::folded(wanted))->second) > 0))
-    matches = 0;
-  if (matches != 1) {
+  if (column >= 0 && !table.has_header() && (is_number || repeats_of_first_cell(table, column) > 0))
+    column = FirstLine::absent;
+  if (column < 0) {
+    const bool is_absent = column == FirstLine::absent;
     detail::fail(table.file(),
-                 (matches == 0 ? "has no column " : "has more than one column ") +
+                 (is_absent ? "has no column " : "has more than one column ") +
                      detail::quoted(wanted) + "; expected " +
-                     (table.has_header() && matches == 0 ? "a name in its header or " : "") +
+                     (table.has_header() && is_absent ? "a name in its header or " : "") +
                      "a number from 1 to " + std::to_string(table.columns()));
   }
-  table.set_has_header(true);
-  return by_name.find(detail::folded(wanted))->second;
+  table.take_first_line_as_header();
+  return column;
 }
 
-void check_target_is_there(const CsvTable& table, std::int64_t row, std::int64_t column) {
-  if (std::isnan(table.number(row, column).value_or(0)))
+/// The number in a target's cell, or nothing if that is text.
+std::optional<double> target_at(const Cells& table, std::int64_t row, std::int64_t column) {
+  const std::optional<double> number = table.number(row, column);
+  if (std::isnan(number.value_or(0)))
     table.fail(row, column, "the target is missing; expected one in every row");
+  return number;
 }
 
 constexpr std::size_t most_numbered_classes = 20;
 
 /// Refuses what looks like measurements that are no numbers, or like a header of numbers.
-void check_are_classes(const CsvTable& table, std::int64_t target, std::size_t classes) {
+void check_are_classes(const Cells& table, std::int64_t target, std::size_t classes) {
   const auto rows = static_cast<std::size_t>(table.rows());
   if (classes > most_numbered_classes && 2 * classes > rows) {
     table.fail(
@@ -91,23 +116,28 @@ void check_are_classes(const CsvTable& table, std::int64_t target, std::size_t c
   }
 }
 
-std::vector<std::string> labels_of(const CsvTable& table, std::int64_t target,
+std::vector<std::string> labels_of(const Cells& table, std::int64_t target,
                                    std::optional<Task> task) {
   constexpr std::size_t class_limit = 1 << 16;
   if (task == Task::regress) return {};
-  std::map<LabelKey, std::string> classes;
   std::int64_t text_rows = 0;
   bool is_whole = true;
+  std::unordered_map<std::string_view, bool> is_text;
+  std::map<LabelKey, std::string> classes;
   for (std::int64_t row = 0; row < table.rows(); ++row) {
-    check_target_is_there(table, row, target);
-    const std::optional<double> number = table.number(row, target);
+    const std::string_view label = table.cell(row, target);
+    if (const auto known = is_text.find(label); known != is_text.end()) {
+      text_rows += known->second ? 1 : 0;
+      continue;
+    }
+    const std::optional<double> number = target_at(table, row, target);
     text_rows += number ? 0 : 1;
     is_whole &= !number || *number == std::floor(*number);
-    if (classes.size() <= class_limit)
-      classes.emplace(key_of(table.cell(row, target)), table.cell(row, target));
+    if (classes.size() > class_limit) continue;
+    is_text.emplace(label, !number);
+    classes.emplace(key_of(label), label);
   }
-  // A stray word among numbers does not make classes of them; it is reported when they are
-  // read.
+  // A stray word among numbers does not make classes of them; it is reported when they are read.
   const bool is_measured = 2 * text_rows < table.rows() &&
                            (text_rows > 0 || !is_whole || classes.size() > most_numbered_classes);
   if (!task && is_measured) return {};
@@ -125,26 +155,39 @@ std::vector<std::string> labels_of(const CsvTable& table, std::int64_t target,
   return labels;
 }
 
-/// The table's columns for the schema's `wanted` ones, which rise apart from the target at the end.
-Columns match_columns(CsvTable& table, const Schema& schema, const Columns& wanted,
-                      bool with_targets) {
-  const auto by_name = first_line_of(table);
-  const auto matches_of = [&](std::int64_t column) {
-    return by_name.count(detail::folded(schema.names[column]));
-  };
-  if (!schema.names.empty() && std::all_of(wanted.begin(), wanted.end(), [&](std::int64_t column) {
-        return matches_of(column) == 1;
-      })) {
-    table.set_has_header(true);
-    Columns found;
-    for (const std::int64_t column : wanted)
-      found.push_back(by_name.find(detail::folded(schema.names[column]))->second);
-    return found;
-  }
+/// Where a name repeats, only its place tells the columns apart.
+void check_repeated_names_are_in_place(const Cells& table, const Schema& schema,
+                                       const Columns& wanted) {
+  const bool lacks_target = table.columns() == schema.columns - 1;
   for (const std::int64_t column : wanted) {
-    if (schema.names.empty() || !table.has_header() || matches_of(column) > 0) continue;
-    detail::fail(table.file(), "has no column " + detail::quoted(schema.names[column]) +
-                                   ", which the model needs");
+    const std::int64_t place = column - (lacks_target && column > schema.target ? 1 : 0);
+    if (place < table.columns() &&
+        detail::folded(table.first_cell(place)) == detail::folded(schema.names[column]))
+      continue;
+    detail::fail(table.file(),
+                 "has a name more than once, and " + detail::quoted(schema.names[column]) +
+                     " is not in column " + std::to_string(place + 1) +
+                     "; expected names that differ, or the order of the training table");
+  }
+}
+
+/// The table's columns for the schema's `wanted` ones, which rise apart from the target at the end.
+Columns match_columns(Cells& table, const Schema& schema, const Columns& wanted,
+                      bool with_targets) {
+  if (!schema.names.empty()) {
+    const FirstLine first_line(table);
+    Columns named;
+    for (const std::int64_t column : wanted) {
+      named.push_back(first_line.find(schema.names[column]));
+      if (named.back() != FirstLine::absent || !table.has_header()) continue;
+      detail::fail(table.file(), "has no column " + detail::quoted(schema.names[column]) +
+                                     ", which the model needs");
+    }
+    if (*std::min_element(named.begin(), named.end()) >= 0) {
+      table.take_first_line_as_header();
+      return named;
+    }
+    if (table.has_header()) check_repeated_names_are_in_place(table, schema, wanted);
   }
   Columns found = wanted;
   const auto inputs = static_cast<std::int64_t>(schema.inputs.size());
@@ -171,7 +214,7 @@ Columns match_columns(CsvTable& table, const Schema& schema, const Columns& want
 }
 
 template <class T>
-T number_at(const CsvTable& table, std::int64_t row, std::int64_t column) {
+T number_at(const Cells& table, std::int64_t row, std::int64_t column) {
   const std::optional<double> number = table.number(row, column);
   if (!number)
     table.fail(row, column, detail::quoted(table.cell(row, column)) + " is not a number");
@@ -183,60 +226,113 @@ T number_at(const CsvTable& table, std::int64_t row, std::int64_t column) {
   return static_cast<T>(*number);
 }
 
-}  // namespace
-
-Schema schema_of(CsvTable& table, const ColumnChoice& choice) {
-  Schema schema{table.columns()};
-  std::vector<bool> is_ignored(table.columns());
-  for (const std::string& name : choice.ignored) is_ignored[find_column(table, name)] = true;
-  schema.target = choice.target.empty() ? table.columns() - 1 : find_column(table, choice.target);
-  if (is_ignored[schema.target])
-    detail::fail(table.file(),
-                 "column " + std::to_string(schema.target + 1) + " is both the target and ignored");
-  for (std::int64_t column = 0; column < table.columns(); ++column) {
-    if (table.has_header()) schema.names.emplace_back(table.first_cell(column));
-    if (column != schema.target && !is_ignored[column]) schema.inputs.push_back(column);
-  }
-  if (table.rows() == 0) detail::fail(table.file(), "has no rows below its header");
-  if (schema.inputs.empty())
-    detail::fail(table.file(), "has no column besides the target; expected at least one input");
-  schema.labels = labels_of(table, schema.target, choice.task);
-  return schema;
+void check_schema(const Schema& schema) {
+  if (detail::is_sound(schema)) return;
+  throw Error("isokern::io::dataset_of", "schema",
+              " contradicts itself; expected one from schema_of");
 }
 
+/// Finds the classes of a target column, working each spelling out only once.
+class ClassFinder {
+ public:
+  explicit ClassFinder(const std::vector<std::string>& labels) {
+    for (std::size_t place = 0; place < labels.size(); ++place)
+      by_key_.emplace(key_of(labels[place]), place);
+  }
+
+  std::size_t operator()(const Cells& table, std::int64_t row, std::int64_t column) {
+    const std::string_view label = table.cell(row, column);
+    const auto known = by_spelling_.find(label);
+    if (known != by_spelling_.end()) return known->second;
+    target_at(table, row, column);
+    const auto found = by_key_.find(key_of(label));
+    if (found == by_key_.end())
+      table.fail(row, column, detail::quoted(label) + " is not a class that the model knows");
+    return by_spelling_[label] = found->second;
+  }
+
+ private:
+  std::map<LabelKey, std::size_t> by_key_;
+  std::unordered_map<std::string_view, std::size_t> by_spelling_;
+};
+
 template <class T>
-Dataset<T> dataset_of(CsvTable& table, const Schema& schema, bool with_targets) {
+Dataset<T> read_rows(Cells& table, const Schema& schema, bool with_targets) {
+  check_schema(schema);
   Columns wanted = schema.inputs;
   if (with_targets) wanted.push_back(schema.target);
   const Columns columns = match_columns(table, schema, wanted, with_targets);
   if (table.rows() == 0) detail::fail(table.file(), "has no rows below its header");
-  std::map<LabelKey, std::size_t> classes;
-  for (const std::string& label : schema.labels) classes.emplace(key_of(label), classes.size());
+  ClassFinder class_at(schema.labels);
+  const std::size_t outputs = schema.outputs();
 
   Dataset<T> data{table.rows()};
-  data.inputs.reserve(data.rows * schema.inputs.size());
+  detail::reserve_large(data.inputs, data.rows * schema.inputs.size());
+  if (with_targets && !schema.labels.empty()) detail::reserve_large(data.classes, data.rows);
+  if (with_targets) detail::resize_large(data.targets, data.rows * outputs);
   for (std::int64_t row = 0; row < data.rows; ++row) {
-    for (std::size_t input = 0; input < schema.inputs.size(); ++input)
-      data.inputs.push_back(number_at<T>(table, row, columns[input]));
-    if (!with_targets) continue;
-    check_target_is_there(table, row, columns.back());
-    if (schema.labels.empty()) {
-      data.targets.push_back(number_at<T>(table, row, columns.back()));
-      continue;
+    for (std::size_t input = 0; input < schema.inputs.size(); ++input) {
+      const double plain = table.plain_number(row, columns[input]);
+      data.inputs.push_back(std::isnan(plain) ? number_at<T>(table, row, columns[input])
+                                              : static_cast<T>(plain));
     }
-    const auto found = classes.find(key_of(table.cell(row, columns.back())));
-    if (found == classes.end())
-      table.fail(
-          row, columns.back(),
-          detail::quoted(table.cell(row, columns.back())) + " is not a class that the model knows");
-    data.classes.push_back(found->second);
-    for (std::size_t label = classes.size() == 2 ? 1 : 0; label < classes.size(); ++label)
-      data.targets.push_back(label == found->second ? 1 : 0);
+    if (!with_targets) continue;
+    if (schema.labels.empty()) {
+      target_at(table, row, columns.back());
+      data.targets[row] = number_at<T>(table, row, columns.back());
+    } else {
+      const std::size_t found = data.classes.emplace_back(class_at(table, row, columns.back()));
+      data.targets[row * outputs + (outputs > 1 ? found : 0)] = outputs > 1 || found == 1 ? 1 : 0;
+    }
   }
   return data;
 }
 
-template Dataset<float> dataset_of(CsvTable&, const Schema&, bool);
-template Dataset<double> dataset_of(CsvTable&, const Schema&, bool);
+}  // namespace
+
+bool detail::is_sound(const Schema& schema) {
+  const auto is_input = [&](std::int64_t column) {
+    return column >= 0 && column < schema.columns && column != schema.target;
+  };
+  return schema.target >= 0 && schema.target < schema.columns && !schema.inputs.empty() &&
+         std::all_of(schema.inputs.begin(), schema.inputs.end(), is_input) &&
+         schema.labels.size() != 1 &&
+         (schema.names.empty() || static_cast<std::int64_t>(schema.names.size()) == schema.columns);
+}
+
+Schema schema_of(CsvTable& table, const ColumnChoice& choice) {
+  Cells& cells = detail::cells_of(table);
+  Schema schema{table.columns()};
+  std::vector<bool> is_ignored(table.columns());
+  for (const std::string& name : choice.ignored) is_ignored[find_column(cells, name)] = true;
+  schema.target = choice.target.empty() ? table.columns() - 1 : find_column(cells, choice.target);
+  if (is_ignored[schema.target])
+    detail::fail(cells.file(),
+                 "column " + std::to_string(schema.target + 1) + " is both the target and ignored");
+  for (std::int64_t column = 0; column < table.columns(); ++column) {
+    if (column != schema.target && !is_ignored[column]) schema.inputs.push_back(column);
+  }
+  if (table.rows() == 0) detail::fail(cells.file(), "has no rows below its header");
+  if (schema.inputs.empty())
+    detail::fail(cells.file(), "has no column besides the target; expected at least one input");
+  schema.names = table.names();
+  schema.labels = labels_of(cells, schema.target, choice.task);
+  return schema;
+}
+
+template <class T>
+Dataset<T> dataset_of(CsvTable& table, const Schema& schema) {
+  return read_rows<T>(detail::cells_of(table), schema, true);
+}
+
+template <class T>
+Dataset<T> inputs_of(CsvTable& table, const Schema& schema) {
+  return read_rows<T>(detail::cells_of(table), schema, false);
+}
+
+template Dataset<float> dataset_of(CsvTable&, const Schema&);
+template Dataset<double> dataset_of(CsvTable&, const Schema&);
+template Dataset<float> inputs_of(CsvTable&, const Schema&);
+template Dataset<double> inputs_of(CsvTable&, const Schema&);
 
 }  // namespace isokern::io

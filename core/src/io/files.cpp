@@ -5,11 +5,15 @@
 #include <system_error>
 #include <unistd.h>
 
+#include <sys/stat.h>
+
 #include "isokern/error.hpp"
 
 namespace isokern::io::detail {
 
 namespace fs = std::filesystem;
+
+constexpr const char* own_descriptors = "/proc/self/fd/";
 
 void fail(const fs::path& file, const std::string& cause) {
   throw Error(file.string() + ": " + cause);
@@ -53,27 +57,46 @@ void InputFile::read(std::int64_t offset, void* to, std::size_t bytes) const {
   }
 }
 
-OutputFile::OutputFile(fs::path file) : given_(std::move(file)), target_(given_) {
+OutputFile::OutputFile(fs::path file) : given_(std::move(file)), target_(fs::path(".") / given_) {
   std::error_code is_missing;
   const fs::file_status old = fs::status(given_, is_missing);
-  if (fs::exists(old) && !fs::is_regular_file(old))
-    fail(given_, "cannot be written: it is not a regular file");
-  // A link stays a link; the file that it points to is replaced.
-  if (fs::exists(old)) target_ = fs::canonical(given_);
-  constexpr int mode_before_umask = 0666;
-  for (int attempt = 0; descriptor_ < 0; ++attempt) {
-    path_ = target_.parent_path() /
-            (".isokern-" + std::to_string(getpid()) + "-" + std::to_string(attempt));
-    descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode_before_umask);
-    check(descriptor_ >= 0 || errno == EEXIST);
+  if (fs::exists(old)) {
+    if (!fs::is_regular_file(old)) fail(given_, "cannot be written: it is not a regular file");
+    // Renaming would replace a file that its owner has protected.
+    check(access(given_.c_str(), W_OK) == 0);
+    // A link stays a link; the file that it points to is replaced.
+    target_ = fs::canonical(given_);
   }
-  std::error_code ignored;
-  if (fs::exists(old)) fs::permissions(path_, old.permissions(), ignored);
+  constexpr int flags = O_WRONLY | O_CLOEXEC;
+  constexpr int mode_before_umask = 0666;
+#ifdef O_TMPFILE
+  // A file without a name leaves nothing behind, even after a kill.
+  if (fs::is_directory(own_descriptors, is_missing))
+    descriptor_ = open(target_.parent_path().c_str(), flags | O_TMPFILE, mode_before_umask);
+#endif
+  if (descriptor_ < 0) {
+    take_temporary_name([&](const char* name) {
+      return descriptor_ = open(name, flags | O_CREAT | O_EXCL, mode_before_umask);
+    });
+  }
+  if (fs::exists(old)) fchmod(descriptor_, static_cast<mode_t>(old.permissions()));
 }
 
 OutputFile::~OutputFile() {
   close(descriptor_);
   if (!path_.empty()) unlink(path_.c_str());
+}
+
+void OutputFile::take_temporary_name(const std::function<int(const char*)>& create) {
+  for (int attempt = 0; path_.empty(); ++attempt) {
+    const fs::path name = target_.parent_path() /
+                          (".isokern-" + std::to_string(getpid()) + "-" + std::to_string(attempt));
+    if (create(name.c_str()) >= 0) {
+      path_ = name;
+    } else {
+      check(errno == EEXIST);
+    }
+  }
 }
 
 void OutputFile::write(std::int64_t offset, std::string_view bytes) const {
@@ -88,6 +111,10 @@ void OutputFile::write(std::int64_t offset, std::string_view bytes) const {
 
 void OutputFile::commit() {
   check(fsync(descriptor_) == 0);
+  const std::string unnamed = own_descriptors + std::to_string(descriptor_);
+  take_temporary_name([&](const char* name) {
+    return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+  });
   check(rename(path_.c_str(), target_.c_str()) == 0);
   path_.clear();
 }

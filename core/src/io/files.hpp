@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -49,6 +50,8 @@ class OutputFile {
 
  private:
   void check(bool succeeded) const;
+  /// Unless the file has a name, tries new ones until create(name) is not negative.
+  void take_temporary_name(const std::function<int(const char*)>& create);
 
   std::filesystem::path given_;
   std::filesystem::path target_;

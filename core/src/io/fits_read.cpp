@@ -8,6 +8,7 @@
 #include "core/src/io/fits_file.hpp"
 #include "core/src/io/fits_header.hpp"
 #include "core/src/io/gzip.hpp"
+#include "core/src/io/large_buffer.hpp"
 #include "isokern/detail/text.hpp"
 
 namespace isokern::io::detail {
@@ -84,7 +85,8 @@ class FitsReader {
   /// If it looks for blank pixels, CFITSIO takes infinite and subnormal ones for blank and 0.
   template <class T>
   std::vector<T> pixels(bool marks_blank) const {
-    std::vector<T> values(static_cast<std::size_t>(pixel_count()));
+    std::vector<T> values;
+    resize_large(values, static_cast<std::size_t>(pixel_count()));
     T blank = marks_blank ? std::numeric_limits<T>::quiet_NaN() : 0;
     int has_blank = 0;
     fits_.call(ffgpv, std::is_same_v<T, float> ? TFLOAT : TDOUBLE, 1, values.size(), &blank,

@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include "core/src/io/files.hpp"
+#include "core/src/io/large_buffer.hpp"
 
 namespace isokern::io::detail {
 namespace {
@@ -22,7 +23,7 @@ std::string read_unpacked(const std::filesystem::path& file, std::string_view st
   for (int count = 1; count > 0;) {
     const std::size_t size = bytes.size();
     if (size > 0 && bytes.rfind(start, 0) != 0) return bytes;
-    if (size > 0 && gzdirect(stream.get()) != 0) bytes.reserve(length + zlib_step);
+    if (size == zlib_step && gzdirect(stream.get()) != 0) reserve_large(bytes, length + zlib_step);
     bytes.resize(size + zlib_step);
     count = gzread(stream.get(), &bytes[size], zlib_step);
     bytes.resize(size + std::max(count, 0));

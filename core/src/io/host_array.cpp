@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/src/io/element_traits.hpp"
+#include "isokern/detail/text.hpp"
 #include "isokern/error.hpp"
 
 namespace isokern::io {
@@ -55,8 +56,8 @@ std::vector<To> converted(const HostArray& array) {
       [](const auto& values) -> std::vector<To> {
         using From = ElementOf<decltype(values)>;
         if constexpr (is_complex<From> && !is_complex<To>) {
-          throw Error(
-              "isokern::io::real_values: array is complex; expected real or integer values");
+          throw Error("isokern::io::real_values", "array",
+                      " is complex; expected real or integer values");
         } else {
           return {values.begin(), values.end()};
         }
@@ -84,6 +85,14 @@ bool is_integral(const HostArray& array) {
 
 template <class T>
 std::vector<T> real_values(const HostArray& array) {
+  if (const auto* doubles = std::get_if<std::vector<double>>(&array.values)) {
+    for (const double value : *doubles) {
+      if (!std::isfinite(value) || std::abs(value) <= std::numeric_limits<T>::max()) continue;
+      throw Error(
+          "isokern::io::real_values", "array",
+          " holds " + isokern::detail::to_text(value) + "; expected values that float32 can hold");
+    }
+  }
   return converted<T>(array);
 }
 
@@ -94,6 +103,13 @@ HostArray in_row_major_order(HostArray array) {
   if (!array.is_column_major || array.shape.size() != 2) return array;
   const std::int64_t rows = array.shape[0];
   const std::int64_t columns = array.shape[1];
+  const auto size = std::visit([](const auto& values) { return values.size(); }, array.values);
+  if (rows < 0 || columns < 0 ||
+      static_cast<double>(rows) * static_cast<double>(columns) != static_cast<double>(size)) {
+    throw Error("isokern::io::in_row_major_order", "array",
+                " has " + std::to_string(size) + " values; expected those of " +
+                    isokern::detail::shape_text(array.shape));
+  }
   std::visit(
       [&](auto& values) {
         const auto by_column = values;

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/src/io/safetensors.hpp"
+#include "core/src/network/model_rules.hpp"
 
 namespace isokern {
 
@@ -26,6 +27,8 @@ namespace {
 
 using detail::Tensor;
 using detail::TensorHeader;
+using isokern::detail::arrays_of;
+using isokern::detail::fault_of;
 
 constexpr int model_version = 1;
 constexpr std::int64_t range_fields = 4;
@@ -120,19 +123,13 @@ Weights<T> empty_weights(const Topology& topology) {
   return weights;
 }
 
-template <class State>
-auto state_parts(State& state) {
-  return std::array{&state.current, &state.best,      &state.validated,
-                    &state.steps,   &state.gradients, &state.velocities};
-}
-
 /// A state's six arrays lie side by side, in one tensor, so a thousand networks keep the header
 /// small.
 template <class T>
 void put_state(TensorSet& tensors, const std::string& name, const Topology& topology,
                const TrainState<T>& state) {
   std::vector<T> all;
-  for (const Weights<T>* part : state_parts(state)) {
+  for (const Weights<T>* part : arrays_of(state)) {
     for_each_array(
         topology, *part,
         [&](const std::string& /*name*/, const std::vector<T>& values, std::int64_t /*columns*/) {
@@ -174,7 +171,7 @@ TrainState<T> get_state(const detail::InputFile& file, const TensorSet& tensors,
     if (has_missing && !widths.empty()) chain.missing = take(std::int64_t{2} * widths[0]);
     return chain;
   };
-  for (Weights<T>* part : state_parts(state))
+  for (Weights<T>* part : arrays_of(state))
     *part = {take_chain(topology.widths), take_chain(topology.space_widths())};
   return state;
 }
@@ -196,33 +193,34 @@ std::vector<ColumnRange> get_ranges(const TensorSet& tensors, const std::string&
   return ranges;
 }
 
-bool is_sound(const Topology& topology) {
-  const auto within = [](const std::vector<int>& values, std::size_t greatest) {
-    return std::all_of(values.begin(), values.end(), [&](int value) {
-      return value >= 1 && static_cast<std::size_t>(value) <= greatest;
-    });
+template <class T>
+bool fits(const Weights<T>& weights, const Topology& topology) {
+  const bool has_missing = !weights.main.missing.empty();
+  const auto fits_chain = [&](const ChainWeights<T>& chain, const std::vector<int>& widths) {
+    if (widths.empty()) return chain == ChainWeights<T>();
+    if (chain.layers.size() + 1 != widths.size()) return false;
+    for (std::size_t l = 1; l < widths.size(); ++l) {
+      if (chain.layers[l - 1].size() != widths[l] * (widths[l - 1] + std::size_t{1})) return false;
+    }
+    return chain.missing.size() == (has_missing ? std::size_t{2} * widths[0] : 0);
   };
-  constexpr std::size_t width_limit = 1 << 24;
-  if (topology.widths.size() < 2 || !within(topology.widths, width_limit) ||
-      !within(topology.space_hidden, width_limit) ||
-      !within(topology.gated, topology.widths.size() - 1))
-    return false;
-  std::size_t gates = 0;
-  for (const int layer : topology.gated) gates += topology.widths[layer];
-  return gates <= width_limit;
+  return !fault_of(topology) && fits_chain(weights.main, topology.widths) &&
+         fits_chain(weights.space, topology.space_widths());
+}
+
+template <class T>
+bool fits(const Model<T>& model) {
+  const auto& [inputs, targets] = model.scaling;
+  const std::vector<int>& widths = model.topology.widths;
+  return fits(model.weights, model.topology) &&
+         ((inputs.empty() && targets.empty()) ||
+          (inputs.size() == static_cast<std::size_t>(widths.front()) &&
+           targets.size() == static_cast<std::size_t>(widths.back())));
 }
 
 bool fits(const Schema& schema, const Topology& topology) {
-  const auto is_column = [&](std::int64_t column) {
-    return column >= 0 && column < schema.columns;
-  };
   return schema.columns == 0 ||
-         (is_column(schema.target) &&
-          std::all_of(schema.inputs.begin(), schema.inputs.end(), is_column) &&
-          std::count(schema.inputs.begin(), schema.inputs.end(), schema.target) == 0 &&
-          schema.labels.size() != 1 &&
-          (schema.names.empty() ||
-           static_cast<std::int64_t>(schema.names.size()) == schema.columns) &&
+         (detail::is_sound(schema) &&
           schema.inputs.size() == static_cast<std::size_t>(topology.widths.front()) &&
           schema.outputs() == topology.widths.back());
 }
@@ -233,25 +231,19 @@ template <class T>
 void save_model(const std::filesystem::path& file, const SavedModel<T>& saved) {
   const Model<T>& model = saved.model;
   const SavedTraining<T>& training = saved.training;
-  const auto is_shaped_for = [](const Weights<T>& weights, const Topology& topology) {
-    return is_sound(topology) &&
-           weights.main.layers.size() == empty_weights<T>(topology).main.layers.size() &&
-           weights.space.layers.size() == empty_weights<T>(topology).space.layers.size();
-  };
   const auto check = [&](bool holds) {
     if (!holds)
       detail::fail(
           file,
           "cannot be written: the weights, schema and states do not all fit their topologies");
   };
-  check(is_shaped_for(model.weights, model.topology) && fits(saved.schema, model.topology) &&
+  check(fits(model) && fits(saved.schema, model.topology) &&
         training.networks.size() == training.states.size());
   TensorSet tensors;
   tensors.describe("topology", model.topology);
   tensors.describe("schema", saved.schema);
   for_each_array(model.topology, model.weights,
                  [&](const std::string& name, const std::vector<T>& values, std::int64_t columns) {
-                   check(values.size() % columns == 0);
                    tensors.put(name, values, columns);
                  });
   put_ranges(tensors, "input_ranges", model.scaling.inputs);
@@ -262,7 +254,9 @@ void save_model(const std::filesystem::path& file, const SavedModel<T>& saved) {
   for (std::size_t which = 0; which < training.networks.size(); ++which) {
     const NetworkSetup& network = training.networks[which];
     const TrainState<T>& state = training.states[which];
-    for (const Weights<T>* part : state_parts(state)) check(is_shaped_for(*part, network.topology));
+    for (const Weights<T>* part : arrays_of(state))
+      check(fits(*part, network.topology) &&
+            part->main.missing.size() == state.current.main.missing.size());
     const std::size_t split = splits.emplace(network.held_out, splits.size()).first->second;
     networks.push_back({{"topology", network.topology},
                         {"seed", network.seed},
@@ -285,7 +279,7 @@ SavedModel<T> load_model(const std::filesystem::path& file) {
   TensorSet tensors(input);
   const auto topology_of = [&](const nlohmann::json& description) {
     auto topology = description.get<Topology>();
-    if (!is_sound(topology)) input.fail("has an impossible topology");
+    if (fault_of(topology)) input.fail("has an impossible topology");
     return topology;
   };
   try {
@@ -301,6 +295,7 @@ SavedModel<T> load_model(const std::filesystem::path& file) {
                    [&](const std::string& name, std::vector<T>& values, std::int64_t columns) {
                      values = tensors.get<T>(name, columns);
                    });
+    if (!fits(saved.model)) input.fail("has weights or ranges that do not fit its topology");
 
     const nlohmann::json described = tensors.description("training");
     SavedTraining<T>& training = saved.training;

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <limits>
 #include <optional>
 
 #include "core/src/io/element_traits.hpp"
 #include "core/src/io/files.hpp"
+#include "core/src/io/large_buffer.hpp"
 #include "core/src/io/npy_header.hpp"
 #include "isokern/detail/text.hpp"
 
@@ -80,8 +80,7 @@ float widened(std::uint16_t half) {
 
 class Reader {
  public:
-  explicit Reader(const path& file)
-      : file_(file), left_(detail::checked_length(file)), stream_(file, std::ios::binary) {}
+  explicit Reader(const path& file) : file_(file), input_(file), left_(input_.length()) {}
 
   detail::NpyHeader header() {
     if (left_ == 0) fail(file_, "is empty");
@@ -110,7 +109,7 @@ class Reader {
                       isokern::detail::shape_text(shape) + ", needs " +
                       (bytes ? std::to_string(*bytes) : "more than 2^63"));
     }
-    values.resize(*bytes / sizeof(T));
+    detail::resize_large(values, *bytes / sizeof(T));
     auto* first = reinterpret_cast<char*>(values.data());
     read(first, *bytes);
     constexpr std::int64_t word = is_complex<T> ? sizeof(T) / 2 : sizeof(T);
@@ -127,13 +126,13 @@ class Reader {
   }
 
   void read(char* to, std::int64_t bytes) {
-    if (!stream_.read(to, bytes)) fail(file_, "cannot be read to its end");
+    input_.read(input_.length() - static_cast<std::int64_t>(left_), to, bytes);
     left_ -= bytes;
   }
 
   const path& file_;
+  detail::InputFile input_;
   std::uintmax_t left_;
-  std::ifstream stream_;
 };
 
 [[noreturn]] void fail_type(const path& file, std::string descr) {
@@ -179,6 +178,8 @@ HostArray read_npy(const path& file) {
 }
 
 void write_npy(const path& file, const HostArray& array) {
+  if (array.shape.size() > detail::max_dimensions)
+    fail(file, "cannot be written: expected at most 64 dimensions");
   std::visit(
       [&](const auto& values) {
         using T = ElementOf<decltype(values)>;

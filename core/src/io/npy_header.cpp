@@ -9,9 +9,6 @@
 namespace isokern::io::detail {
 namespace {
 
-/// NumPy's own limit.
-constexpr std::size_t max_dimensions = 64;
-
 class Parser {
  public:
   Parser(std::string_view text, const std::filesystem::path& file) : text_(text), file_(file) {}

@@ -9,6 +9,9 @@
 
 namespace isokern::io::detail {
 
+/// NumPy's own limit.
+inline constexpr std::size_t max_dimensions = 64;
+
 struct NpyHeader {
   /// A type code such as "<f4".
   std::string descr;

@@ -7,8 +7,10 @@
 #include <cmath>
 #include <iconv.h>
 #include <memory>
+#include <tuple>
 
 #include "core/src/io/files.hpp"
+#include "core/src/io/large_buffer.hpp"
 
 namespace isokern::io::detail {
 namespace {
@@ -45,20 +47,56 @@ char32_t lower_case(char32_t letter) {
   return letter == U'Ÿ' ? U'ÿ' : letter;
 }
 
+/// 0 if the two make no letter of Latin-1 or Latin Extended-A.
+char32_t composed(char base, char32_t accent) {
+  static constexpr std::tuple<char32_t, std::string_view, std::u32string_view> table[] = {
+      {0x300, "aeiou", U"àèìòù"},
+      {0x301, "aceilnorsuyz", U"áćéíĺńóŕśúýź"},
+      {0x302, "aceghijosuwy", U"âĉêĝĥîĵôŝûŵŷ"},
+      {0x303, "ainou", U"ãĩñõũ"},
+      {0x304, "aeiou", U"āēīōū"},
+      {0x306, "aegiou", U"ăĕğĭŏŭ"},
+      {0x307, "cegz", U"ċėġż"},
+      {0x308, "aeiouy", U"äëïöüÿ"},
+      {0x30a, "au", U"åů"},
+      {0x30b, "ou", U"őű"},
+      {0x30c, "cdelnrstz", U"čďěľňřšťž"},
+      {0x327, "cgklnrst", U"çģķļņŗşţ"},
+      {0x328, "aeiu", U"ąęįų"}};
+  for (const auto& [mark, bases, letters] : table) {
+    if (mark == accent && bases.find(base) != std::string_view::npos)
+      return letters[bases.find(base)];
+  }
+  return 0;
+}
+
+bool is_ascii(const std::string& bytes) {
+  unsigned char bits = 0;
+  for (const char byte : bytes) bits |= byte;
+  return bits < 0x80;
+}
+
+/// The words for a missing value, besides NaN.
+bool is_missing(std::string_view text) {
+  if (text.size() > 4) return false;
+  const std::string word = folded(text);
+  return word.empty() || word == "?" || word == "na" || word == "n/a" || word == "null";
+}
+
 }  // namespace
 
 std::string read_as_utf8(const std::filesystem::path& file) {
   const InputFile input(file);
-  std::string bytes(input.length(), '\0');
+  std::string bytes;
+  resize_large(bytes, input.length());
   input.read(0, bytes.data(), bytes.size());
   const auto starts_with = [&](const char* mark) { return bytes.rfind(mark, 0) == 0; };
-  if (starts_with("PK\3\4") || starts_with("\xd0\xcf\x11\xe0"))
+  if (starts_with("PK\3\4") || starts_with("\xd0\xcf\x11\xe0") || starts_with("\x1f\x8b"))
     fail(file, "is a workbook or an archive; expected a table saved as CSV");
   std::optional<std::string> text;
   if (starts_with("\xff\xfe") || starts_with("\xfe\xff")) {
     text = converted_from(starts_with("\xff") ? "UTF-16LE" : "UTF-16BE", bytes, 2);
-  } else if (std::all_of(bytes.begin(), bytes.end(),
-                         [](unsigned char byte) { return byte < 0x80; })) {
+  } else if (is_ascii(bytes)) {
     text = std::move(bytes);
   } else {
     const std::size_t mark = starts_with("\xef\xbb\xbf") ? 3 : 0;
@@ -71,26 +109,32 @@ std::string read_as_utf8(const std::filesystem::path& file) {
 }
 
 std::string folded(std::string_view text) {
-  std::string lower(text);
-  for (std::size_t at = 0; at < lower.size(); ++at) {
-    const auto byte = static_cast<unsigned char>(lower[at]);
-    if (byte >= 'A' && byte <= 'Z') lower[at] = static_cast<char>(byte - 'A' + 'a');
-    // All those other letters take two bytes in either case.
-    if (byte >> 5 != 0b110 || at + 1 == lower.size()) continue;
-    const char32_t letter = lower_case((byte & 0x1fU) << 6 | (lower[at + 1] & 0x3fU));
-    lower[at] = static_cast<char>(0xc0 | letter >> 6);
-    lower[++at] = static_cast<char>(0x80 | (letter & 0x3f));
+  std::string lower;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = static_cast<unsigned char>(text[at]);
+    // All other letters and accents that matter here take two bytes.
+    if (byte >> 5 != 0b110 || at + 1 == text.size()) {
+      lower += static_cast<char>(byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte);
+      continue;
+    }
+    char32_t letter = lower_case((byte & 0x1fU) << 6 | (text[++at] & 0x3fU));
+    if (const char32_t whole = lower.empty() ? 0 : composed(lower.back(), letter)) {
+      lower.pop_back();
+      letter = whole;
+    }
+    lower += {static_cast<char>(0xc0 | letter >> 6), static_cast<char>(0x80 | (letter & 0x3f))};
   }
   return lower;
 }
 
 std::optional<double> parse_number(std::string_view text, bool has_decimal_comma) {
-  std::string with_point;
   if (has_decimal_comma) {
-    if (text.find('.') != std::string_view::npos) return std::nullopt;
-    with_point = text;
-    std::replace(with_point.begin(), with_point.end(), ',', '.');
-    text = with_point;
+    std::string with_point(text);
+    for (char& c : with_point) {
+      if (c == '.') return std::nullopt;
+      c = c == ',' ? '.' : c;
+    }
+    return parse_number(with_point, false);
   }
   if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
   double value = 0;
@@ -100,9 +144,7 @@ std::optional<double> parse_number(std::string_view text, bool has_decimal_comma
     const bool is_tiny = folded(text).find("e-") != std::string::npos;
     return is_tiny ? 0 : text[0] == '-' ? -HUGE_VAL : HUGE_VAL;
   }
-  const std::string word = folded(text);
-  if (word.empty() || word == "?" || word == "na" || word == "n/a" || word == "null") return NAN;
-  return std::nullopt;
+  return is_missing(text) ? std::optional<double>(NAN) : std::nullopt;
 }
 
 std::string quoted(std::string_view text) {

@@ -7,7 +7,7 @@ namespace {
 
 template <class Space, class T>
 struct Fill {
-  using Tile = RowTile<Space, T, backend::Traits<Space>::packs_per_step / 2>;
+  using Tile = RowTile<Space, T, backend::Traits<Space>::packs_per_tile>;
 
   T value;
   RowWalk<Tile, T> walk;

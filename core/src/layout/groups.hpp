@@ -14,7 +14,7 @@ struct Groups {
   using Team = backend::Team<Space>;
   /// A CPU takes several packs of points, so that their square roots and divisions overlap.
   static constexpr int lanes =
-      backend::pack_lanes<Space, T> * backend::Traits<Space>::packs_per_step / 8;
+      backend::pack_lanes<Space, T> * backend::Traits<Space>::packs_per_group;
   static constexpr bool works_alone = Team::size == 1;
   static constexpr int gang_points = backend::Traits<Space>::gang_size * lanes;
   static constexpr int team_points = Team::size * lanes;

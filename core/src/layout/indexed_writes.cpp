@@ -1,6 +1,7 @@
 // The calls that write points through indices, or from them.
 #include <algorithm>
 
+#include "backends/atomic.hpp"
 #include "core/src/layout/indices.hpp"
 #include "core/src/layout/normalized.hpp"
 #include "core/src/layout/points.hpp"
@@ -66,7 +67,7 @@ struct ClaimIndex : ReadsNothing {
 
   ISOKERN_INLINE void use(std::int64_t position, std::int64_t index, bool /*read*/) {
     if (winners.window.holds(index)) {
-      Kokkos::atomic_fetch_max(&winners.of(index), static_cast<long long>(position));
+      backend::atomic_max(winners.of(index), position);
     } else if (index >= winners.window.last) {
       result.note(index);
     }
@@ -117,7 +118,7 @@ void scatter_winners(const Space& exec, const Points<const T>& source, const Ind
 
 template <class Space, class T>
 void Layout<Space, T>::indexed_fill(const Space& exec, T value, const Indices& indices, Out target,
-                                    IndexOptions options) {
+                                    IndexingOptions options) {
   const Checks checks("fill");
   check_components(checks, "target", target, 1);
   checks.separate(Arguments{argument("target", target)}, Arguments{argument(indices)});
@@ -127,7 +128,7 @@ void Layout<Space, T>::indexed_fill(const Space& exec, T value, const Indices& i
 
 template <class Space, class T>
 void Layout<Space, T>::gather(const Space& exec, In source, const Indices& indices, Out target,
-                              IndexOptions options) {
+                              IndexingOptions options) {
   const Checks checks("gather");
   check_components(checks, "source", source, 1);
   check_points(checks, "target", target, indices.size, source.components, "indices x components");
@@ -142,7 +143,7 @@ void Layout<Space, T>::gather(const Space& exec, In source, const Indices& indic
 
 template <class Space, class T>
 void Layout<Space, T>::scatter(const Space& exec, In source, const Indices& indices, Out target,
-                               IndexOptions options, Workspace<Space>* workspace) {
+                               IndexingOptions options, Workspace<Space>* workspace) {
   const Checks checks("scatter");
   check_components(checks, "target", target, 1);
   check_points(checks, "source", source, indices.size, target.components, "indices x components");
@@ -190,13 +191,13 @@ void Layout<Space, T>::indexed_normalize(const Space& exec, const Indices& indic
   });
 }
 
-#define ISOKERN_INSTANTIATE(Space, T)                                                          \
-  template void Layout<Space, T>::indexed_fill(const Space&, T, const Indices&, Out,           \
-                                               IndexOptions);                                  \
-  template void Layout<Space, T>::gather(const Space&, In, const Indices&, Out, IndexOptions); \
-  template void Layout<Space, T>::scatter(const Space&, In, const Indices&, Out, IndexOptions, \
-                                          Workspace<Space>*);                                  \
-  template void Layout<Space, T>::indexed_normalize(const Space&, const Indices&, Out,         \
+#define ISOKERN_INSTANTIATE(Space, T)                                                             \
+  template void Layout<Space, T>::indexed_fill(const Space&, T, const Indices&, Out,              \
+                                               IndexingOptions);                                  \
+  template void Layout<Space, T>::gather(const Space&, In, const Indices&, Out, IndexingOptions); \
+  template void Layout<Space, T>::scatter(const Space&, In, const Indices&, Out, IndexingOptions, \
+                                          Workspace<Space>*);                                     \
+  template void Layout<Space, T>::indexed_normalize(const Space&, const Indices&, Out,            \
                                                     NormalizeOptions, Workspace<Space>*);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
 #undef ISOKERN_INSTANTIATE

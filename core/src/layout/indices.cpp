@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "backends/atomic.hpp"
 #include "core/src/primitives/fetch.hpp"
 
 namespace isokern::detail {
@@ -73,7 +74,7 @@ struct MarkSeen {
     if (!window.holds(index)) return 0;
     const std::int64_t bit = index - window.first;
     const Word mask = Word{1} << (bit % word_bits);
-    return Kokkos::atomic_fetch_or(seen + bit / word_bits, mask) & mask;
+    return backend::atomic_or(seen[bit / word_bits], mask) & mask;
   }
   ISOKERN_INLINE void use(std::int64_t /*position*/, std::int64_t index, Word was_seen) {
     if (was_seen != 0) result.note(index);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "backends/runtime.hpp"
 #include "core/src/layout/points.hpp"
 #include "core/src/layout/sums.hpp"
 #include "core/src/primitives/ordered_reduce.hpp"
@@ -12,7 +13,7 @@ template <class Space, class T>
 struct Sum {
   using Result = Total;
   using Tile =
-      RowTile<Space, T, std::min(backend::Traits<Space>::packs_per_step / 2, longest_native_sum)>;
+      RowTile<Space, T, std::min(backend::Traits<Space>::packs_per_tile, longest_native_sum)>;
   using Pack = backend::Pack<T, Tile::lanes>;
 
   RowWalk<Tile, const T> walk;
@@ -35,6 +36,7 @@ struct Sum {
 template <class Space, class T>
 T Layout<Space, T>::sum(const Space& exec, const Array<const T>& values) {
   using Tile = typename Sum<Space, T>::Tile;
+  backend::check_kokkos_runs("sum");
   if (values.shape.size() == 0) return 0;
   const RowWalk<Tile, const T> walk(values.data, values.shape);
   const Total total = ordered_reduce(exec, "isokern::layout::sum", walk.items(), walk.item_bytes(),

@@ -1,4 +1,6 @@
 // Predicts with one model, or with the mean of several.
+#include "isokern/network.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -7,7 +9,6 @@
 #include "backends/launch.hpp"
 #include "core/src/network/regimes.hpp"
 #include "core/src/primitives/divide_workspace.hpp"
-#include "isokern/trainer.hpp"
 
 namespace isokern {
 namespace detail {
@@ -141,6 +142,11 @@ void Network<T, Space>::set_weights(const Weights<T>& weights, std::size_t which
       state_->exec, member.weights,
       member.plan.pack(detail::Checks("Network"), "weights", weights));
   member.model.weights = weights;
+}
+
+template <class T, class Space>
+std::size_t Network<T, Space>::workspace_bytes() const {
+  return state_->workspace.bytes();
 }
 
 template <class T, class Space>

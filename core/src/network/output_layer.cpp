@@ -1,3 +1,5 @@
+#include "isokern/output_layer.hpp"
+
 #include <algorithm>
 #include <cstdint>
 
@@ -5,7 +7,6 @@
 #include "core/src/network/net_inputs.hpp"
 #include "core/src/primitives/checks.hpp"
 #include "core/src/primitives/ordered_reduce.hpp"
-#include "isokern/network.hpp"
 
 namespace isokern::detail {
 namespace {
@@ -82,7 +83,8 @@ struct FusedOutputLayer {
                                    const Cell& cell) const {
     const std::int64_t pattern = pass.first_pattern + cell.pattern;
     const std::int64_t neuron = pass.first_neuron + cell.neuron;
-    const T activation = sigmoid(cell.bias + scratch.net_inputs[cell.neuron][cell.pattern]);
+    const T activation =
+        backend::quick_sigmoid(cell.bias + scratch.net_inputs[cell.neuron][cell.pattern]);
     const T output = cell.gate * activation;
     const T error = cell.target - output;
     layer.outputs(pattern, neuron) = output;

@@ -38,9 +38,7 @@ struct ColumnSummary {
 template <class Space, class T>
 struct FindRanges {
   using Team = backend::Team<Space>;
-  struct Scratch {
-    ColumnSummary of[Team::size];
-  };
+  using Scratch = backend::TeamJoin<Space, ColumnSummary>;
 
   StackedRows<T> rows;
   RowOrder order;
@@ -48,21 +46,16 @@ struct FindRanges {
   bool scales;
   ColumnRange* ranges;
 
-  ISOKERN_INLINE void operator()(const Team& team, Scratch& summaries) const {
+  ISOKERN_INLINE void operator()(const Team& team, Scratch& join) const {
     const auto count = static_cast<double>(order.count);
     ColumnSummary own;
     for (std::int64_t n = team.rank(); n < order.count; n += Team::size) {
       const double value = rows(order[n], team.index());
       if (!backend::is_nan(value)) own.join({value, value, value / count, 1});
     }
-    summaries.of[team.rank()] = own;
-    for (int half = Team::size / 2; half > 0; half /= 2) {
-      team.barrier();
-      if (team.rank() < half) summaries.of[team.rank()].join(summaries.of[team.rank() + half]);
-    }
+    ColumnSummary all = join(team, own);
     if (team.rank() != 0) return;
-    const ColumnSummary all =
-        summaries.of[0].present > 0 ? summaries.of[0] : ColumnSummary{0, 0, 0, 0};
+    if (all.present == 0) all = {0, 0, 0, 0};
     const double mean =
         all.present > 0
             ? backend::min(backend::max(all.sum * (count / all.present), all.low), all.high)

@@ -25,39 +25,8 @@ int weights_in(const Layer& layer) {
 }  // namespace
 
 void check_topology(const Checks& checks, const std::string& name, const Topology& topology) {
-  const std::vector<int>& widths = topology.widths;
-  if (widths.size() < 2)
-    checks.fail(name + ".widths", "has " + std::to_string(widths.size()) + " entries",
-                "the inputs, any hidden layers and the outputs");
-  constexpr int width_limit = 1 << 24;
-  const auto check_widths = [&](const std::string& member, const std::vector<int>& given) {
-    for (const int width : given) {
-      if (width < 1 || width > width_limit)
-        checks.fail(name + member, "holds " + std::to_string(width), "widths from 1 to 2^24");
-    }
-  };
-  check_widths(".widths", widths);
-  check_widths(".space_hidden", topology.space_hidden);
-  const auto layers = static_cast<int>(widths.size()) - 1;
-  for (const int layer : topology.gated) {
-    if (layer < 1 || layer > layers ||
-        std::count(topology.gated.begin(), topology.gated.end(), layer) > 1) {
-      checks.fail(name + ".gated", "holds " + std::to_string(layer),
-                  "layers from 1 to " + std::to_string(layers) + ", each once");
-    }
-  }
-  if (topology.gated.empty() && !topology.space_hidden.empty())
-    checks.fail(name + ".space_hidden", "is not empty", "none, since no layer is gated");
-  double weights = 0;
-  const auto count_weights = [&](const std::vector<int>& chain) {
-    for (std::size_t l = 1; l < chain.size(); ++l)
-      weights += (chain[l - 1] + 1.0) * (chain[l] + neuron_block);
-    if (weights > 0x1p29)
-      checks.fail(name + ".widths", "gives " + to_text(weights) + " weights or more",
-                  "at most 2^29");
-  };
-  count_weights(widths);
-  count_weights(topology.space_widths());
+  if (const auto fault = fault_of(topology))
+    checks.fail(name + "." + fault->member, fault->found, fault->expected);
 }
 
 Plan::Plan(const Checks& checks, const std::string& name, const Topology& topology,
@@ -174,7 +143,11 @@ template void add_missing_weights(Model<double>&);
 
 template <class T>
 Model<T> random_model(const Topology& topology, std::uint64_t seed) {
-  detail::check_topology(detail::Checks("random_model"), "topology", topology);
+  // Not through Checks, since this needs no Kokkos.
+  if (const auto fault = detail::fault_of(topology)) {
+    throw Error("isokern::random_model", "topology." + fault->member,
+                " " + fault->found + "; expected " + fault->expected);
+  }
   std::uint64_t drawn = 0;
   const auto random_chain = [&](const std::vector<int>& widths) {
     ChainWeights<T> chain;

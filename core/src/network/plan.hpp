@@ -9,13 +9,10 @@
 #include <vector>
 
 #include "backends/compiler.hpp"
+#include "core/src/network/model_rules.hpp"
 #include "core/src/primitives/checks.hpp"
-#include "isokern/model.hpp"
 
 namespace isokern::detail {
-
-/// Neurons that a thread works on at once. Rows of weights are padded with zeros to a multiple.
-inline constexpr int neuron_block = 4;
 
 struct alignas(16) Layer {
   static constexpr int none = -1;

@@ -2,7 +2,6 @@
 #include "isokern/trainer.hpp"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <cmath>
 
@@ -43,13 +42,6 @@ void check_networks(const Checks& checks, const std::vector<NetworkSetup>& netwo
                       ", the columns of the inputs and the targets");
     }
   }
-}
-
-/// The arrays of a state, in the order of StateArray.
-template <class State>
-auto arrays_of(State& state) {
-  return std::array{&state.current, &state.best,      &state.validated,
-                    &state.steps,   &state.gradients, &state.velocities};
 }
 
 }  // namespace

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 
+#include "backends/runtime.hpp"
+
 namespace isokern::detail {
 namespace {
 
@@ -59,6 +61,8 @@ bool may_overlap_itself(const Shape& shape) {
 }
 
 }  // namespace
+
+Checks::Checks(const char* function) : function_(function) { backend::check_kokkos_runs(function); }
 
 void Checks::fail(const std::string& argument, const std::string& found,
                   const std::string& expected) const {

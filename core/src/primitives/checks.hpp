@@ -47,7 +47,8 @@ using Arguments = std::initializer_list<Argument>;
 /// The checks of one public call.
 class Checks {
  public:
-  explicit Checks(const char* function) : function_(function) {}
+  /// Throws unless Kokkos is running.
+  explicit Checks(const char* function);
 
   /// Throws "isokern::function: argument found; expected expected".
   [[noreturn]] void fail(const std::string& argument, const std::string& found,

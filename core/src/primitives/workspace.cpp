@@ -1,24 +1,23 @@
 #include "isokern/workspace.hpp"
 
 #include <exception>
-#include <string>
 
 #include "backends/bridge.hpp"
+#include "backends/runtime.hpp"
 #include "backends/traits.hpp"
-#include "core/src/primitives/checks.hpp"
 
 namespace isokern {
 
 template <class Space>
 void* Workspace<Space>::reserve(const Space& exec, std::size_t size) {
   if (size <= bytes()) return storage_.data();
+  backend::check_kokkos_runs("Workspace::reserve");
   backend::fence(exec, "isokern::workspace::grow");
   storage_ = {};
   try {
     storage_ = backend::allocate<decltype(storage_)>(exec, "isokern::workspace::storage", size);
   } catch (const std::exception&) {
-    detail::Checks("Workspace::reserve")
-        .fail("size", "is " + std::to_string(size) + " bytes", "no more than the free memory");
+    backend::fail_out_of_memory<typename Space::memory_space>(size);
   }
   return storage_.data();
 }

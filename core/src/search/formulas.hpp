@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "backends/math.hpp"
-#include "isokern/search.hpp"
+#include "isokern/search_options.hpp"
 
 namespace isokern::detail {
 

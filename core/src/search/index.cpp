@@ -16,10 +16,10 @@ namespace {
 constexpr std::int64_t dimension_limit = 1 << 16;
 
 std::int64_t checked_dimension(std::int64_t dimension) {
+  const Checks checks("GaussianIndex");
   if (dimension < 1 || dimension > dimension_limit) {
-    Checks("GaussianIndex")
-        .fail("dimension", "is " + std::to_string(dimension),
-              "1 to " + std::to_string(dimension_limit));
+    checks.fail("dimension", "is " + std::to_string(dimension),
+                "1 to " + std::to_string(dimension_limit));
   }
   return dimension;
 }

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "core/src/primitives/checks.hpp"
-#include "isokern/search.hpp"
+#include "isokern/gaussians.hpp"
 
 namespace isokern::detail {
 

@@ -6,6 +6,7 @@
 
 #include "core/src/primitives/checks.hpp"
 #include "core/src/search/formulas.hpp"
+#include "isokern/gaussians.hpp"
 
 namespace isokern::detail {
 

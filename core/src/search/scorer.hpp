@@ -3,7 +3,9 @@
 
 #include <cstdint>
 
+#include "backends/atomic.hpp"
 #include "core/src/search/formulas.hpp"
+#include "isokern/search.hpp"
 
 namespace isokern::detail {
 
@@ -93,7 +95,7 @@ class Scorer {
     if (staging_.first_invalid_row == nullptr) return;
     if (!centres_are_finite || !is_valid_spread(items.form, item.spread) ||
         !is_valid_log_weight(item.log_weight)) {
-      Kokkos::atomic_fetch_min(staging_.first_invalid_row, static_cast<long long>(row));
+      backend::atomic_min(*staging_.first_invalid_row, row);
     }
   }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "backends/atomic.hpp"
 #include "backends/math.hpp"
 #include "core/src/search/item_store.hpp"
 
@@ -81,7 +82,7 @@ struct QueryGroup {
 
   /// The order of arrival varies, but that of hits is total, so it leaves no trace.
   ISOKERN_INLINE void propose(int query, T estimate, std::int64_t position) const {
-    const int slot = Kokkos::atomic_fetch_add(&states[query].candidates, 1);
+    const int slot = backend::atomic_add(states[query].candidates, 1);
     candidates(query, slot) = {estimate, static_cast<unsigned>(position)};
   }
 };

@@ -33,16 +33,14 @@ struct JoinTileRanges {
 template <class Space>
 struct SettleTiles {
   using Team = backend::Team<Space>;
-  struct Scratch {
-    LevelRange of[Team::size];
-  };
+  using Scratch = backend::TeamJoin<Space, LevelRange>;
 
   Planes planes;
   TileGrid grid;
   LadderTables ladder;
   bool drops;
 
-  ISOKERN_INLINE void operator()(const Team& team, Scratch& ranges) const {
+  ISOKERN_INLINE void operator()(const Team& team, Scratch& join) const {
     const ConvolvedTile tile = grid.tile(team.index());
     LevelRange range;
     for (int i = team.rank(); i < ConvolvedTile::rows * ConvolvedTile::columns; i += Team::size) {
@@ -57,12 +55,8 @@ struct SettleTiles {
       }
       range.join({level, level});
     }
-    ranges.of[team.rank()] = range;
-    for (int half = Team::size / 2; half > 0; half /= 2) {
-      team.barrier();
-      if (team.rank() < half) ranges.of[team.rank()].join(ranges.of[team.rank() + half]);
-    }
-    if (team.rank() == 0) grid.states[team.index()].range = ranges.of[0];
+    range = join(team, range);
+    if (team.rank() == 0) grid.states[team.index()].range = range;
   }
 };
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backends/atomic.hpp"
 #include "backends/buffer.hpp"
 #include "core/src/primitives/clear.hpp"
 #include "core/src/primitives/random.hpp"
@@ -47,8 +48,8 @@ struct CollectRadii : ReadRadius<T> {
          slot = (slot + 1) % capacity) {
       unsigned found = backend::read_shared(slots[slot]);
       if (found == key || backend::read_shared(*count) > limit) return;
-      if (found == 0) found = Kokkos::atomic_compare_exchange(&slots[slot], 0U, key);
-      if (found == 0) Kokkos::atomic_add(count, 1);
+      if (found == 0) found = backend::atomic_claim(slots[slot], key);
+      if (found == 0) backend::atomic_add(*count, 1);
       if (found == 0 || found == key) return;
     }
   }

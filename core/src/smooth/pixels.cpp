@@ -61,6 +61,8 @@ struct LoadImage {
           backend::max(loaded.greatest_radius, static_cast<float>(pixel.radius));
     } else {
       loaded.has_invalid = 1;
+      // Later steps read it before they know that it does not count.
+      planes.results[planes.index(row, column)] = 0;
       if (pixel.is_observed()) loaded.unexposed_counts += pixel.counts;
     }
   }

@@ -12,13 +12,14 @@ namespace {
 
 void check_search(const Checks& checks, const SmoothOptions& options) {
   if (!(options.counts > 0) || std::isinf(options.counts)) {
-    checks.fail("counts", "is " + to_text(options.counts), "a finite value above 0");
+    checks.fail("options.counts", "is " + to_text(options.counts), "a finite value above 0");
   }
   const auto least = static_cast<float>(options.min_radius);
   const auto greatest = static_cast<float>(options.max_radius);
-  if (!(least > 0)) checks.fail("min_radius", "is " + to_text(options.min_radius), "more than 0");
+  if (!(least > 0))
+    checks.fail("options.min_radius", "is " + to_text(options.min_radius), "more than 0");
   if (!(greatest >= least && greatest <= radius_limit)) {
-    checks.fail("max_radius", "is " + to_text(options.max_radius),
+    checks.fail("options.max_radius", "is " + to_text(options.max_radius),
                 "the least radius (" + to_text(options.min_radius) + ") to " +
                     std::to_string(radius_limit));
   }
@@ -26,7 +27,7 @@ void check_search(const Checks& checks, const SmoothOptions& options) {
   const int fewest = greatest > least ? 2 : 1;
   const int count = options.radius_count;
   if (count > radius_count_limit || (count < fewest && !(count == 0 && may_step_by_one))) {
-    checks.fail("radius_count", "is " + std::to_string(count),
+    checks.fail("options.radius_count", "is " + std::to_string(count),
                 std::to_string(fewest) + " to " + std::to_string(radius_count_limit) +
                     (may_step_by_one ? ", or 0 for steps of 1" : " with log spacing"));
   }
@@ -45,7 +46,7 @@ double nth_radius(const SmoothOptions& options, int n) {
 std::vector<float> checked_radii(const SmoothOptions& options) {
   const Checks checks("smooth");
   if (options.edges == Edges::drop && options.kernel != SmoothKernel::box) {
-    checks.fail("edges", "is drop", "clip, since only the box can be dropped");
+    checks.fail("options.edges", "is drop", "clip, since only the box can be dropped");
   }
   if (options.counts == 0 && options.max_radius == 0) return {};
   check_search(checks, options);

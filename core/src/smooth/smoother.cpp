@@ -206,7 +206,8 @@ SmoothReport Smoother<T, Space>::run(const detail::Matrix<const T>& image,
                                      const SmoothMaps<T, Space>& maps) {
   State& state = *state_;
   if (state.radii.empty() && !inputs.radius) {
-    detail::Checks("smooth").fail("counts", "is 0", "a finite value above 0, or a radius map");
+    detail::Checks("smooth").fail("options.counts", "is 0",
+                                  "a finite value above 0, or a radius map");
   }
   const detail::Frame<T> as_given = detail::checked_frame(image, inputs, out, maps);
   if (image.rows == 0 || image.columns == 0) return {};

@@ -23,7 +23,7 @@ struct ImageSurvey {
 template <class Space, class T>
 struct SurveyImage {
   using Result = ImageSurvey<T>;
-  using Tile = RowTile<Space, T, backend::Traits<Space>::packs_per_step / 2>;
+  using Tile = RowTile<Space, T, backend::Traits<Space>::packs_per_tile>;
   using Pack = backend::Pack<T, Tile::lanes>;
 
   RowWalk<Tile, const T> walk;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,45 +13,38 @@
 
 namespace isokern::io {
 
-/// A table's cells as UTF-8 text, without their quotes and outer spaces.
+class CsvTable;
+
+namespace detail {
+class Cells;
+Cells& cells_of(CsvTable& table);
+}  // namespace detail
+
+/// A table's cells as UTF-8 text, without their quotes and outer spaces. Rows and columns count
+/// from 0, below any header.
 class CsvTable {
  public:
   /// Works out the encoding and the separator, and whether there are title lines and a header.
   explicit CsvTable(const std::filesystem::path& file);
+  CsvTable(CsvTable&&) noexcept;
+  CsvTable& operator=(CsvTable&&) noexcept;
+  ~CsvTable();
 
-  std::int64_t rows() const { return static_cast<std::int64_t>(lines_.size()) - first_row_; }
-  std::int64_t columns() const { return columns_; }
-  /// Those past the last that has any value, as a trailing separator makes one.
-  std::int64_t empty_columns() const { return empty_columns_; }
-  bool has_header() const { return first_row_ > 0; }
+  std::int64_t rows() const;
+  std::int64_t columns() const;
 
-  /// Overrules the guess, for a caller that knows the columns' names.
-  void set_has_header(bool has_header) { first_row_ = has_header && !lines_.empty() ? 1 : 0; }
+  /// Empty if there is no header.
+  std::vector<std::string> names() const;
 
-  /// The first line's cell, whether or not that is a header.
-  std::string_view first_cell(std::int64_t column) const { return cell(-first_row_, column); }
   std::string_view cell(std::int64_t row, std::int64_t column) const;
 
   /// NaN if the cell is missing, and nothing if it is text.
   std::optional<double> number(std::int64_t row, std::int64_t column) const;
 
-  /// Throws an Error that gives the cell's line and column, both from 1, and then `cause`.
-  [[noreturn]] void fail(std::int64_t row, std::int64_t column, const std::string& cause) const;
-
-  const std::filesystem::path& file() const { return file_; }
-
  private:
-  friend class CsvSplitter;
+  friend detail::Cells& detail::cells_of(CsvTable& table);
 
-  std::filesystem::path file_;
-  /// The cells one after another, and where each ends.
-  std::string text_;
-  std::vector<std::size_t> ends_;
-  std::vector<std::int64_t> lines_;
-  std::int64_t columns_ = 0;
-  std::int64_t empty_columns_ = 0;
-  std::int64_t first_row_ = 0;
-  bool has_decimal_commas_ = false;
+  std::unique_ptr<detail::Cells> cells_;
 };
 
 /// A cell for a CSV file: quoted where needed, and kept from running as a spreadsheet's formula.

@@ -59,8 +59,15 @@ struct Dataset {
 };
 
 /// Matches columns by name where both the table and the schema have names, and otherwise by place.
-/// Unless `with_targets`, the target column may be there or not.
 template <class T>
-Dataset<T> dataset_of(CsvTable& table, const Schema& schema, bool with_targets);
+Dataset<T> dataset_of(CsvTable& table, const Schema& schema);
+
+/// The same without targets and classes. The target column may be there or not.
+template <class T>
+Dataset<T> inputs_of(CsvTable& table, const Schema& schema);
+
+namespace detail {
+bool is_sound(const Schema& schema);
+}  // namespace detail
 
 }  // namespace isokern::io

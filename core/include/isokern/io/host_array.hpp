@@ -26,7 +26,8 @@ struct HostArray {
   std::string stored_type{};
 };
 
-/// The values as float or double, rounded if need be. Complex values are an Error.
+/// The values as float or double, rounded if need be. Complex ones, and finite ones too large for
+/// T, are an Error.
 template <class T>
 std::vector<T> real_values(const HostArray& array);
 

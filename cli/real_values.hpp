@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "cli/in_terms_of.hpp"
+#include "isokern/detail/text.hpp"
+#include "isokern/io/host_array.hpp"
+
+namespace isokern::cli {
+
+/// A file's values in the type of the work. It takes them over if they have that type.
+template <class T>
+std::vector<T> values_of(const std::string& file, io::HostArray array) {
+  if (auto* values = std::get_if<std::vector<T>>(&array.values)) return std::move(*values);
+  return in_terms_of({{"array", file + ":"}}, [&] { return io::real_values<T>(array); });
+}
+
+/// The same where 0 has a meaning of its own, so that no other value may be rounded to it.
+template <class T>
+std::vector<T> magnitudes_of(const std::string& file, io::HostArray array) {
+  if (const auto* doubles = std::get_if<std::vector<double>>(&array.values)) {
+    for (const double value : *doubles) {
+      if (value == 0 || !(std::abs(value) < std::numeric_limits<T>::denorm_min())) continue;
+      throw Error(file + ": holds " + detail::to_text(value) +
+                  "; expected values that float32 can hold");
+    }
+  }
+  return values_of<T>(file, std::move(array));
+}
+
+}  // namespace isokern::cli

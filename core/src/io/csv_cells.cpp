@@ -1,0 +1,258 @@
+// Tells a table's rows from its titles and its header, and finds its decimal mark.
+#include "core/src/io/csv_cells.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/src/io/csv_dialect.hpp"
+#include "core/src/io/csv_lines.hpp"
+#include "core/src/io/files.hpp"
+#include "core/src/io/large_buffer.hpp"
+
+namespace isokern::io::detail {
+
+/// Moves the cells together within the text, so that a table needs little more memory than its
+/// file.
+class Cells::Splitter {
+ public:
+  explicit Splitter(Cells& table) : table_(table), dialect_(dialect_of(table.text_)) {}
+
+  void run() {
+    table_.stride_ = table_.columns_ = static_cast<std::int64_t>(dialect_.columns);
+    reserve();
+    for (CsvLines lines(table_.text_, dialect_.separator); lines.has_more();) read_row(lines);
+    if (table_.rows_.empty()) detail::fail(table_.file_, "has no rows");
+    if (starts_with_comment_ && (!is_header(0) || (table_.rows() > 2 && is_header(1))))
+      drop_comment();
+    drop_empty_last_columns();
+    if (table_.columns_ > static_cast<std::int64_t>(column_limit)) fail_wide(table_.rows_[0].line);
+    find_decimal_mark();
+    table_.first_row_ = is_header(0) ? 1 : 0;
+    if (!table_.has_header()) check_titles_were_titles();
+  }
+
+ private:
+  [[noreturn]] void fail_line(std::int64_t line, const std::string& cause) const {
+    detail::fail(table_.file_, "line " + std::to_string(line) + cause);
+  }
+
+  [[noreturn]] void fail_wide(std::int64_t line) const {
+    fail_line(line, " has more than 2^20 columns, which is the limit");
+  }
+
+  [[noreturn]] void fail_ragged(std::int64_t line, std::size_t width) const {
+    fail_line(line, ", column " + std::to_string(std::min(width, dialect_.columns) + 1) +
+                        ": the row has " + std::to_string(width) + " cells; expected " +
+                        std::to_string(dialect_.columns));
+  }
+
+  void reserve() {
+    const std::string& text = table_.text_;
+    std::size_t lines = 1;
+    for (std::size_t at = text.find('\n'); at != std::string::npos; at = text.find('\n', at + 1))
+      ++lines;
+    const std::size_t rows =
+        std::min(lines, text.size() / std::max<std::size_t>(dialect_.columns, 2) + 1);
+    reserve_large(table_.rows_, rows);
+    reserve_large(table_.ends_, rows * dialect_.columns + 1);
+  }
+
+  void read_row(CsvLines& lines) {
+    const std::int64_t line = lines.line();
+    const std::size_t width = lines.read_row(&table_.text_[written_], table_.ends_);
+    if (lines.fault() == CsvLines::Fault::open_quote)
+      fail_line(line, " opens a quote that is never closed");
+    if (lines.fault() == CsvLines::Fault::too_wide) fail_wide(line);
+    if (lines.fault() == CsvLines::Fault::too_long)
+      fail_line(line, " is longer than 64 MiB, which is the limit");
+    if (width == 0) return;
+    table_.rows_.push_back({written_, line});
+    written_ += table_.ends_.back();
+    if (table_.rows() > (starts_with_comment_ ? 2 : 1) || !set_aside(width)) fit(width);
+  }
+
+  /// Gives the latest row the table's width. Only some rows may end in a separator, so one that
+  /// lacks a cell is whole if the others' last is empty.
+  void fit(std::size_t width) {
+    std::vector<std::uint32_t>& ends = table_.ends_;
+    const std::int64_t line = table_.rows_.back().line;
+    for (; width > dialect_.columns && ends.back() == ends.end()[-2]; --width) ends.pop_back();
+    if (width + 1 == dialect_.columns) {
+      if (short_line_ == 0) short_line_ = line;
+      ends.push_back(ends.back());
+    } else if (width != dialect_.columns) {
+      fail_ragged(line, width);
+    }
+  }
+
+  /// Deals with the latest row if it is a title or a comment. The last comment stays for now if it
+  /// has a word for each column, since numpy.savetxt writes a header that way.
+  bool set_aside(std::size_t width) {
+    const auto cell = [&](std::size_t column) { return table_.cell(table_.rows() - 1, column); };
+    const bool is_remark = is_comment(cell(0), dialect_.separator);
+    std::size_t filled = 0;
+    std::size_t numbers = 0;
+    for (std::size_t column = 0; column < width; ++column) {
+      filled += cell(column).empty() ? 0 : 1;
+      numbers += !cell(column).empty() && parse_any_number(cell(column)) ? 1 : 0;
+    }
+    if (!is_remark && !is_title(cell(0), width, filled, numbers)) return false;
+    if (starts_with_comment_) drop_comment();
+    const std::size_t mark_cells = dialect_.separator == ' ' ? 1 : 0;
+    if (is_remark && width - mark_cells == dialect_.columns) {
+      const auto mark =
+          static_cast<std::uint32_t>(mark_cells > 0 ? 1 : cell(0).find_first_not_of(' ', 1));
+      table_.rows_[0].start += mark;
+      table_.ends_.erase(table_.ends_.begin(), table_.ends_.begin() + mark_cells);
+      for (std::uint32_t& end : table_.ends_) end -= mark;
+      starts_with_comment_ = true;
+      return true;
+    }
+    const bool may_be_row = cell(0)[0] != '#' && (width == dialect_.columns || numbers > 0);
+    if (may_be_row) doubtful_title_line_ = table_.rows_[0].line;
+    lone_title_line_ = width == 1 && cell(0)[0] != '#' ? table_.rows_[0].line : 0;
+    table_.rows_.clear();
+    table_.ends_.clear();
+    return true;
+  }
+
+  /// A spreadsheet pads a title with empty cells.
+  bool is_title(std::string_view first, std::size_t width, std::size_t filled,
+                std::size_t numbers) const {
+    if (parse_any_number(first)) return false;
+    if (filled == 1 && dialect_.columns > 1) return true;
+    if (first[0] == '#') return width != dialect_.columns;
+    const bool fits = width == dialect_.columns || width + 1 == dialect_.columns ||
+                      (width == dialect_.columns + 1 && filled < width);
+    return !fits && 2 * numbers <= filled;
+  }
+
+  void drop_comment() {
+    table_.rows_.erase(table_.rows_.begin());
+    table_.ends_.erase(table_.ends_.begin(), table_.ends_.begin() + table_.stride_);
+    starts_with_comment_ = false;
+    if (table_.rows_.empty()) detail::fail(table_.file_, "has no rows");
+  }
+
+  /// With no header in between, a line that was set aside may have been meant otherwise.
+  void check_titles_were_titles() const {
+    if (doubtful_title_line_ > 0 && !table_.number(0, 0)) {
+      fail_line(doubtful_title_line_,
+                " may be a title or a row that lacks values; expected a header below it, or ? for "
+                "each missing value");
+    }
+    if (lone_title_line_ > 0 && dialect_.separator == ',' && table_.columns_ == 2 &&
+        has_only_digits()) {
+      fail_line(lone_title_line_,
+                " may be a title, or the name of one column with decimal commas; expected a name "
+                "for each of two columns, or decimal points");
+    }
+  }
+
+  bool has_only_digits() const {
+    for (std::int64_t row = 0; row < table_.rows(); ++row) {
+      if (table_.cell(row, 0).find_first_not_of("+-0123456789") != std::string_view::npos ||
+          table_.cell(row, 1).find_first_not_of("0123456789") != std::string_view::npos)
+        return false;
+    }
+    return true;
+  }
+
+  /// Those of a separator at the end of each line.
+  void drop_empty_last_columns() {
+    const auto is_empty = [&](std::int64_t column) {
+      for (std::int64_t row = 0; row < table_.rows(); ++row) {
+        if (!table_.cell(row, column).empty()) return false;
+      }
+      return true;
+    };
+    while (table_.columns_ > 1 && is_empty(table_.columns_ - 1)) --table_.columns_;
+    if (table_.empty_columns() == 0 && short_line_ > 0)
+      fail_ragged(short_line_, dialect_.columns - 1);
+  }
+
+  /// Such as "1,048" or "1.048".
+  static bool may_group_thousands(std::string_view cell, std::size_t mark) {
+    const std::size_t first_digit = cell.find_first_not_of("+-");
+    return cell.size() == mark + 4 && mark > first_digit && mark <= first_digit + 3 &&
+           cell[first_digit] != '0' && cell.find_first_of("eE") == std::string_view::npos;
+  }
+
+  /// The first number whose mark is plainly decimal decides. Numbers with the other mark then count
+  /// as text.
+  void find_decimal_mark() {
+    std::optional<std::pair<std::int64_t, std::int64_t>> doubtful;
+    const auto is_mark = [](char c) { return c == '.' || c == ','; };
+    // Between commas a decimal comma is rare, and must be quoted.
+    if (dialect_.separator == ',' && table_.text_.find(',') >= written_) return;
+    for (std::int64_t row = 0; row < table_.rows(); ++row) {
+      for (std::int64_t column = 0; column < table_.columns_; ++column) {
+        const std::string_view cell = table_.cell(row, column);
+        const std::size_t mark = std::find_if(cell.begin(), cell.end(), is_mark) - cell.begin();
+        if (mark == cell.size() || !parse_number(cell, cell[mark] == ',')) continue;
+        table_.has_decimal_commas_ = cell[mark] == ',';
+        if (!may_group_thousands(cell, mark)) return;
+        if (!doubtful) doubtful = {row, column};
+      }
+    }
+    if (dialect_.separator == ',') {
+      table_.has_decimal_commas_ = false;
+    } else if (doubtful) {
+      check_is_not_grouped(doubtful->first, doubtful->second);
+    }
+  }
+
+  /// Whole hundreds in the same column suggest thousands.
+  void check_is_not_grouped(std::int64_t doubtful_row, std::int64_t column) const {
+    for (std::int64_t row = 0; row < table_.rows(); ++row) {
+      if (table_.cell(row, column).size() == 3 &&
+          std::abs(table_.number(row, column).value_or(0)) >= 100) {
+        table_.fail(doubtful_row, column,
+                    quoted(table_.cell(doubtful_row, column)) +
+                        " may have decimals or grouped thousands; expected no grouping");
+      }
+    }
+  }
+
+  /// A header has text above numbers in more columns than it has numbers. With fewer it may be a
+  /// row with a slip in it, which is better reported than skipped. Alone, it has no number at all.
+  bool is_header(std::int64_t row) const {
+    constexpr std::int64_t rows_below = 20;
+    const auto is_number = [&](std::int64_t at, std::int64_t column) {
+      return !std::isnan(parse_any_number(table_.cell(at, column)).value_or(NAN));
+    };
+    std::int64_t numbers = 0;
+    std::int64_t texts = 0;
+    std::int64_t texts_above_numbers = 0;
+    for (std::int64_t column = 0; column < table_.columns_; ++column) {
+      numbers += is_number(row, column) ? 1 : 0;
+      if (parse_any_number(table_.cell(row, column))) continue;
+      ++texts;
+      std::int64_t below = row + 1;
+      const std::int64_t end = std::min(table_.rows(), below + rows_below);
+      while (below < end && !is_number(below, column)) ++below;
+      texts_above_numbers += below < end ? 1 : 0;
+    }
+    return table_.rows() == 1 ? texts > 0 && numbers == 0 : texts_above_numbers > numbers;
+  }
+
+  Cells& table_;
+  Dialect dialect_;
+  std::size_t written_ = 0;
+  bool starts_with_comment_ = false;
+  /// Each is 0 if there is no such line.
+  std::int64_t short_line_ = 0;
+  std::int64_t doubtful_title_line_ = 0;
+  std::int64_t lone_title_line_ = 0;
+};
+
+Cells::Cells(std::filesystem::path file) : file_(std::move(file)), text_(read_as_utf8(file_)) {
+  Splitter(*this).run();
+}
+
+void Cells::fail(std::int64_t row, std::int64_t column, const std::string& cause) const {
+  detail::fail(file_, "line " + std::to_string(rows_.at(first_row_ + row).line) + ", column " +
+                          std::to_string(column + 1) + ": " + cause);
+}
+
+}  // namespace isokern::io::detail

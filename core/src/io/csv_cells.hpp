@@ -1,0 +1,71 @@
+// What a CsvTable holds.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/src/io/text.hpp"
+
+namespace isokern::io::detail {
+
+/// Rows count from 0 below any header, and the header is row -1.
+class Cells {
+ public:
+  explicit Cells(std::filesystem::path file);
+
+  const std::filesystem::path& file() const { return file_; }
+  std::int64_t rows() const { return static_cast<std::int64_t>(rows_.size()) - first_row_; }
+  std::int64_t columns() const { return columns_; }
+  /// Those past the last that has any value, as a trailing separator makes one.
+  std::int64_t empty_columns() const { return stride_ - columns_; }
+  bool has_header() const { return first_row_ > 0; }
+
+  /// Overrules the guess, for a caller that knows the columns' names.
+  void take_first_line_as_header() { first_row_ = 1; }
+
+  std::string_view cell(std::int64_t row, std::int64_t column) const {
+    const std::uint32_t* const ends = &ends_[(first_row_ + row) * stride_];
+    const std::uint32_t start = column == 0 ? 0 : ends[column - 1];
+    return {text_.data() + rows_[first_row_ + row].start + start, ends[column] - start};
+  }
+
+  /// The first line's cell, whether or not that is a header.
+  std::string_view first_cell(std::int64_t column) const { return cell(-first_row_, column); }
+
+  /// NaN if the cell is missing, and nothing if it is text.
+  std::optional<double> number(std::int64_t row, std::int64_t column) const {
+    return parse_number(cell(row, column), has_decimal_commas_);
+  }
+
+  /// Quicker, but NaN for all except plain numbers.
+  double plain_number(std::int64_t row, std::int64_t column) const {
+    return parse_plain_number(cell(row, column), has_decimal_commas_);
+  }
+
+  /// Throws an Error that gives the cell's line and column, both from 1, and then `cause`.
+  [[noreturn]] void fail(std::int64_t row, std::int64_t column, const std::string& cause) const;
+
+ private:
+  class Splitter;
+
+  struct Row {
+    std::size_t start;
+    std::int64_t line;
+  };
+
+  std::filesystem::path file_;
+  /// The cells one after another, and how far from its row's start each ends.
+  std::string text_;
+  std::vector<std::uint32_t> ends_;
+  std::vector<Row> rows_;
+  std::int64_t stride_ = 0;
+  std::int64_t columns_ = 0;
+  std::int64_t first_row_ = 0;
+  bool has_decimal_commas_ = false;
+};
+
+}  // namespace isokern::io::detail

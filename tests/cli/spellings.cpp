@@ -1,0 +1,83 @@
+// One table, saved in the ways that spreadsheets, systems and people save it.
+#include <algorithm>
+#include <regex>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/catch.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/program.hpp"
+
+namespace test {
+namespace {
+
+std::string replaced(const std::string& text, const char* pattern, const char* with) {
+  return std::regex_replace(text, std::regex(pattern), with);
+}
+
+std::string as_cp1252(const std::string& text) {
+  return replaced(replaced(text, "é", "\xe9"), "ö", "\xf6");
+}
+
+std::string as_utf16(const std::string& text, bool is_big_endian) {
+  std::string wide = is_big_endian ? "\xfe\xff" : "\xff\xfe";
+  for (const char byte : as_cp1252(text))
+    wide += is_big_endian ? std::string{0, byte} : std::string{byte, 0};
+  return wide;
+}
+
+std::string clean_table() {
+  std::string text = "höhe,width,drink\n";
+  for (int row = 0; row < 30; ++row) {
+    text += std::to_string(row) + ".25," + (row == 4 ? "?" : std::to_string(row % 7 - 3)) + "," +
+            (row % 15 < 5 ? "café"
+             : row < 15   ? "tea"
+                          : "water") +
+            "\n";
+  }
+  return text;
+}
+
+TEST_CASE("train and predict give one result however the table was saved", "[cli]") {
+  const std::string clean = clean_table();
+  const std::string german = replaced(replaced(clean, ",", ";"), "\\.", ",");
+  const std::string windows = replaced(clean, "\n", "\r\n");
+  const std::pair<const char*, std::string> spellings[] = {
+      {"Excel, UTF-8", "\xef\xbb\xbf" + windows},
+      {"Excel, German", as_cp1252("sep=;\r\n" + replaced(german, "\n", "\r\n"))},
+      {"Excel, Unicode text", as_utf16(replaced(windows, ",", "\t"), false)},
+      {"big-endian", as_utf16(replaced(german, ";", "\t"), true)},
+      {"old Macintosh", replaced(clean, "\n", "\r")},
+      {"a title and blank rows",
+       "Drinks, by size;;\n;;\n" + replaced(german, "tea\n", "tea\n\n;;\n")},
+      {"all quoted", replaced(clean, "([^,\n]+)", "\"$1\"")},
+      {"quoted decimal commas", replaced(clean, "(\\d+)\\.25", "\"$1,25\"")},
+      {"trailing separators", replaced(replaced(clean, "\n", ",\n"), "\\?", "")},
+      {"by hand", replaced(replaced(clean, ",", " ,  "), "\\?", "N/a")},
+      {"numpy.savetxt", "# " + replaced(replaced(clean, ",", "   "), "\\?", "nan")},
+      {"case and accents",
+       replaced(replaced(clean, "(1\\d.*)café", "$1CAFE\xcc\x81"), "höhe", "HÖHE")},
+      {"no header", clean.substr(clean.find('\n') + 1)}};
+
+  const ScratchFolder folder;
+  const auto train = [&](const std::string& table, const std::string& model) {
+    write_bytes(folder / "t.csv", table);
+    return run_isokern(
+        {"train", folder / "t.csv", folder / model, "--hidden", "4", "--epochs", "200", "--json"});
+  };
+  const auto predict = [&] {
+    return run_isokern({"predict", folder / "clean", folder / "t.csv"}).out;
+  };
+  const std::string report = train(clean, "clean").out;
+  const std::string predictions = predict();
+  REQUIRE(nlohmann::json::parse(report)["labels"] == nlohmann::json{"café", "tea", "water"});
+  REQUIRE(std::count(predictions.begin(), predictions.end(), '\n') == 30);
+  for (const auto& spelling : spellings) {
+    CAPTURE(spelling.first);
+    CHECK(train(spelling.second, "other").out == report);
+    CHECK(predict() == predictions);
+  }
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Builds the fuzzer with Clang, and runs it on each parser. What it finds lands in build/fuzz.
+# Usage: run.sh CONFIGURED_BUILD SECONDS [npy|csv|index|model...]
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+configured=$1
+seconds=$2
+shift 2
+(($#)) || set -- npy csv index model
+
+sources=(core/src/io/{csv,csv_cells,csv_dialect,dataset,files,host_array,index_file,model_file}.cpp
+  core/src/io/{npy,npy_header,safetensors,text}.cpp
+  tests/fuzz/{libfuzzer,parsers,sealed}.cpp tests/support/files.cpp)
+mkdir -p build/fuzz
+printf '#include "%s"\n' "${sources[@]}" >build/fuzz/all.cpp
+clang++ -std=c++17 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+  -D_GLIBCXX_ASSERTIONS -I. -Icore/include -Ibackends/include -I"$configured/tests" \
+  build/fuzz/all.cpp -lz -o build/fuzz/fuzzer
+
+# Every input goes through a file, so keep those in memory.
+[[ ! -w /dev/shm ]] || export TMPDIR=/dev/shm
+for parser in "$@"; do
+  build/fuzz/fuzzer "build/fuzz/$parser" -max_total_time="$seconds" -timeout=5 -malloc_limit_mb=256 \
+    -artifact_prefix="build/fuzz/$parser-"
+done
