@@ -9,7 +9,7 @@ ifeq ($(filter $(BACKEND),cuda openmp serial sanitize),)
 $(error BACKEND is "$(BACKEND)"; expected cuda, openmp, serial or sanitize)
 endif
 
-.PHONY: run test bench lint configure clean
+.PHONY: run test bench report fuzz lint configure clean
 
 run: configure
 	@cmake --build --preset $(BACKEND) --target isokern-cli
@@ -24,6 +24,16 @@ bench:
 	@$(MAKE) --no-print-directory configure
 	@cmake --build --preset $(BACKEND) --target isokern-perf
 	@build/$(BACKEND)/bin/isokern-perf $(ARGS)
+
+report:
+	@backends/setup/install-packages.sh bench
+	@$(MAKE) --no-print-directory configure
+	@cmake --build --preset $(BACKEND) --target isokern-perf $(if $(filter cuda,$(BACKEND)),isokern-perf-cub)
+	@python3 -B perf/report $(BACKEND) build/$(BACKEND)/bin $(ARGS)
+
+fuzz: configure
+	@backends/setup/install-packages.sh fuzz
+	@tests/fuzz/run.sh build/$(BACKEND) $(or $(ARGS),600)
 
 # clang-tidy cannot read nvcc's flags, and core/ is the same source on every backend.
 lint:

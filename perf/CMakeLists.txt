@@ -29,6 +29,7 @@ add_executable(isokern-perf
   bench.cpp
   compare_cases.cpp
   data.cpp
+  file_cases.cpp
   layout_cases.cpp
   limits.cpp
   main.cpp
@@ -38,5 +39,14 @@ add_executable(isokern-perf
   search_cases.cpp
   smooth_cases.cpp
   training_cases.cpp)
+set_target_properties(isokern-perf PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
 isokern_compiler_options(isokern-perf)
-target_link_libraries(isokern-perf PRIVATE isokern::isokern isokern_perf_host)
+target_link_libraries(isokern-perf PRIVATE isokern::isokern isokern::io isokern_perf_host)
+
+if(ISOKERN_BACKEND STREQUAL "CUDA")
+  # It needs the CUB of CUDA 13, so only `make report` asks for it.
+  add_executable(isokern-perf-cub EXCLUDE_FROM_ALL peers/cub_peer.cpp data.cpp)
+  set_target_properties(isokern-perf-cub PROPERTIES UNITY_BUILD OFF)
+  isokern_compiler_options(isokern-perf-cub)
+  target_link_libraries(isokern-perf-cub PRIVATE isokern_backend)
+endif()

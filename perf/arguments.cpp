@@ -10,6 +10,8 @@ std::variant<Arguments, int> parse_arguments(int argc, char** argv) {
       "Times isokern's calls against this machine's memory limits, and checks their results.");
   app.add_option("--filter", arguments.filters, "Run the cases whose names contain one of these")
       ->delimiter(',');
+  app.add_flag("--exact", arguments.matches_whole_names,
+               "Filter by whole names of cases or groups");
   app.add_option("--json", arguments.json_file, "Also write the results to this file");
   app.add_option("--runs", arguments.runs, "Timed runs of each case, of which the median counts")
       ->check(CLI::Range(9, 10000))

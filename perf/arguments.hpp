@@ -8,6 +8,7 @@ namespace isokern::perf {
 
 struct Arguments {
   std::vector<std::string> filters;
+  bool matches_whole_names = false;
   std::string json_file;
   int runs = 15;
 };

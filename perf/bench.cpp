@@ -42,13 +42,15 @@ double Bench::limit_bytes_per_ms(const Case& work) {
 
 void Bench::run(const Case& work) {
   const auto picks = [&](const std::string& filter) {
-    return work.name.find(filter) != std::string::npos;
+    return arguments_.matches_whole_names ? work.name.substr(0, work.name.find('/')) == filter
+                                          : work.name.find(filter) != std::string::npos;
   };
   const auto& filters = arguments_.filters;
   if (!filters.empty() && std::none_of(filters.begin(), filters.end(), picks)) return;
 
   Measurement measurement{work.name, 0, work.bytes};
-  if (work.bytes > 0) measurement.floor_ms = work.bytes / limit_bytes_per_ms(work);
+  if (work.bytes > 0 && work.traffic != Traffic::file)
+    measurement.floor_ms = work.bytes / limit_bytes_per_ms(work);
   work.prepare();
   const double first_ms = backend::milliseconds(ExecutionSpace(), work.run);
   const int repeats = work.in_cache ? cached_repeats : 1;
@@ -81,7 +83,11 @@ std::vector<Measurement> Bench::finish() {
     if (slash == std::string::npos) continue;
     Measurement& group = groups.try_emplace(variant.name.substr(0, slash), variant).first->second;
     const bool is_correct = group.is_correct && variant.is_correct;
+    // Only one variant of a group has a peer.
+    const Measurement with_peer = variant.peer.empty() ? group : variant;
     if (variant.ms > group.ms) group = variant;
+    group.peer = with_peer.peer;
+    group.peer_ms = with_peer.peer_ms;
     group.is_correct = is_correct;
   }
   if (!groups.empty()) std::printf("\nThe slowest variant of each group:\n");

@@ -66,5 +66,6 @@ void run_score_cases(Bench& bench);
 void run_search_cases(Bench& bench);
 void run_network_cases(Bench& bench);
 void run_training_cases(Bench& bench);
+void run_file_cases(Bench& bench);
 
 }  // namespace isokern::perf

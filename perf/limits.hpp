@@ -6,7 +6,8 @@
 namespace isokern::perf {
 
 /// A copy counts the bytes read and the bytes written.
-enum class Traffic { read, write, copy };
+/// No limit is measured for files.
+enum class Traffic { read, write, copy, file };
 
 /// The time of a loop that moves `bytes`, as the mean of `repeats` in a row.
 double limit_milliseconds(Traffic traffic, std::int64_t bytes, int runs, int repeats);

@@ -22,6 +22,7 @@ int run(const Arguments& arguments) {
   run_score_cases(bench);
   run_network_cases(bench);
   run_training_cases(bench);
+  run_file_cases(bench);
   const std::vector<Measurement> results = bench.finish();
   if (results.empty()) throw std::runtime_error("no case matches --filter");
   if (!arguments.json_file.empty()) write_json(arguments.json_file, machine(), results);

@@ -23,11 +23,8 @@ void print_heading(const Machine& machine) {
 
 void print_row(const Measurement& m) {
   std::printf("%-44s %10.4f", m.name.c_str(), m.ms);
-  if (m.bytes > 0) {
-    std::printf(" %8.1f %8.0f%%", gigabytes_per_second(m), 100 * m.floor_ms / m.ms);
-  } else {
-    std::printf(" %8s %9s", "", "");
-  }
+  m.bytes > 0 ? std::printf(" %8.2f", gigabytes_per_second(m)) : std::printf(" %8s", "");
+  m.floor_ms > 0 ? std::printf(" %8.0f%%", 100 * m.floor_ms / m.ms) : std::printf(" %9s", "");
   std::printf("  %s", m.is_correct ? "ok" : "WRONG");
   if (m.workspace_bytes > 0)
     std::printf("  workspace %.1f MB, set up in %.2f ms", m.workspace_bytes / 1e6, m.setup_ms);
@@ -42,10 +39,8 @@ void write_json(const std::string& file, const Machine& machine,
   Json cases = Json::array();
   for (const Measurement& m : measurements) {
     Json entry{{"name", m.name}, {"ms", m.ms}, {"correct", m.is_correct}};
-    if (m.bytes > 0)
-      entry.update({{"gb_per_s", gigabytes_per_second(m)},
-                    {"floor_ms", m.floor_ms},
-                    {"share", m.floor_ms / m.ms}});
+    if (m.bytes > 0) entry["gb_per_s"] = gigabytes_per_second(m);
+    if (m.floor_ms > 0) entry.update({{"floor_ms", m.floor_ms}, {"share", m.floor_ms / m.ms}});
     if (m.workspace_bytes > 0)
       entry.update({{"workspace_bytes", m.workspace_bytes}, {"setup_ms", m.setup_ms}});
     if (!m.peer.empty()) entry.update({{"peer", m.peer}, {"peer_ms", m.peer_ms}});

@@ -1,0 +1,257 @@
+"""Each benchmark case as one would write it in PyTorch, at the same size and in float32."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor
+
+Kernel = Callable[..., Any]
+
+
+@dataclass
+class Work:
+    """A run calls the kernel once with each of the argument lists, and has so many epochs."""
+
+    kernel: Kernel
+    calls: list[tuple[Any, ...]]
+    epochs: int = 1
+    compiles: bool = True
+
+
+def once(kernel: Kernel, *arguments: Any) -> Work:
+    return Work(kernel, [arguments])
+
+
+def uniform(low: float, high: float, *shape: int) -> Tensor:
+    return torch.empty(shape).uniform_(low, high)
+
+
+def in_each_layout() -> list[Tensor]:
+    """AoS, SoA and AoSoA, each seen as blocks x 8 x 3."""
+    blocks = 1 << 24
+    return [
+        torch.rand(blocks, 8, 3),
+        torch.rand(3, blocks, 8).permute(1, 2, 0),
+        torch.rand(blocks, 3, 8).permute(0, 2, 1),
+    ]
+
+
+def total() -> Iterator[Work]:
+    yield once(lambda values: values.sum(), torch.rand(1 << 29))
+
+
+def xyz_sum() -> Iterator[Work]:
+    for points in in_each_layout():
+        yield once(lambda p: p.sum((0, 1)), points)
+
+
+def normalize() -> Iterator[Work]:
+    for points in in_each_layout():
+        yield once(lambda p: p.div_(p.norm(dim=2, keepdim=True).clamp_min(1e-30)), points)
+
+
+def convert() -> Iterator[Work]:
+    for source, target in itertools.permutations(in_each_layout(), 2):
+        yield once(lambda s, t: t.copy_(s), source, target)
+
+
+def close_pair() -> tuple[Tensor, Tensor]:
+    expected = uniform(-1, 1, 32768, 16384)
+    return expected + expected * uniform(-4e-7, 4e-7, 32768, 16384), expected
+
+
+def all_close(actual: Tensor, expected: Tensor) -> Tensor:
+    return torch.isclose(actual, expected, 1e-5, 1e-6).all()
+
+
+def compare_equal() -> Iterator[Work]:
+    yield once(all_close, *close_pair())
+
+
+def compare_early() -> Iterator[Work]:
+    actual, expected = close_pair()
+    actual[:, 0] = 8
+    yield once(all_close, actual, expected)
+
+
+def full_report(actual: Tensor, expected: Tensor) -> list[Any]:
+    fails = ~torch.isclose(actual, expected, 1e-5, 1e-6)
+    absolute = (actual - expected).abs().nan_to_num(0, 0)
+    relative = (absolute / torch.maximum(actual.abs(), expected.abs())).nan_to_num(0, 0)
+    counts = [test(side).sum() for side in (actual, expected) for test in (torch.isnan, torch.isinf)]
+    return [fails.sum(), fails.byte().argmax(), absolute.max(0), relative.max(0), counts]
+
+
+def compare_report() -> Iterator[Work]:
+    yield once(full_report, *(side.flatten() for side in close_pair()))
+
+
+def summed_area(values: Tensor) -> Tensor:
+    return torch.nn.functional.pad(values.cumsum(0).cumsum(1), (1, 0, 1, 0))
+
+
+def smooth_with_boxes(image: Tensor, counts: int, greatest: int) -> tuple[Tensor, Tensor, Tensor]:
+    """Summed-area tables and a difference array, with the drop rule at the edges."""
+    side = len(image)
+    y, x = torch.arange(side)[:, None], torch.arange(side)
+    room = torch.minimum(torch.minimum(y, side - 1 - y), torch.minimum(x, side - 1 - x))
+    # Sums of 32 bits wrap around, and their differences are right all the same.
+    table = summed_area(torch.nn.functional.pad(image, (greatest,) * 4).int()).int()
+    radius = torch.full((side, side), greatest)
+    for r in range(greatest - 1, 0, -1):
+        low, high = (slice(at, at + side) for at in (greatest - r, greatest + r + 1))
+        held = table[high, high] - table[low, high] - table[high, low] + table[low, low]
+        radius = torch.where((held >= counts) & (r <= room), r, radius)
+    share = (radius <= room) / (2 * radius.double() + 1) ** 2
+    reach = torch.minimum(radius, room)
+    corners = [
+        ((row * (side + 1) + column).flatten(), row_sign * column_sign)
+        for row, row_sign in ((y - reach, 1), (y + reach + 1, -1))
+        for column, column_sign in ((x - reach, 1), (x + reach + 1, -1))
+    ]
+    marks = torch.zeros((side + 1) ** 2, dtype=torch.float64)
+    for at, sign in corners:
+        marks.index_add_(0, at, sign * share.flatten())
+    norm = marks.view(side + 1, -1).cumsum(0).cumsum(1)[:side, :side]
+    sums = summed_area(image / torch.where(norm > 1e-9, norm, 1)).flatten()
+    out = share * torch.stack([sign * sums[at] for at, sign in corners]).sum(0).view(side, side)
+    return out.float(), radius.float(), norm.float()
+
+
+def boxes(side: int, counts: int, greatest: int) -> Iterator[Work]:
+    yield once(smooth_with_boxes, torch.randint(256, (side, side)).float(), counts, greatest)
+
+
+def smooth_with_tophats(image: Tensor, counts: int, spectra: list[Tensor]) -> Tensor:
+    """A Fourier convolution for each radius. Float64 keeps the counts exact."""
+    side = len(image)
+    shape = (len(spectra[0]),) * 2
+
+    def each_radius(values: Tensor) -> Iterator[Tensor]:
+        spectrum = torch.fft.rfft2(values.double(), shape)
+        return (torch.fft.irfft2(spectrum * kernel, shape)[:side, :side] for kernel in spectra)
+
+    def at_own_radius(values: Tensor) -> Tensor:
+        own = torch.zeros(side, side, dtype=torch.float64)
+        for n, sums in enumerate(each_radius(values)):
+            own = torch.where(level == n, sums, own)
+        return own
+
+    level = torch.zeros(side, side, dtype=torch.int16)
+    for held in itertools.islice(each_radius(image), len(spectra) - 1):
+        level += held < counts - 0.5
+    share = 1 / at_own_radius(torch.ones_like(image))
+    spread = sum(torch.fft.rfft2(share * (level == n), shape) * k for n, k in enumerate(spectra))
+    norm = torch.fft.irfft2(spread, shape)[:side, :side]
+    return (share * at_own_radius(image / norm)).float()
+
+
+def tophat_spectra(side: int, greatest: int) -> list[Tensor]:
+    offsets = torch.fft.fftfreq(side + 2 * greatest, 1 / (side + 2 * greatest)).round()
+    squares = offsets[:, None] ** 2 + offsets**2
+    return [torch.fft.rfft2((squares <= r * r).double()).real.clone() for r in range(1, greatest + 1)]
+
+
+def tophats() -> Iterator[Work]:
+    offsets = (torch.arange(4096) - 2048) / 100
+    image = torch.poisson(0.05 + 20 / (1 + offsets[:, None] ** 2 + offsets**2) ** 1.5)
+    # The compiler generates no code for complex numbers.
+    yield Work(smooth_with_tophats, [(image, 100, tophat_spectra(4096, 64))], compiles=False)
+
+
+def overlap(distances: Tensor, s: Tensor, log_weights: Tensor) -> Tensor:
+    return log_weights - distances / (2 * s) - 128 * torch.log(2 * math.pi * s)
+
+
+def search(queries: int, k: int) -> Iterator[Work]:
+    """Every score if k is 0. Queries go 128 at a time, so that their scores take 1 GiB."""
+    means = torch.rand(1 << 21, 256)
+    variances, log_weights = uniform(0.5, 1, len(means)), uniform(-5, 0, len(means))
+    squares = means.square().sum(1)
+
+    def best(query: Tensor, variance: Tensor) -> Any:
+        distances = query.square().sum(1, keepdim=True) + squares - 2 * (query @ means.T)
+        scores = overlap(distances, variance + variances, log_weights)
+        return scores.topk(k) if k else scores
+
+    groups = zip(torch.rand(queries, 256).split(128), uniform(0.5, 1, queries, 1).split(128))
+    yield Work(best, list(groups))
+
+
+def search_diagonal() -> Iterator[Work]:
+    means, variances = torch.rand(1 << 20, 256), uniform(0.5, 1, 1 << 20, 256)
+    log_weights = uniform(-5, 0, len(means))
+
+    def best(query: Tensor, variance: Tensor) -> Any:
+        s = variance + variances
+        terms = (query - means).square() / s + torch.log(2 * math.pi * s)
+        return (log_weights - terms.sum(1) / 2).topk(100)
+
+    yield once(best, torch.rand(256), uniform(0.5, 1, 256))
+
+
+def output_layer() -> Iterator[Work]:
+    def step(inputs: Tensor, weights: Tensor, bias: Tensor, targets: Tensor, m: Tensor) -> Any:
+        f = torch.addmm(bias, inputs, weights.T).sigmoid()
+        b = targets - m * f
+        return m * f, b * m * f * (1 - f), b * f * m * (1 - m), b.square().sum()
+
+    rows = 1 << 20
+    layer = uniform(-1, 1, rows, 256), uniform(-0.2, 0.2, 10, 256), uniform(-0.2, 0.2, 10)
+    yield once(step, *layer, torch.rand(rows, 10), torch.rand(rows, 10))
+
+
+def epoch(inputs: Tensor, targets: Tensor, layers: list[tuple[Tensor, Tensor]]) -> None:
+    """Plain gradient descent, with the gradients written out."""
+    outputs = [inputs]
+    for weights, bias in layers:
+        outputs.append((outputs[-1] @ weights + bias).sigmoid())
+    errors = targets - outputs[-1]
+    rate = 0.7 / inputs.shape[-2]
+    for n, (weights, bias) in reversed(list(enumerate(layers))):
+        gradients = errors * outputs[n + 1] * (1 - outputs[n + 1])
+        if n > 0:
+            errors = gradients @ weights.mT
+        weights += rate * (outputs[n].mT @ gradients)
+        bias += rate * gradients.sum(-2, keepdim=True)
+
+
+def training(widths: list[int], patterns: int, *networks: int) -> Iterator[Work]:
+    epochs = 20
+    layers = [
+        (uniform(-1, 1, *networks, before, after), uniform(-1, 1, *networks, 1, after))
+        for before, after in zip(widths, widths[1:])
+    ]
+    data = uniform(-1, 1, *networks, patterns, widths[0]), torch.rand(patterns, widths[-1]).round()
+    yield Work(epoch, [(*data, layers)] * epochs, epochs)
+
+
+# A case is as slow as the slowest work that it yields.
+CASES: dict[str, Callable[[], Iterator[Work]]] = {
+    "layout.sum": total,
+    "layout.xyz_sum": xyz_sum,
+    "layout.normalize": normalize,
+    "layout.convert": convert,
+    "compare.equal": compare_equal,
+    "compare.report": compare_report,
+    "compare.early": compare_early,
+    "smooth.hecbench": partial(boxes, 8192, 2000, 8),
+    "smooth.wide": partial(boxes, 4096, 200000, 32),
+    "smooth.sparse": tophats,
+    "search.score": partial(search, 1, 0),
+    "search.top.1": partial(search, 1, 100),
+    "search.top.64": partial(search, 64, 100),
+    "search.top.1024": partial(search, 1024, 100),
+    "search.diagonal": search_diagonal,
+    "network.output_layer": output_layer,
+    "network.spirals": partial(training, [2, 30, 10, 1], 194),
+    "network.sonar": partial(training, [60, 30, 1], 208),
+    "network.tall": partial(training, [85, 12, 10], 25010),
+    "network.wide": partial(training, [784, 256, 10], 60000),
+    "network.many": partial(training, [2, 30, 10, 1], 194, 1024),
+}

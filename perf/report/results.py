@@ -1,0 +1,51 @@
+"""Runs isokern-perf and the peers, one after the other."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from targets import CPU_SHARE, GPU
+
+# What isokern-perf writes with --json, and under "peers" the lines of the peers' programs.
+Results = dict[str, Any]
+
+
+def run_isokern(programs: Path, names: list[str], threads: int | None = None) -> Results:
+    environment = os.environ | ({"OMP_NUM_THREADS": str(threads)} if threads else {})
+    with tempfile.NamedTemporaryFile("r") as file:
+        command = [str(programs / "isokern-perf"), "--exact", "--filter", ",".join(names)]
+        subprocess.run([*command, "--json", file.name], check=True, env=environment)
+        results: Results = json.loads(Path(file.name).read_text())
+    return results
+
+
+def lines_of(*command: str | Path) -> list[Any]:
+    print("Running", *command, flush=True)
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return [json.loads(line) for line in output.splitlines() if line.startswith("{")]
+
+
+def measure_gpu(programs: Path) -> Results:
+    results = run_isokern(programs, list(GPU))
+    results["peers"] = lines_of(programs / "isokern-perf-cub")
+    results["peers"] += lines_of(sys.executable, Path(__file__).parents[1] / "peers/torch_peer.py")
+    return results
+
+
+def measure_cpu(programs: Path) -> Results:
+    """One thread holds the BLAS and NumPy to one as well."""
+    results = run_isokern(programs, list(GPU | CPU_SHARE), 1)
+    results["two_threads"] = run_isokern(programs, list(GPU), 2)
+    return results
+
+
+def by_name(results: Results) -> dict[str, Any]:
+    return {case["name"]: case for case in results["cases"]}
+
+
+def peer_times(results: Results, name: str) -> dict[str, float]:
+    return {line["peer"]: line["ms"] for line in results["peers"] if line["name"] == name}

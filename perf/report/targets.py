@@ -1,0 +1,50 @@
+"""The cases of the report, and what each should reach."""
+
+from typing import NamedTuple
+
+
+class Target(NamedTuple):
+    """Milliseconds on an H100. The origin is the hand-written CUDA kernel that was replaced."""
+
+    work: str
+    ms: float
+    origin: float | None = None
+
+
+GPU = {
+    "layout.sum": Target("2^29 values", 0.73),
+    "layout.xyz_sum": Target("2^27 points, slowest of AoS, SoA and AoSoA", 0.56),
+    "layout.normalize": Target("the same, in place", 1.15),
+    "layout.convert": Target("the same, slowest pair", 1.2),
+    "compare.equal": Target("two 16384 × 32768 matrices, slowest rule", 1.47, 1.48),
+    "compare.report": Target("the same, with the report", 1.55),
+    "compare.early": Target("the verdict when the first row differs", 0.06, 1.48),
+    "smooth.hecbench": Target("8192², counts 2000, radii 1–8, drop; three maps", 1.4, 5.89),
+    "smooth.wide": Target("4096², counts 200000, radii 1–32, drop", 2.5, 106),
+    "smooth.sparse": Target("4096² Poisson counts, tophat, counts 100, radii 1–64", 25),
+    "search.score": Target("2^21 × 256, one query, every score", 0.75, 13.5),
+    "search.top.1": Target("the same, best 100", 0.79),
+    "search.top.64": Target("64 queries", 2.5),
+    "search.top.1024": Target("1024 queries", 32),
+    "search.diagonal": Target("2^20 × 256, diagonal, one query", 0.9),
+    "network.output_layer": Target("2^20 patterns, 256 → 10, gated", 0.55, 6.50),
+    "network.spirals": Target("an epoch of 2-30-10-1, 194 patterns", 0.010),
+    "network.sonar": Target("60-30-1, 208 patterns", 0.015),
+    "network.tall": Target("85-12-10, 25010 patterns", 0.030),
+    "network.wide": Target("784-256-10, 60000 patterns", 1.4),
+    "network.many": Target("1024 spirals networks", 0.08),
+}
+
+# On one CPU thread: the least share of the memory limit, and the least lead over the case's peer.
+CPU_SHARE = {name: 0.85 for name in [*list(GPU)[:6], "search.score"]} | {
+    "layout.xyz_sum.cached.soa": 0.8,
+    "layout.xyz_sum.cached.aos": 0.5,
+}
+CPU_LEAD = {
+    "compare.equal": 3,
+    "smooth.hecbench": 10,
+    "smooth.wide": 100,
+    "search.top.64": 2,
+    "network.spirals": 3,
+    "network.tall": 3,
+}
