@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(isokern VERSION 0.1.0 LANGUAGES CXX
+project(isokern VERSION 1.0.0 LANGUAGES CXX
   DESCRIPTION "Five compute workloads, each written once for CUDA, OpenMP and Serial")
 
 set(ISOKERN_BACKEND OpenMP CACHE STRING "Where the kernels run: CUDA, OpenMP or Serial")
@@ -9,6 +9,7 @@ set(ISOKERN_DEPS_DIR "${PROJECT_SOURCE_DIR}/.deps" CACHE PATH "Where Kokkos is b
 option(ISOKERN_BUILD_KOKKOS "Build Kokkos when none is installed" ${PROJECT_IS_TOP_LEVEL})
 option(ISOKERN_BUILD_PROGRAMS "Build isokern and isokern-perf" ${PROJECT_IS_TOP_LEVEL})
 option(ISOKERN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ISOKERN_INSTALL "Give cmake --install and CPack a package to make" ${PROJECT_IS_TOP_LEVEL})
 option(ISOKERN_NATIVE "Use every instruction of this machine's processor" OFF)
 option(ISOKERN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(ISOKERN_WERROR "Treat compiler warnings as errors" OFF)
@@ -20,6 +21,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+# Each shared library would get a copy of a static Kokkos, and with it a runtime of its own.
+set(BUILD_SHARED_LIBS OFF)
 
 include(backends/setup/CompilerOptions.cmake)
 include(backends/setup/ChooseKokkos.cmake)
@@ -34,4 +37,7 @@ endif()
 if(ISOKERN_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(ISOKERN_INSTALL)
+  include(packaging/Install.cmake)
 endif()

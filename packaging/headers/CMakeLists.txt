@@ -1,0 +1,23 @@
+# Compiles each installed header by itself, without a warning.
+cmake_minimum_required(VERSION 3.22)
+project(isokern_headers_alone LANGUAGES CXX)
+set(CMAKE_CXX_EXTENSIONS OFF)
+find_package(isokern REQUIRED COMPONENTS io OPTIONAL_COMPONENTS mpi)
+
+get_target_property(folder isokern::headers INTERFACE_INCLUDE_DIRECTORIES)
+file(GLOB_RECURSE headers RELATIVE "${folder}" "${folder}/isokern/*.hpp")
+add_library(alone OBJECT)
+target_link_libraries(alone PRIVATE isokern::isokern)
+target_compile_options(alone PRIVATE -Wall -Wextra -Werror)
+# Warnings in the headers of imported targets are otherwise hidden.
+file(COPY "${folder}/isokern" DESTINATION include)
+target_include_directories(alone PRIVATE "${PROJECT_BINARY_DIR}/include")
+if(isokern_mpi_FOUND)
+  target_link_libraries(alone PRIVATE isokern::mpi)
+else()
+  list(FILTER headers EXCLUDE REGEX "/mpi/")
+endif()
+foreach(header ${headers})
+  file(CONFIGURE OUTPUT "${header}.cpp" CONTENT "#include <${header}>\n")
+  target_sources(alone PRIVATE "${PROJECT_BINARY_DIR}/${header}.cpp")
+endforeach()
