@@ -25,32 +25,13 @@ template <class Kernel>
 inline constexpr int resident_teams<Kernel, std::void_t<decltype(Kernel::resident_teams)>> =
     Kernel::resident_teams;
 
-/// Old versions of Kokkos align scratch memory to 8 bytes only.
-inline constexpr int scratch_alignment = 16;
-
 template <class Kernel, class Space>
 auto team_policy(const Space& exec, std::int64_t teams) {
   constexpr int size = Team<Space>::size;
   // The hint keeps the kernel out of constant memory, which makes streams wait for each other.
-  Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<size, resident_teams<Kernel>>,
-                     Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>
-      policy(exec, static_cast<int>(teams), size, 1);
-  if constexpr (has_scratch<Kernel>) {
-    constexpr int bytes = sizeof(typename Kernel::Scratch) + scratch_alignment;
-    policy.set_scratch_size(0, Kokkos::PerTeam(bytes));
-  }
-  return policy;
-}
-
-template <class Scratch, class Member>
-ISOKERN_INLINE Scratch& team_scratch(const Member& member) {
-  auto* bytes =
-      static_cast<char*>(member.team_shmem().get_shmem(sizeof(Scratch) + scratch_alignment, 0));
-#ifdef __CUDA_ARCH__
-  __builtin_assume(__isShared(bytes));
-#endif
-  bytes += -reinterpret_cast<std::uintptr_t>(bytes) % scratch_alignment;
-  return *reinterpret_cast<Scratch*>(bytes);
+  return Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<size, resident_teams<Kernel>>,
+                            Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>(
+      exec, static_cast<int>(teams), size, 1);
 }
 
 /// Calls kernel(arguments...), and hands it the team and its scratch memory if it wants them.
@@ -60,8 +41,12 @@ ISOKERN_INLINE auto invoke(const Kernel& kernel, std::int64_t team_index,
   [[maybe_unused]] const Team<Space> team(team_index, member);
   if constexpr (!has_scratch<Kernel>) {
     return kernel(arguments...);
+#ifdef __CUDA_ARCH__
   } else if constexpr (Team<Space>::size > 1) {
-    return kernel(team, team_scratch<typename Kernel::Scratch>(*member), arguments...);
+    // The address of Kokkos' own scratch memory is known only at run time, which costs registers.
+    __shared__ Pack<uint4, divide_up(sizeof(typename Kernel::Scratch), sizeof(uint4))> memory;
+    return kernel(team, reinterpret_cast<typename Kernel::Scratch&>(memory), arguments...);
+#endif
   } else {
     typename Kernel::Scratch scratch;
     return kernel(team, scratch, arguments...);

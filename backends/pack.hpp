@@ -60,6 +60,16 @@ ISOKERN_INLINE Pack<T, Lanes> load_wide(const T* from) {
   return pack;
 }
 
+/// For a pointer to device memory that was itself read from memory. A GPU otherwise asks at each
+/// access which kind of memory it means.
+template <class T>
+ISOKERN_INLINE T* on_device(T* pointer) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(pointer));
+#endif
+  return pointer;
+}
+
 /// Tells a CPU that `Count` values from base[offset] on are needed soon. They need not exist.
 template <int Count, class T>
 ISOKERN_INLINE void fetch_soon([[maybe_unused]] const T* base,

@@ -19,10 +19,12 @@ double milliseconds(const Space& exec, const Action& action) {
       .count();
 }
 
-/// The median of `runs` timed calls, after one to warm up.
+/// The median of `runs` timed calls, after a warm-up. That takes a while, because a GPU is slower
+/// for some milliseconds after much memory has been freed.
 template <class Space, class Action>
 double median_milliseconds(const Space& exec, int runs, const Action& action) {
-  action();
+  constexpr double warm_up_ms = 50;
+  for (double spent = 0; spent < warm_up_ms;) spent += milliseconds(exec, action);
   std::vector<double> times(runs);
   for (double& time : times) time = milliseconds(exec, action);
   std::nth_element(times.begin(), times.begin() + runs / 2, times.end());

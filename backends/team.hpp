@@ -32,7 +32,9 @@ class Team {
   ISOKERN_INLINE std::int64_t thread() const { return index_ * size + rank(); }
 
   ISOKERN_INLINE void barrier() const {
-    if constexpr (size > 1) member_->team_barrier();
+#ifdef __CUDA_ARCH__
+    if (size > 1) __syncthreads();
+#endif
   }
 
   /// A barrier that also tells whether any thread's flag is set.

@@ -26,7 +26,7 @@ int main(int argc, char** argv) {
   using HostImage = Kokkos::View<float**, Kokkos::LayoutRight, Kokkos::HostSpace>;
   std::vector<float> smoothed(counts.size());
   isokern::SmoothOptions options{25, 40};
-  options.kernel = isokern::SmoothKernel::cone;
+  options.kernel = isokern::SmoothKernel::tophat;
   isokern::smooth(isokern::ReferenceSpace(), HostImage(counts.data(), side, side),
                   HostImage(smoothed.data(), side, side), options);
 

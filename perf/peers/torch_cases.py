@@ -51,8 +51,12 @@ def xyz_sum() -> Iterator[Work]:
 
 
 def normalize() -> Iterator[Work]:
+    def in_place(points: Tensor) -> None:
+        x, y, z = points.split(1, dim=2)
+        points *= (x * x + y * y + z * z).clamp_min(1e-38).rsqrt()
+
     for points in in_each_layout():
-        yield once(lambda p: p.div_(p.norm(dim=2, keepdim=True).clamp_min(1e-30)), points)
+        yield once(in_place, points)
 
 
 def convert() -> Iterator[Work]:
@@ -83,7 +87,9 @@ def full_report(actual: Tensor, expected: Tensor) -> list[Any]:
     fails = ~torch.isclose(actual, expected, 1e-5, 1e-6)
     absolute = (actual - expected).abs().nan_to_num(0, 0)
     relative = (absolute / torch.maximum(actual.abs(), expected.abs())).nan_to_num(0, 0)
-    counts = [test(side).sum() for side in (actual, expected) for test in (torch.isnan, torch.isinf)]
+    counts = [
+        test(side).sum() for side in (actual, expected) for test in (torch.isnan, torch.isinf)
+    ]
     return [fails.sum(), fails.byte().argmax(), absolute.max(0), relative.max(0), counts]
 
 
@@ -91,8 +97,12 @@ def compare_report() -> Iterator[Work]:
     yield once(full_report, *(side.flatten() for side in close_pair()))
 
 
-def summed_area(values: Tensor) -> Tensor:
+def running_sums(values: Tensor) -> Tensor:
     return torch.nn.functional.pad(values.cumsum(0).cumsum(1), (1, 0, 1, 0))
+
+
+# The compiler fails on these, so they stay eager amid compiled code.
+summed_area = torch.compiler.disable(running_sums)
 
 
 def smooth_with_boxes(image: Tensor, counts: int, greatest: int) -> tuple[Tensor, Tensor, Tensor]:
@@ -117,7 +127,7 @@ def smooth_with_boxes(image: Tensor, counts: int, greatest: int) -> tuple[Tensor
     marks = torch.zeros((side + 1) ** 2, dtype=torch.float64)
     for at, sign in corners:
         marks.index_add_(0, at, sign * share.flatten())
-    norm = marks.view(side + 1, -1).cumsum(0).cumsum(1)[:side, :side]
+    norm = summed_area(marks.view(side + 1, -1))[1:-1, 1:-1]
     sums = summed_area(image / torch.where(norm > 1e-9, norm, 1)).flatten()
     out = share * torch.stack([sign * sums[at] for at, sign in corners]).sum(0).view(side, side)
     return out.float(), radius.float(), norm.float()
@@ -154,7 +164,9 @@ def smooth_with_tophats(image: Tensor, counts: int, spectra: list[Tensor]) -> Te
 def tophat_spectra(side: int, greatest: int) -> list[Tensor]:
     offsets = torch.fft.fftfreq(side + 2 * greatest, 1 / (side + 2 * greatest)).round()
     squares = offsets[:, None] ** 2 + offsets**2
-    return [torch.fft.rfft2((squares <= r * r).double()).real.clone() for r in range(1, greatest + 1)]
+    return [
+        torch.fft.rfft2((squares <= r * r).double()).real.clone() for r in range(1, greatest + 1)
+    ]
 
 
 def tophats() -> Iterator[Work]:
@@ -225,7 +237,7 @@ def training(widths: list[int], patterns: int, *networks: int) -> Iterator[Work]
     epochs = 20
     layers = [
         (uniform(-1, 1, *networks, before, after), uniform(-1, 1, *networks, 1, after))
-        for before, after in zip(widths, widths[1:])
+        for before, after in itertools.pairwise(widths)
     ]
     data = uniform(-1, 1, *networks, patterns, widths[0]), torch.rand(patterns, widths[-1]).round()
     yield Work(epoch, [(*data, layers)] * epochs, epochs)

@@ -8,23 +8,29 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 
 import torch
 from torch_cases import CASES, Kernel, Work
 
 RUNS = 9
+WARM_UP_MS = 50
+
+
+def milliseconds(run: Callable[[], object]) -> float:
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    run()
+    torch.cuda.synchronize()
+    return 1000 * (time.perf_counter() - start)
 
 
 def median_milliseconds(run: Callable[[], object]) -> float:
-    """The first run warms up."""
-    times = []
-    for _ in range(1 + RUNS):
-        torch.cuda.synchronize()
-        start = time.perf_counter()
-        run()
-        torch.cuda.synchronize()
-        times.append(time.perf_counter() - start)
-    return 1000 * statistics.median(times[1:])
+    run()  # This may compile.
+    warm_up = 0.0
+    while warm_up < WARM_UP_MS:
+        warm_up += milliseconds(run)
+    return statistics.median(milliseconds(run) for _ in range(RUNS))
 
 
 def time_each_way(work: Work) -> dict[str, float]:
@@ -36,7 +42,7 @@ def time_each_way(work: Work) -> dict[str, float]:
     kernels = {"eager": work.kernel}
     if work.compiles:
         kernels["compiled"] = torch.compile(work.kernel, dynamic=False)
-    times = {way: median_milliseconds(lambda: run_with(kernels[way])) for way in kernels}
+    times = {way: median_milliseconds(partial(run_with, k)) for way, k in kernels.items()}
     graph_times = []
     for kernel in kernels.values():
         graph = torch.cuda.CUDAGraph()

@@ -11,11 +11,11 @@ from targets import GPU
 def draw(results: Results, file: Path) -> None:
     figure = Figure(figsize=(8, 6), layout="constrained")
     axes = figure.subplots()
-    for name in GPU:
+    for row, name in enumerate(GPU):
         peer, peer_ms = min(peer_times(results, name).items(), key=lambda entry: entry[1])
         lead = peer_ms / by_name(results)[name]["ms"]
         axes.barh(name, lead - 1, left=1, color="#2a7ab0" if lead >= 1 else "#d1495b")
-        axes.text(max(lead, 1) * 1.04, name, f"{lead:#.3g}× {peer}", va="center", size=8)
+        axes.text(max(lead, 1) * 1.04, row, f"{lead:#.3g}× {peer}", va="center", size=8)
     axes.set_xscale("log")
     axes.set_xlim(0.7, 150)
     axes.set_xticks([1, 2, 5, 10, 20, 50], ["1×", "2×", "5×", "10×", "20×", "50×"])

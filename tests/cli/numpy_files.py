@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 PROGRAM = sys.argv.pop()
-TYPES = "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()
+TYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"]
 
 
 def isokern(*words):
@@ -36,7 +36,9 @@ class NumpyFiles(unittest.TestCase):
             values = values * (1 + 2j) if code[0] == "c" else values % 3 if code == "?" else values
             given = values.astype(byte_order + code, order=order)
             plain = self.saved("plain.npy", np.array(given.tolist()) + 0.0)
-            outcome = isokern("compare", self.saved("a.npy", given, next(versions)), plain, "--abs", 0)
+            outcome = isokern(
+                "compare", self.saved("a.npy", given, next(versions)), plain, "--abs", 0
+            )
             self.assertEqual(outcome.returncode, 0, f"{byte_order}{code} {order}: {outcome}")
         self.assertEqual(isokern("compare", self.saved("a.npy", given + 1), plain).returncode, 1)
 

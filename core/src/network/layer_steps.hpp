@@ -29,6 +29,7 @@ struct SquaredErrors {
 
 template <class Space, class T, class Index>
 struct LayerSteps {
+  static constexpr bool is_gpu = backend::Traits<Space>::team_size > 1;
   static constexpr int lanes = backend::pack_lanes<Space, T>;
   using Pack = backend::Pack<T, lanes>;
   using Block = backend::Pack<T, neuron_block>;
@@ -48,6 +49,21 @@ struct LayerSteps {
     backend::store_wide(rows.at(row, pattern), values);
   }
 
+  /// Rows from `first` on. Those past `count` read as the last one, and are not written.
+  template <int Count>
+  ISOKERN_INLINE void read(int first, int count, Index pattern, Pack (&values)[Count]) const {
+    ISOKERN_FLATTEN
+    for (int j = 0; j < Count; ++j) values[j] = read(first + backend::min(j, count - 1), pattern);
+  }
+  template <int Count>
+  ISOKERN_INLINE void write(int first, int count, Index pattern,
+                            const Pack (&values)[Count]) const {
+    ISOKERN_FLATTEN
+    for (int j = 0; j < Count; ++j) {
+      if (j == 0 || j < count) write(first + j, pattern, values[j]);
+    }
+  }
+
   /// Calls use(panel of the layer's inputs). Each call knows which memory it reads.
   template <class Use>
   ISOKERN_INLINE void with_inputs(const Layer& layer, const Use& use) const {
@@ -58,19 +74,30 @@ struct LayerSteps {
     }
   }
 
-  ISOKERN_INLINE void activate(const Layer& layer, int neuron, Index pattern,
-                               const Pack& net_inputs) const {
-    Pack outputs;
-    ISOKERN_SIMD
-    for (int lane = 0; lane < lanes; ++lane)
-      outputs[lane] = backend::quick_sigmoid(net_inputs[lane]);
-    if (layer.gate_row != Layer::none) {
-      const Pack gates = read(layer.gate_row + neuron, pattern);
-      write(layer.activation_row + neuron, pattern, outputs);
+  /// For `Count` neurons from `first` on, as far as the layer has them. Each stage is done for all
+  /// of them before the next, so that their waits overlap.
+  template <int Count>
+  ISOKERN_INLINE void activate(const Layer& layer, int first, Index pattern,
+                               Pack (&values)[Count]) const {
+    const int count = layer.neurons - first;
+    ISOKERN_FLATTEN
+    for (int j = 0; j < Count; ++j) {
+      if (!is_gpu && j >= count) break;
       ISOKERN_SIMD
-      for (int lane = 0; lane < lanes; ++lane) outputs[lane] *= gates[lane];
+      for (int lane = 0; lane < lanes; ++lane)
+        values[j][lane] = backend::quick_sigmoid(values[j][lane]);
     }
-    write(layer.output_row + neuron, pattern, outputs);
+    if (layer.gate_row != Layer::none) {
+      Pack gates[Count];
+      read(layer.gate_row + first, count, pattern, gates);
+      write(layer.activation_row + first, count, pattern, values);
+      ISOKERN_FLATTEN
+      for (int j = 0; j < Count; ++j) {
+        ISOKERN_SIMD
+        for (int lane = 0; lane < lanes; ++lane) values[j][lane] *= gates[j][lane];
+      }
+    }
+    write(layer.output_row + first, count, pattern, values);
   }
 
   ISOKERN_INLINE void fill_missing(const Layer& layer, int input, Index pattern) const {
@@ -118,39 +145,42 @@ struct LayerSteps {
       for (; left >= Depth; left -= Depth, input += Depth * panel.pitch) add_next(Depth);
       if (Depth > 1) add_next(left);
     });
-    ISOKERN_FLATTEN
-    for (int j = 0; j < neuron_block; ++j) {
-      if (block * neuron_block + j < layer.neurons)
-        activate(layer, block * neuron_block + j, pattern, sums[j]);
-    }
+    activate(layer, block * neuron_block, pattern, sums);
   }
 
-  /// Turns the errors that reach a neuron into its local gradients, and those of its gate.
-  ISOKERN_INLINE void take_errors(const Layer& layer, int neuron, Index pattern,
-                                  const Pack& errors) const {
+  /// Turns the errors that reach neurons into their local gradients, and those of their gates.
+  template <int Count>
+  ISOKERN_INLINE void take_errors(const Layer& layer, int first, Index pattern,
+                                  Pack (&errors)[Count]) const {
+    const int count = layer.neurons - first;
     const bool is_gated = layer.gate_row != Layer::none;
-    const Pack activations =
-        read((is_gated ? layer.activation_row : layer.output_row) + neuron, pattern);
-    Pack gradients;
+    Pack activations[Count];
+    read((is_gated ? layer.activation_row : layer.output_row) + first, count, pattern, activations);
     if (is_gated) {
-      const Pack gates = read(layer.gate_row + neuron, pattern);
-      Pack gate_gradients;
-      ISOKERN_SIMD
-      for (int lane = 0; lane < lanes; ++lane) {
-        gradients[lane] = local_gradient(errors[lane], gates[lane], activations[lane]);
-        gate_gradients[lane] = gate_local_gradient(errors[lane], gates[lane], activations[lane]);
+      Pack gates[Count];
+      read(layer.gate_row + first, count, pattern, gates);
+      ISOKERN_FLATTEN
+      for (int j = 0; j < Count; ++j) {
+        ISOKERN_SIMD
+        for (int lane = 0; lane < lanes; ++lane) {
+          const T error = errors[j][lane];
+          const T gate = gates[j][lane];
+          errors[j][lane] = local_gradient(error, gate, activations[j][lane]);
+          gates[j][lane] = gate_local_gradient(error, gate, activations[j][lane]);
+        }
       }
-      write(layer.gate_row + neuron, pattern, gate_gradients);
+      write(layer.gate_row + first, count, pattern, gates);
     } else {
-      const bool is_tanh = layer.fills_missing();
-      ISOKERN_SIMD
-      for (int lane = 0; lane < lanes; ++lane) {
-        const T f = activations[lane];
-        gradients[lane] =
-            is_tanh ? errors[lane] * (1 - f * f) : local_gradient(errors[lane], T{1}, f);
+      // The slope of a sigmoid is f (1 - f), and that of tanh (f + 1) (1 - f).
+      const T shift = layer.fills_missing() ? 1 : 0;
+      ISOKERN_FLATTEN
+      for (int j = 0; j < Count; ++j) {
+        ISOKERN_SIMD
+        for (int lane = 0; lane < lanes; ++lane)
+          errors[j][lane] *= (activations[j][lane] + shift) * (1 - activations[j][lane]);
       }
     }
-    write(layer.output_row + neuron, pattern, gradients);
+    write(layer.output_row + first, count, pattern, errors);
   }
 
   /// Starts the backward pass at one output. Only the first `training` patterns take part in it.
@@ -163,13 +193,13 @@ struct LayerSteps {
     };
     const int trained = lanes_below(training);
     const int present = lanes_below(total);
-    Pack errors;
+    Pack errors[1];
     Pack of_training;
     Pack of_validation;
     ISOKERN_SIMD
     for (int lane = 0; lane < lanes; ++lane) {
       const T error = wanted[lane] - outputs[lane];
-      errors[lane] = lane < trained ? error : 0;
+      errors[0][lane] = lane < trained ? error : 0;
       of_training[lane] = lane < trained ? error * error : 0;
       of_validation[lane] = (lane >= trained) & (lane < present) ? error * error : 0;
     }
@@ -187,21 +217,27 @@ struct LayerSteps {
     for (int i = 0; i < neuron_block; ++i)
       rows_of[i] = weights + layer.first_weight +
                    backend::min(block * neuron_block + i, layer.inputs) * layer.pitch;
-    const T* gradient = rows.at(layer.output_row, pattern);
-    for (int j = 0; j < layer.neurons; ++j, gradient += rows.pitch) {
-      const Pack gradients = backend::load_wide<lanes>(gradient);
+    constexpr int depth = is_gpu ? neuron_block : 1;
+    ISOKERN_NO_UNROLL
+    for (int first = 0; first < layer.neurons; first += depth) {
+      Pack gradients[depth];
+      read(layer.output_row + first, layer.neurons - first, pattern, gradients);
+      backend::Pack<T, depth> of_input[neuron_block];
       ISOKERN_FLATTEN
-      for (int i = 0; i < neuron_block; ++i) {
-        const T weight = rows_of[i][j];
-        ISOKERN_SIMD
-        for (int lane = 0; lane < lanes; ++lane) errors[i][lane] += weight * gradients[lane];
+      for (int i = 0; i < neuron_block; ++i)
+        of_input[i] = backend::load_wide<depth>(rows_of[i] + first);
+      ISOKERN_FLATTEN
+      for (int j = 0; j < depth; ++j) {
+        if (j > 0 && first + j >= layer.neurons) break;
+        ISOKERN_FLATTEN
+        for (int i = 0; i < neuron_block; ++i) {
+          ISOKERN_SIMD
+          for (int lane = 0; lane < lanes; ++lane)
+            errors[i][lane] += of_input[i][j] * gradients[j][lane];
+        }
       }
     }
-    ISOKERN_FLATTEN
-    for (int i = 0; i < neuron_block; ++i) {
-      if (block * neuron_block + i < below.neurons)
-        take_errors(below, block * neuron_block + i, pattern, errors[i]);
-    }
+    take_errors(below, block * neuron_block, pattern, errors);
   }
 
   /// The gradients of one input's bias and weight for being present, summed over patterns `first`,

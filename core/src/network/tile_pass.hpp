@@ -32,7 +32,8 @@ class TilePass {
   static constexpr int square = backend::Traits<Space>::gradient_square;
   static constexpr int forward_depth = Team::size == 1 ? 1 : IsAlone ? 8 : 4;
   static constexpr int gradient_depth = Team::size == 1 ? 1 : IsAlone ? 4 : 1;
-  static constexpr int fewest_sharers = Team::size > 1 ? 8 : 1;
+  static constexpr int fewest_sharers = Team::size > 1 ? 4 : 1;
+  static constexpr int usual_sharers = Team::size > 1 ? 8 : 1;
   static constexpr int most_sharers = Team::size > 1 ? square* square : 1;
 
  public:
@@ -105,8 +106,8 @@ class TilePass {
     const Patterns<T>& patterns = trainee_.patterns;
     return {rows(),
             weights(),
-            {patterns.inputs + start, patterns.pitch},
-            {patterns.targets + start, patterns.pitch},
+            {backend::on_device(patterns.inputs) + start, patterns.pitch},
+            {backend::on_device(patterns.targets) + start, patterns.pitch},
             patterns.input_ranges};
   }
 
@@ -156,9 +157,11 @@ class TilePass {
     if (layer.fills_missing())
       return sum_missing_gradients(steps, layer, patterns, gradients + layer.first_weight, adds);
     steps.with_inputs(layer, [&](const auto& inputs) {
-      // NOLINTNEXTLINE(bugprone-branch-clone): the two are one on a CPU.
+      // NOLINTNEXTLINE(bugprone-branch-clone): all are one on a CPU.
       if (squares_in(layer) * most_sharers <= Team::size) {
         sum_gradients<most_sharers>(inputs, layer, patterns, gradients + layer.first_weight, adds);
+      } else if (squares_in(layer) * usual_sharers <= 3 * Team::size) {
+        sum_gradients<usual_sharers>(inputs, layer, patterns, gradients + layer.first_weight, adds);
       } else {
         sum_gradients<fewest_sharers>(inputs, layer, patterns, gradients + layer.first_weight,
                                       adds);
@@ -179,11 +182,11 @@ class TilePass {
 
   ISOKERN_INLINE void sum_missing_gradients(const Steps& steps, const Layer& layer, int patterns,
                                             T* gradients, bool adds) const {
-    share_in_groups<fewest_sharers>(layer.neurons, [&](int input, int sharer, bool is_real) {
-      const auto sums = steps.missing_gradients(layer, input, sharer, fewest_sharers, patterns);
+    share_in_groups<usual_sharers>(layer.neurons, [&](int input, int sharer, bool is_real) {
+      const auto sums = steps.missing_gradients(layer, input, sharer, usual_sharers, patterns);
       ISOKERN_UNROLL
       for (int n = 0; n < 2; ++n) {
-        const T sum = backend::gang_sum<fewest_sharers>(sums[n]);
+        const T sum = backend::gang_sum<usual_sharers>(sums[n]);
         if (is_real && sharer == 0)
           gradients[2 * input + n] = (adds ? gradients[2 * input + n] : 0) + sum;
       }
@@ -206,14 +209,15 @@ class TilePass {
     const int across = squares_across(layer);
     share_in_groups<Sharers>(squares_in(layer), [&](int item, int sharer, bool is_real) {
       const int top = item / across * square;
-      const int left = item % across * square;
+      // Neighbouring items take neighbouring rows, which lie in different banks.
+      const int left = item % across;
       const T* input_rows[square];
       const T* gradient_rows[square];
       ISOKERN_FLATTEN
       for (int n = 0; n < square; ++n) {
         input_rows[n] = inputs.at(backend::min(top + n, layer.inputs), sharer * lanes);
-        gradient_rows[n] =
-            rows().at(layer.output_row + backend::min(left + n, layer.neurons - 1), sharer * lanes);
+        gradient_rows[n] = rows().at(
+            layer.output_row + backend::min(left + n * across, layer.neurons - 1), sharer * lanes);
       }
       backend::Pack<T, kept_lanes> sums[square * square] = {};
       const auto add = [&](const Pack(&of_input)[square], int offset) {
@@ -257,9 +261,9 @@ class TilePass {
       ISOKERN_FLATTEN
       for (int n = 0; n < each; ++n) {
         const int input = top + (sharer * each + n) / square;
-        const int neuron = left + (sharer * each + n) % square;
+        const int neuron = left + (sharer * each + n) % square * across;
         if (!is_real || input > layer.inputs || neuron >= layer.neurons) continue;
-        T& sum = gradients[input * layer.pitch + neuron];
+        T& sum = backend::on_device(gradients)[input * layer.pitch + neuron];
         sum = (adds ? sum : 0) + own[n];
       }
     });

@@ -35,7 +35,7 @@ struct TrainSmall {
         const int index = first + n * Team::size;
         if (index >= trainee.weight_count) break;
         states[n] = WeightState<T>::read(trainee, index, verdict);
-        sums[n] = trainee.gradients[index];
+        sums[n] = backend::on_device(trainee.gradients)[index];
       }
       ISOKERN_UNROLL
       for (int n = 0; n < at_once; ++n) {

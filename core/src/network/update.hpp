@@ -40,7 +40,7 @@ struct Trainee {
   T* gradients;
 
   ISOKERN_INLINE T* array(StateArray which) const {
-    return state + std::int64_t{which} * weight_count;
+    return backend::on_device(state) + std::int64_t{which} * weight_count;
   }
 };
 

@@ -17,6 +17,7 @@ enum class WideStep { fill_missing, forward, activate, backward, take_errors };
 template <class Space, class T, WideStep Step>
 struct EachPack {
   using Steps = LayerSteps<Space, T, std::int64_t>;
+  using Pack = typename Steps::Pack;
   static constexpr bool takes_blocks = Step == WideStep::forward || Step == WideStep::backward;
   static constexpr int resident_teams = Step == WideStep::forward ? 2 : takes_blocks ? 4 : 6;
 
@@ -34,13 +35,15 @@ struct EachPack {
     const std::int64_t pattern = (item - row * packs) * Steps::lanes;
     if (Step == WideStep::fill_missing) steps.fill_missing(layer, row, pattern);
     if (Step == WideStep::forward) steps.template forward<depth>(layer, row, pattern);
-    if (Step == WideStep::activate)
-      steps.activate(layer, row, pattern, steps.read(layer.output_row + row, pattern));
+    if (Step == WideStep::activate) {
+      Pack net_inputs[]{steps.read(layer.output_row + row, pattern)};
+      steps.activate(layer, row, pattern, net_inputs);
+    }
     if (Step == WideStep::backward) steps.backward(layer, below, row, pattern);
-    if (Step == WideStep::take_errors)
-      steps.take_errors(
-          below, row, pattern,
-          backend::load_wide<Steps::lanes>(errors + row * steps.rows.pitch + pattern));
+    if (Step == WideStep::take_errors) {
+      Pack reaching[]{backend::load_wide<Steps::lanes>(errors + row * steps.rows.pitch + pattern)};
+      steps.take_errors(below, row, pattern, reaching);
+    }
     if (row == 0 && (Step == WideStep::fill_missing || Step == WideStep::forward ||
                      Step == WideStep::activate)) {
       steps.write(layer.output_row + layer.neurons, pattern,

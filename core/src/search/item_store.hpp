@@ -5,6 +5,7 @@
 
 #include "core/src/primitives/checks.hpp"
 #include "isokern/gaussians.hpp"
+#include "isokern/workspace.hpp"
 
 namespace isokern::detail {
 

@@ -113,7 +113,7 @@ struct SweepTiles : Sweep {
   using Team = backend::Team<Space>;
   using Sums = Convolution<Space, Pass>;
   using Scratch = typename Sums::Scratch;
-  static constexpr int resident_teams = 3;
+  static constexpr int resident_teams = 2;
 
   /// A team takes every tile that is a multiple of this from its first.
   std::int64_t teams;
