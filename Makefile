@@ -45,7 +45,8 @@ lint:
 # Compiling several files as one halves the time, most of which goes on reading Kokkos.
 configure:
 	@backends/setup/install-packages.sh build
-	@cmake --preset $(BACKEND) -DISOKERN_NATIVE=$(NATIVE) -DCMAKE_UNITY_BUILD=ON $(CMAKE_ARGS)
+	@cmake --preset $(BACKEND) -DISOKERN_NATIVE=$(NATIVE) -DCMAKE_UNITY_BUILD=ON \
+		-DISOKERN_BUILD_TESTS=ON $(CMAKE_ARGS)
 
 clean:
 	rm -rf build

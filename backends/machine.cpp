@@ -43,7 +43,7 @@ Machine machine() {
           blas_name()};
 }
 
-std::vector<std::string> flags_for_ranks() {
+std::vector<std::string> detail::flags_for_ranks() {
   // Later versions do it unasked.
 #if defined(ISOKERN_BACKEND_CUDA) && KOKKOS_VERSION < 30700
   int devices = 0;

@@ -28,7 +28,7 @@ Runtime::Runtime() {
     throw Error("this " ISOKERN_BACKEND_NAME " build cannot run here: " + *reason);
   }
   // Kokkos' advice on thread binding would break the rule of one line on standard error.
-  std::vector<std::string> words = flags_for_ranks();
+  std::vector<std::string> words = detail::flags_for_ranks();
   words.insert(words.begin(), {"isokern", "--kokkos-disable-warnings"});
   std::vector<char*> arguments(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();

@@ -1,5 +1,6 @@
 #include "cli/outputs.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <unistd.h>
@@ -43,10 +44,13 @@ void check_outputs(const std::vector<std::string>& outputs,
 }
 
 void check_is_replaceable(const std::string& output, const std::string& kind) {
-  constexpr int start_of_json = 8;
-  if (!fs::is_regular_file(output) || fs::file_size(output) == 0 ||
-      std::ifstream(output, std::ios::binary).seekg(start_of_json).get() == '{')
-    return;
+  if (!fs::is_regular_file(output) || fs::file_size(output) == 0) return;
+  // A file of ours may be replaced even if it is damaged, so this looks only for its mark.
+  constexpr std::uintmax_t header_limit = (1 << 24) + 8;
+  std::string start(std::min(fs::file_size(output), header_limit), '\0');
+  std::ifstream(output, std::ios::binary)
+      .read(start.data(), static_cast<std::streamsize>(start.size()));
+  if (start.find("\"isokern." + kind + '"') != std::string::npos) return;
   throw Error(output + ": is not a saved " + kind +
               ", so it is not replaced; expected a new name or an old " + kind);
 }

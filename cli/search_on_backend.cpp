@@ -66,7 +66,7 @@ io::IndexShape index_on_backend(const std::string& file, const io::IndexReader* 
       old != nullptr ? old->shape() : io::IndexShape{0, dimension, items.variances};
   GaussianIndex<T> index(ExecutionSpace(), dimension, GaussianIndexOptions{before.variances});
   index.reserve(before.size + static_cast<std::int64_t>(items.centres.size()) / dimension);
-  if (old != nullptr) io::add_saved(*old, index, ProgressLine("loading").listener());
+  if (old != nullptr) io::add_saved(*old, index, io::Part(), ProgressLine("loading").listener());
   ProgressLine adding("adding");
   index.on_progress(adding.listener());
   index.add(items);
@@ -83,7 +83,7 @@ SearchResults<T> search_on_backend(const Ranks& ranks, const io::IndexReader& sa
   };
   const auto load = [&](GaussianIndex<T>& index) {
     ProgressLine loading("loading");
-    io::add_saved(saved, index, listener_of(loading), ranks.rank(), ranks.count());
+    io::add_saved(saved, index, io::Part{ranks.rank(), ranks.count()}, listener_of(loading));
   };
   std::optional<DeviceSearch<T>> search;
   ranks.together([&] { search.emplace(request, shape.dimension); });

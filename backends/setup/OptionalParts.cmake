@@ -1,7 +1,7 @@
-# Each optional part is built when its libraries are found, unless its option is OFF.
-option(ISOKERN_WITH_FITS "Read and write FITS files, if CFITSIO is found" ON)
-option(ISOKERN_WITH_PNG "Write previews, if libpng is found" ON)
-option(ISOKERN_WITH_MPI "Build isokern::mpi, if MPI is found" ON)
+# With AUTO a part is built if its libraries are found, and with ON their lack is an error.
+set(ISOKERN_WITH_FITS AUTO CACHE STRING "Read and write FITS files through CFITSIO: AUTO, ON or OFF")
+set(ISOKERN_WITH_PNG AUTO CACHE STRING "Write previews through libpng: AUTO, ON or OFF")
+set(ISOKERN_WITH_MPI AUTO CACHE STRING "Build isokern::mpi: AUTO, ON or OFF")
 
 # The programs and the tests cannot do without isokern::io.
 set(need QUIET)
@@ -15,26 +15,29 @@ if(nlohmann_json_FOUND AND ZLIB_FOUND)
   set(ISOKERN_HAS_IO TRUE)
 endif()
 
-set(ISOKERN_HAS_FITS FALSE)
+# The part is there if it is wanted and has its target.
+function(isokern_settle_part part target)
+  set(ISOKERN_HAS_${part} FALSE PARENT_SCOPE)
+  if(ISOKERN_WITH_${part} AND TARGET ${target})
+    set(ISOKERN_HAS_${part} TRUE PARENT_SCOPE)
+  elseif(ISOKERN_WITH_${part} AND NOT ISOKERN_WITH_${part} STREQUAL "AUTO")
+    message(FATAL_ERROR "ISOKERN_WITH_${part} is ON, but ${target} was not found.")
+  endif()
+endfunction()
+
 if(ISOKERN_WITH_FITS)
   include("${CMAKE_CURRENT_LIST_DIR}/Cfitsio.cmake")
-  if(TARGET CFITSIO::CFITSIO)
-    set(ISOKERN_HAS_FITS TRUE)
-  endif()
 endif()
-
-set(ISOKERN_HAS_PNG FALSE)
 if(ISOKERN_WITH_PNG)
   find_package(PNG 1.6.22 QUIET)
-  set(ISOKERN_HAS_PNG ${PNG_FOUND})
 endif()
-
-set(ISOKERN_HAS_MPI FALSE)
 if(ISOKERN_WITH_MPI)
   set(MPI_CXX_SKIP_MPICXX TRUE)
   find_package(MPI QUIET COMPONENTS CXX)
-  set(ISOKERN_HAS_MPI ${MPI_CXX_FOUND})
 endif()
+isokern_settle_part(FITS CFITSIO::CFITSIO)
+isokern_settle_part(PNG PNG::PNG)
+isokern_settle_part(MPI MPI::MPI_CXX)
 
 message(STATUS "isokern: optional parts: io ${ISOKERN_HAS_IO}, FITS ${ISOKERN_HAS_FITS}, "
   "PNG ${ISOKERN_HAS_PNG}, MPI ${ISOKERN_HAS_MPI}")

@@ -12,7 +12,11 @@ int main(int argc, char** argv) {
   options.counts = 50;
   options.max_radius = 16;
   options.kernel = isokern::SmoothKernel::tophat;
-  isokern::smooth(exec, image, out, options);
+  isokern::SmoothInputs<float> inputs;
+  const Kokkos::View<bool**> mask("mask", 64, 64);
+  Kokkos::deep_copy(mask, true);
+  inputs.mask = mask;
+  isokern::smooth(exec, image, inputs, out, options);  // The inputs may be left out.
 
   isokern::Smoother<float> smoother(exec, options);  // For frame after frame.
   isokern::SmoothMaps<float> maps;

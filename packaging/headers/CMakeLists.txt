@@ -4,7 +4,7 @@ project(isokern_headers_alone LANGUAGES CXX)
 set(CMAKE_CXX_EXTENSIONS OFF)
 find_package(isokern REQUIRED COMPONENTS io OPTIONAL_COMPONENTS mpi)
 
-get_target_property(folder isokern::headers INTERFACE_INCLUDE_DIRECTORIES)
+get_target_property(folder isokern::detail_headers INTERFACE_INCLUDE_DIRECTORIES)
 file(GLOB_RECURSE headers RELATIVE "${folder}" "${folder}/isokern/*.hpp")
 add_library(alone OBJECT)
 target_link_libraries(alone PRIVATE isokern::isokern)

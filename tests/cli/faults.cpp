@@ -73,6 +73,15 @@ TEST_CASE("a file that cannot be written stays as it was", "[cli]") {
   place.check_all_fail(as_user, ": is read-only");
 }
 
+TEST_CASE("an index does not replace a model, nor a model an index", "[cli]") {
+  Workplace place;
+  const std::string before = place.contents();
+  std::swap(place.writers[0][1], place.writers[3][2]);
+  CHECK_THAT(refusal_of(place.writers[0]), has("model: is not a saved index"));
+  CHECK_THAT(refusal_of(place.writers[3]), has("db: is not a saved model"));
+  CHECK((place.contents() == before));
+}
+
 TEST_CASE("a closed pipe, a full device and a request to end are reported", "[cli]") {
   const Workplace place;
   Words printing = place.writers[1];

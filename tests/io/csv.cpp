@@ -144,6 +144,31 @@ TEST_CASE("what could be read two ways is refused", "[io]") {
   CHECK_THAT(error_of([&] { inputs_in("w,v,v\n3,1,2", twins); }), has("has a name more than once"));
 }
 
+TEST_CASE("the habits of pandas, R, NumPy and spreadsheets mislead nobody", "[io]") {
+  const io::Schema named = schema_for("a,b,y\n1,2,0.5\n2,3,0.7");
+  const io::Schema unnamed = schema_for("1,2,0.5\n2,3,0.7");
+  const auto refusal = [](const std::string& bytes, const io::Schema& schema) {
+    return error_of([&] { inputs_in(bytes, schema); });
+  };
+  CHECK_THAT(refusal(",0,1\n0,0.9,2\n1,0.1,3", named), has("has no column 'a'"));
+  CHECK_THAT(refusal(",0,1\n0,0.9,2\n1,0.1,3", unnamed), has("a column of row names"));
+  CHECK(schema_for("0,1,2\n0.5,1.5,0\n0.7,2.5,1\n0.2,3.5,0").labels == Texts{"0", "1"});
+  CHECK(table_of("0,1,2\n1,2,3\n2,3,4\n3,4,5").rows() == 4);
+  CHECK(table_of("0,1\n0.1,0.99\n0.2,0.98\n0.3,0.95").rows() == 4);
+  CHECK(inputs_in("# b,a\n2 0.5", named) == std::vector<float>{0.5, 2});
+  CHECK_THAT(refusal("\"a\" \"b\"\n\"1\" 3 4\n\"2\" 5 6", named), has("the header lacks one name"));
+  for (const char* first : {"#N/A,#N/A", "#DIV/0!,", "<0.1,<0.1", "−0.5,−2", "5%,7%"})
+    CHECK_THAT(refusal(first + std::string("\n0.9,2"), unnamed), has("line 1, column 1"));
+  CHECK_THAT(refusal("a,b,\n0,9,2\n0.1,3,", named),
+             has("line 2, column 3: the row has a cell past"));
+  CHECK_THAT(refusal("a\tb\n50\t0\n1,150\t1", named), has("grouped thousands"));
+  CHECK_THAT(refusal("a,b\n1,u\n2,\"v\n3,u\n5,\"u\n6,v", named),
+             has("line 3, column 2: a quote runs on to line 5"));
+  CHECK(table_of("a,b\n1,\"well, then\nso, long\"\n2,no").rows() == 2);
+  CHECK(schema_for("1,u\n2,\xc2\xa0v\n3,v\xc2\xa0").labels == Texts{"u", "v"});
+  CHECK_THAT(error_of([] { schema_for("1,u\n2,#N/A\n3,v"); }), has("is a spreadsheet's error"));
+}
+
 TEST_CASE("a table's cells are there for the asking, within its limits", "[io]") {
   const io::CsvTable table = table_of("a;b\n\"two\r\nlines\";1,5\n;2\n");
   CHECK(table.names() == Texts{"a", "b"});

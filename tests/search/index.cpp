@@ -336,7 +336,7 @@ TEMPLATE_TEST_CASE("a saved index loads on any backend, whole or in parts", "[se
     CHECK((best_of(loaded, queries, 20) == best_of(index, queries, 20)));
     loaded.truncate(0);
     for (int part = 0; part < 3; ++part)
-      io::add_saved(io::IndexReader(folder / "a"), loaded, {}, part, 3);
+      io::add_saved(io::IndexReader(folder / "a"), loaded, io::Part{part, 3});
     CHECK((best_of(loaded, queries, 20) == best_of(index, queries, 20)));
   }
 }

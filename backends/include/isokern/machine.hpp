@@ -22,7 +22,10 @@ Machine machine();
 /// Ask before initialising Kokkos, which aborts in both cases.
 std::optional<std::string> why_unavailable();
 
+namespace detail {
+
 /// The flags with which Kokkos::initialize gives each MPI rank of a node a GPU of its own, in turn.
 std::vector<std::string> flags_for_ranks();
 
+}  // namespace detail
 }  // namespace isokern

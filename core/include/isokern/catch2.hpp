@@ -19,7 +19,6 @@
 #endif
 
 #if ISOKERN_CATCH2_VERSION >= 3
-#include <catch2/catch_tostring.hpp>
 #include <catch2/matchers/catch_matchers.hpp>
 #define ISOKERN_CATCH_MATCHER_BASE Catch::Matchers::MatcherBase
 #else
@@ -73,7 +72,9 @@ class CloseTo : public ISOKERN_CATCH_MATCHER_BASE<AnyView<ValueOf<Expected>>> {
   }
 
   std::string describe() const override {
-    return "is close to " + Catch::StringMaker<Expected>::convert(expected_) + report_;
+    const std::string label = expected_.label();
+    return "is close to View" + (label.empty() ? "" : " \"" + label + "\"") + " (" +
+           shape_text(AnyView<T>(expected_).array.shape.extent_list()) + ")" + report_;
   }
 
  private:
@@ -115,18 +116,5 @@ auto IsCloseTo(  // NOLINT(readability-identifier-naming)
 }
 
 }  // namespace isokern
-
-/// Prints a View as its label and shape, never its elements.
-template <class Data, class... Properties>
-struct Catch::StringMaker<Kokkos::View<Data, Properties...>> {
-  using View = Kokkos::View<Data, Properties...>;
-
-  static std::string convert(const View& view) {
-    const std::string label = view.label();
-    const isokern::detail::AnyView<isokern::detail::ValueOf<View>> any(view);
-    return "View" + (label.empty() ? "" : " \"" + label + "\"") + " (" +
-           isokern::detail::shape_text(any.array.shape.extent_list()) + ")";
-  }
-};
 
 #undef ISOKERN_CATCH_MATCHER_BASE

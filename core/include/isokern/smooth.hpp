@@ -93,6 +93,13 @@ SmoothReport smooth(const Space& exec, const Image& image, const Out& out,
   return Smoother<T, Space>(exec, options)(image, out, maps);
 }
 
+template <class Space, class Image, class Out, class T = detail::ValueOf<Out>>
+SmoothReport smooth(const Space& exec, const Image& image,
+                    const detail::Exactly<SmoothInputs<T, Space>>& inputs, const Out& out,
+                    const SmoothOptions& options) {
+  return Smoother<T, Space>(exec, options)(image, inputs, out);
+}
+
 template <class Space, class Image, class Out>
 SmoothReport smooth(const Space& exec, const Image& image, const Out& out,
                     const SmoothOptions& options) {

@@ -2,6 +2,7 @@ add_library(isokern_io
   csv.cpp
   csv_cells.cpp
   csv_dialect.cpp
+  csv_guesses.cpp
   dataset.cpp
   files.cpp
   fits_header.cpp

@@ -1,10 +1,10 @@
-// Tells a table's rows from its titles and its header, and finds its decimal mark.
+// Splits a table into rows of one width, and sets its titles and comments aside.
 #include "core/src/io/csv_cells.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/src/io/csv_dialect.hpp"
+#include "core/src/io/csv_guesses.hpp"
 #include "core/src/io/csv_lines.hpp"
 #include "core/src/io/files.hpp"
 #include "core/src/io/large_buffer.hpp"
@@ -22,13 +22,16 @@ class Cells::Splitter {
     reserve();
     for (CsvLines lines(table_.text_, dialect_.separator); lines.has_more();) read_row(lines);
     if (table_.rows_.empty()) detail::fail(table_.file_, "has no rows");
-    if (starts_with_comment_ && (!is_header(0) || (table_.rows() > 2 && is_header(1))))
+    if (starts_with_comment_ &&
+        (!is_header(table_, 0) || (table_.rows() > 2 && is_header(table_, 1))))
       drop_comment();
     drop_empty_last_columns();
     if (table_.columns_ > static_cast<std::int64_t>(column_limit)) fail_wide(table_.rows_[0].line);
-    find_decimal_mark();
-    table_.first_row_ = is_header(0) ? 1 : 0;
-    if (!table_.has_header()) check_titles_were_titles();
+    // Between commas a decimal comma is rare, and must be quoted.
+    if (dialect_.separator != ',' || table_.text_.find(',') < written_)
+      table_.has_decimal_commas_ = has_decimal_commas(table_, dialect_.separator);
+    table_.first_row_ = is_header(table_, 0) ? 1 : 0;
+    table_.has_header() ? check_last_column_is_no_spill(table_) : check_titles_were_titles();
   }
 
  private:
@@ -69,6 +72,8 @@ class Cells::Splitter {
     table_.rows_.push_back({written_, line});
     written_ += table_.ends_.back();
     if (table_.rows() > (starts_with_comment_ ? 2 : 1) || !set_aside(width)) fit(width);
+    if (lines.line() > line + (lines.has_more() ? 1 : 0) && !table_.rows_.empty())
+      check_quotes_hold_no_rows(table_, dialect_.separator, line);
   }
 
   /// Gives the latest row the table's width. Only some rows may end in a separator, so one that
@@ -98,16 +103,7 @@ class Cells::Splitter {
     }
     if (!is_remark && !is_title(cell(0), width, filled, numbers)) return false;
     if (starts_with_comment_) drop_comment();
-    const std::size_t mark_cells = dialect_.separator == ' ' ? 1 : 0;
-    if (is_remark && width - mark_cells == dialect_.columns) {
-      const auto mark =
-          static_cast<std::uint32_t>(mark_cells > 0 ? 1 : cell(0).find_first_not_of(' ', 1));
-      table_.rows_[0].start += mark;
-      table_.ends_.erase(table_.ends_.begin(), table_.ends_.begin() + mark_cells);
-      for (std::uint32_t& end : table_.ends_) end -= mark;
-      starts_with_comment_ = true;
-      return true;
-    }
+    if (is_remark && keep_comment(width)) return true;
     const bool may_be_row = cell(0)[0] != '#' && (width == dialect_.columns || numbers > 0);
     if (may_be_row) doubtful_title_line_ = table_.rows_[0].line;
     lone_title_line_ = width == 1 && cell(0)[0] != '#' ? table_.rows_[0].line : 0;
@@ -116,10 +112,32 @@ class Cells::Splitter {
     return true;
   }
 
+  /// Makes a row of names of the only row so far, if it has a cell or else a word for each column.
+  bool keep_comment(std::size_t width) {
+    std::vector<std::string> names;
+    std::string words;
+    for (std::size_t column = 0; column < width; ++column) {
+      std::string_view name = table_.cell(0, column);
+      if (column == 0) name.remove_prefix(std::min(name.find_first_not_of(' ', 1), name.size()));
+      if (!name.empty() || dialect_.separator != ' ') names.emplace_back(name);
+      words.append(name).append(" ");
+    }
+    if (names.size() != dialect_.columns) names = words_of(words, ",;\t ");
+    if (names.size() != dialect_.columns) return false;
+    table_.ends_.clear();
+    std::uint32_t end = 0;
+    for (const std::string& name : names) {
+      end += name.copy(&table_.text_[table_.rows_[0].start + end], name.size());
+      table_.ends_.push_back(end);
+    }
+    starts_with_comment_ = true;
+    return true;
+  }
+
   /// A spreadsheet pads a title with empty cells.
   bool is_title(std::string_view first, std::size_t width, std::size_t filled,
                 std::size_t numbers) const {
-    if (parse_any_number(first)) return false;
+    if (parse_any_number(first) || is_spoilt_value(first)) return false;
     if (filled == 1 && dialect_.columns > 1) return true;
     if (first[0] == '#') return width != dialect_.columns;
     const bool fits = width == dialect_.columns || width + 1 == dialect_.columns ||
@@ -142,20 +160,11 @@ class Cells::Splitter {
                 "each missing value");
     }
     if (lone_title_line_ > 0 && dialect_.separator == ',' && table_.columns_ == 2 &&
-        has_only_digits()) {
+        has_only_digits(table_)) {
       fail_line(lone_title_line_,
                 " may be a title, or the name of one column with decimal commas; expected a name "
                 "for each of two columns, or decimal points");
     }
-  }
-
-  bool has_only_digits() const {
-    for (std::int64_t row = 0; row < table_.rows(); ++row) {
-      if (table_.cell(row, 0).find_first_not_of("+-0123456789") != std::string_view::npos ||
-          table_.cell(row, 1).find_first_not_of("0123456789") != std::string_view::npos)
-        return false;
-    }
-    return true;
   }
 
   /// Those of a separator at the end of each line.
@@ -167,73 +176,11 @@ class Cells::Splitter {
       return true;
     };
     while (table_.columns_ > 1 && is_empty(table_.columns_ - 1)) --table_.columns_;
-    if (table_.empty_columns() == 0 && short_line_ > 0)
-      fail_ragged(short_line_, dialect_.columns - 1);
-  }
-
-  /// Such as "1,048" or "1.048".
-  static bool may_group_thousands(std::string_view cell, std::size_t mark) {
-    const std::size_t first_digit = cell.find_first_not_of("+-");
-    return cell.size() == mark + 4 && mark > first_digit && mark <= first_digit + 3 &&
-           cell[first_digit] != '0' && cell.find_first_of("eE") == std::string_view::npos;
-  }
-
-  /// The first number whose mark is plainly decimal decides. Numbers with the other mark then count
-  /// as text.
-  void find_decimal_mark() {
-    std::optional<std::pair<std::int64_t, std::int64_t>> doubtful;
-    const auto is_mark = [](char c) { return c == '.' || c == ','; };
-    // Between commas a decimal comma is rare, and must be quoted.
-    if (dialect_.separator == ',' && table_.text_.find(',') >= written_) return;
-    for (std::int64_t row = 0; row < table_.rows(); ++row) {
-      for (std::int64_t column = 0; column < table_.columns_; ++column) {
-        const std::string_view cell = table_.cell(row, column);
-        const std::size_t mark = std::find_if(cell.begin(), cell.end(), is_mark) - cell.begin();
-        if (mark == cell.size() || !parse_number(cell, cell[mark] == ',')) continue;
-        table_.has_decimal_commas_ = cell[mark] == ',';
-        if (!may_group_thousands(cell, mark)) return;
-        if (!doubtful) doubtful = {row, column};
-      }
-    }
-    if (dialect_.separator == ',') {
-      table_.has_decimal_commas_ = false;
-    } else if (doubtful) {
-      check_is_not_grouped(doubtful->first, doubtful->second);
-    }
-  }
-
-  /// Whole hundreds in the same column suggest thousands.
-  void check_is_not_grouped(std::int64_t doubtful_row, std::int64_t column) const {
-    for (std::int64_t row = 0; row < table_.rows(); ++row) {
-      if (table_.cell(row, column).size() == 3 &&
-          std::abs(table_.number(row, column).value_or(0)) >= 100) {
-        table_.fail(doubtful_row, column,
-                    quoted(table_.cell(doubtful_row, column)) +
-                        " may have decimals or grouped thousands; expected no grouping");
-      }
-    }
-  }
-
-  /// A header has text above numbers in more columns than it has numbers. With fewer it may be a
-  /// row with a slip in it, which is better reported than skipped. Alone, it has no number at all.
-  bool is_header(std::int64_t row) const {
-    constexpr std::int64_t rows_below = 20;
-    const auto is_number = [&](std::int64_t at, std::int64_t column) {
-      return !std::isnan(parse_any_number(table_.cell(at, column)).value_or(NAN));
-    };
-    std::int64_t numbers = 0;
-    std::int64_t texts = 0;
-    std::int64_t texts_above_numbers = 0;
-    for (std::int64_t column = 0; column < table_.columns_; ++column) {
-      numbers += is_number(row, column) ? 1 : 0;
-      if (parse_any_number(table_.cell(row, column))) continue;
-      ++texts;
-      std::int64_t below = row + 1;
-      const std::int64_t end = std::min(table_.rows(), below + rows_below);
-      while (below < end && !is_number(below, column)) ++below;
-      texts_above_numbers += below < end ? 1 : 0;
-    }
-    return table_.rows() == 1 ? texts > 0 && numbers == 0 : texts_above_numbers > numbers;
+    if (table_.empty_columns() > 0 || short_line_ == 0) return;
+    if (short_line_ == table_.rows_[0].line && is_header(table_, 0))
+      fail_line(short_line_,
+                ": the header lacks one name; expected one for each column, row names too");
+    fail_ragged(short_line_, dialect_.columns - 1);
   }
 
   Cells& table_;

@@ -55,6 +55,8 @@ class CsvLines {
  private:
   static bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
+  static bool is_no_break_space(const char* at) { return at[0] == '\xc2' && at[1] == '\xa0'; }
+
   bool is_at_line_end() const { return *at_ == '\0' || *at_ == '\n' || *at_ == '\r'; }
 
   void pass_line_end() {
@@ -64,7 +66,13 @@ class CsvLines {
   }
 
   void skip_blanks() {
-    while (*at_ == ' ' || (*at_ == '\t' && separator_ != '\t')) ++at_;
+    for (;; ++at_) {
+      if (is_no_break_space(at_)) {
+        ++at_;
+      } else if (*at_ != ' ' && (*at_ != '\t' || separator_ == '\t')) {
+        return;
+      }
+    }
   }
 
   char* read_cell(char* const start) {
@@ -73,7 +81,8 @@ class CsvLines {
     const char* from = at_;
     while (!ends_cell_[static_cast<unsigned char>(*from)]) *to++ = *from++;
     at_ = from;
-    while (to > start && is_blank(to[-1])) --to;
+    while (to > start && (is_blank(to[-1]) || (to - start > 1 && is_no_break_space(to - 2))))
+      to -= is_blank(to[-1]) ? 1 : 2;
     return to;
   }
 

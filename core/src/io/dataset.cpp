@@ -93,6 +93,10 @@ std::optional<double> target_at(const Cells& table, std::int64_t row, std::int64
   const std::optional<double> number = table.number(row, column);
   if (std::isnan(number.value_or(0)))
     table.fail(row, column, "the target is missing; expected one in every row");
+  if (!number && detail::is_spreadsheet_error(table.cell(row, column)))
+    table.fail(
+        row, column,
+        detail::quoted(table.cell(row, column)) + " is a spreadsheet's error; expected a target");
   return number;
 }
 
@@ -189,6 +193,9 @@ Columns match_columns(Cells& table, const Schema& schema, const Columns& wanted,
     }
     if (table.has_header()) check_repeated_names_are_in_place(table, schema, wanted);
   }
+  if (schema.names.empty() && table.has_header() && table.first_cell(0).empty())
+    detail::fail(table.file(),
+                 "starts with a column of row names; expected the columns of the training table");
   Columns found = wanted;
   const auto inputs = static_cast<std::int64_t>(schema.inputs.size());
   if (table.columns() == schema.columns) return found;
@@ -216,8 +223,13 @@ Columns match_columns(Cells& table, const Schema& schema, const Columns& wanted,
 template <class T>
 T number_at(const Cells& table, std::int64_t row, std::int64_t column) {
   const std::optional<double> number = table.number(row, column);
-  if (!number)
-    table.fail(row, column, detail::quoted(table.cell(row, column)) + " is not a number");
+  if (!number) {
+    table.fail(
+        row, column,
+        detail::quoted(table.cell(row, column)) + " is not a number" +
+            (row == 0 && !table.has_header() ? "; if this line is a header, give the target by name"
+                                             : ""));
+  }
   if (std::abs(*number) > std::numeric_limits<T>::max()) {
     table.fail(row, column,
                detail::quoted(table.cell(row, column)) + " is too large; the limit is " +

@@ -147,6 +147,31 @@ std::optional<double> parse_number(std::string_view text, bool has_decimal_comma
   return is_missing(text) ? std::optional<double>(NAN) : std::nullopt;
 }
 
+bool is_spreadsheet_error(std::string_view text) {
+  return text == "#N/A" || (text.size() > 2 && text[0] == '#' && text[1] >= 'A' && text[1] <= 'Z' &&
+                            (text.back() == '!' || text == "#NAME?"));
+}
+
+bool is_spoilt_value(std::string_view text) {
+  if (is_spreadsheet_error(text)) return true;
+  std::string bare(text.substr(0, 64));
+  for (const std::string_view sign : {"<", ">", "~", "%", "$", "'", " ", "€", "£", "−"}) {
+    for (std::size_t at = bare.find(sign); at != std::string::npos; at = bare.find(sign))
+      bare.erase(at, sign.size());
+  }
+  return bare.size() < text.size() && std::isfinite(parse_any_number(bare).value_or(NAN));
+}
+
+std::vector<std::string> words_of(std::string_view text, std::string_view separators) {
+  std::vector<std::string> words;
+  for (std::size_t at = text.find_first_not_of(separators); at < text.size();) {
+    const std::size_t end = text.find_first_of(separators, at);
+    words.emplace_back(text.substr(at, end - at));
+    at = text.find_first_not_of(separators, end);
+  }
+  return words;
+}
+
 std::string quoted(std::string_view text) {
   std::size_t length = std::min<std::size_t>(text.size(), 40);
   while (length > 0 && length < text.size() && (text[length] & 0xc0) == 0x80) --length;

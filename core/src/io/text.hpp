@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace isokern::io::detail {
 
@@ -47,6 +48,15 @@ inline double parse_plain_number(std::string_view text, bool has_decimal_comma) 
 inline std::optional<double> parse_any_number(std::string_view text) {
   return parse_number(text, text.find(',') != std::string_view::npos);
 }
+
+/// Such as "#N/A" or "#DIV/0!".
+bool is_spreadsheet_error(std::string_view text);
+
+/// Text that was meant as a value and not as a name, such as that error, "<0.1" or "5%".
+bool is_spoilt_value(std::string_view text);
+
+/// The pieces between runs of any of the separators.
+std::vector<std::string> words_of(std::string_view text, std::string_view separators);
 
 /// Short and on one line, for a message.
 std::string quoted(std::string_view text);

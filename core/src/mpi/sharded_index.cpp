@@ -221,13 +221,16 @@ void ShardedIndex<T, Space>::search_batch(const detail::Batch<T>& queries, const
     detail::divide_workspace(state.exec, state.workspace, own_scores, own_ids, merged, flags);
     SearchOptions<Space> own_options = options;
     if (options.allowed) {
-      checks.extents(detail::flags_argument(*options.allowed), state.size,
+      checks.extents(detail::flags_argument(*matrix_of(options.allowed)), state.size,
                      "one for each item on any rank");
       for (const IdRun& run : state.runs) {
         backend::for_each(state.exec, "isokern::search::copy_flags", run.count,
-                          CopyFlags{*options.allowed, flags.data, run});
+                          CopyFlags{*matrix_of(options.allowed), flags.data, run});
       }
-      *own_options.allowed = {flags.data, flags.rows, 1, 1, 0};
+      using Flags =
+          typename backend::Buffer<std::uint8_t, Space>::template View<std::uint8_t*,
+                                                                       Kokkos::LayoutRight>;
+      own_options.allowed = Flags(flags.data, flags.rows);
     }
     state.shard.search_batch(queries, own_scores, own_ids, own_options);
     fingerprint =
@@ -243,7 +246,7 @@ void ShardedIndex<T, Space>::search_batch(const detail::Batch<T>& queries, const
   });
   if (!all_agree(state.communicator,
                  {fingerprint, static_cast<std::uint64_t>(k),
-                  static_cast<std::uint64_t>(options.score), options.allowed.has_value()})) {
+                  static_cast<std::uint64_t>(options.score), static_cast<bool>(options.allowed)})) {
     checks.fail("queries", "or k or the options differ between ranks", "the same on all");
   }
   if (hits.empty()) return;

@@ -90,7 +90,7 @@ struct GaussianIndex<T, Space>::State {
       checks.fail("options.score", "is posterior",
                   "overlap or codec, since the variances are diagonal");
     }
-    const auto allowed = asked.allowed.value_or(detail::Matrix<const std::uint8_t>{});
+    const auto allowed = matrix_of(asked.allowed).value_or(detail::Matrix<const std::uint8_t>{});
     const detail::Argument flags = detail::flags_argument(allowed);
     if (asked.allowed) checks.extents(flags, store.size(), "one for each item");
     checks.separate(outputs, detail::Arguments{flags});

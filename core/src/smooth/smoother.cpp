@@ -24,13 +24,16 @@ Frame<T> checked_frame(const Matrix<const T>& image, const SmoothInputs<T, Space
     if (map) checks.extents(argument, image.rows, image.columns, "the image's");
     return argument;
   };
-  const Arguments read{Argument("image", image), checked("inputs.mask", inputs.mask),
-                       checked("inputs.exposure", inputs.exposure),
-                       checked("inputs.radius", inputs.radius)};
-  const Arguments written{checked("out", std::optional(out)), checked("maps.radius", maps.radius),
-                          checked("maps.norm", maps.norm), checked("maps.sum", maps.sum)};
+  const Arguments read{Argument("image", image), checked("inputs.mask", matrix_of(inputs.mask)),
+                       checked("inputs.exposure", matrix_of(inputs.exposure)),
+                       checked("inputs.radius", matrix_of(inputs.radius))};
+  const Arguments written{
+      checked("out", std::optional(out)), checked("maps.radius", matrix_of(maps.radius)),
+      checked("maps.norm", matrix_of(maps.norm)), checked("maps.sum", matrix_of(maps.sum))};
   checks.separate(written, read);
-  const auto given = [](const auto& map) { return map ? *map : std::decay_t<decltype(*map)>{}; };
+  const auto given = [](const auto& map) {
+    return map ? *matrix_of(map) : std::decay_t<decltype(*matrix_of(map))>{};
+  };
   return {image, given(inputs.mask), given(inputs.exposure), given(inputs.radius),
           out,   given(maps.radius), given(maps.norm),       given(maps.sum)};
 }

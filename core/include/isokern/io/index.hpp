@@ -18,25 +18,30 @@ void save_index(const std::filesystem::path& file, const GaussianIndex<T, Space>
       });
 }
 
-/// Adds a file's items, or with `parts` above 1 one of so many equal parts of them, counted from 0.
-/// If that fails, the index is as it was.
+/// One of so many equal parts of a file's items, counted from 0.
+struct Part {
+  int index = 0;
+  int count = 1;
+};
+
+/// Adds a file's items to an index that may have any options. If that fails, it is as it was.
 template <class T, class Space>
-void add_saved(const IndexReader& saved, GaussianIndex<T, Space>& index,
-               const ProgressListener& listener = {}, int part = 0, int parts = 1) {
+void add_saved(const IndexReader& saved, GaussianIndex<T, Space>& index, Part part = {},
+               const ProgressListener& listener = {}) {
   const IndexShape& shape = saved.shape();
-  if (shape.dimension != index.dimension() || part < 0 || part >= parts) {
-    throw Error("isokern::io::add_saved: got part " + std::to_string(part) + " of " +
-                std::to_string(parts) + " in dimension " + std::to_string(shape.dimension) +
+  if (shape.dimension != index.dimension() || part.index < 0 || part.index >= part.count) {
+    throw Error("isokern::io::add_saved: got part " + std::to_string(part.index) + " of " +
+                std::to_string(part.count) + " in dimension " + std::to_string(shape.dimension) +
                 "; expected a part that exists, in dimension " + std::to_string(index.dimension()));
   }
   const auto start_of = [&](std::int64_t n) {
-    return shape.size / parts * n + shape.size % parts * n / parts;
+    return shape.size / part.count * n + shape.size % part.count * n / part.count;
   };
-  const std::int64_t count = start_of(part + 1) - start_of(part);
+  const std::int64_t count = start_of(part.index + 1) - start_of(part.index);
   const std::int64_t old_size = index.size();
   index.reserve(old_size + count);
   try {
-    saved.read<T>(start_of(part), count, [&](const HostGaussians<T>& items) {
+    saved.read<T>(start_of(part.index), count, [&](const HostGaussians<T>& items) {
       index.add(items);
       if (listener)
         listener(static_cast<double>(index.size() - old_size) / static_cast<double>(count));
@@ -54,7 +59,7 @@ GaussianIndex<T, Space> load_index(const Space& exec, const std::filesystem::pat
   const IndexReader saved(file);
   GaussianIndex<T, Space> index(exec, saved.shape().dimension,
                                 GaussianIndexOptions{saved.shape().variances});
-  add_saved(saved, index, listener);
+  add_saved(saved, index, Part(), listener);
   return index;
 }
 
