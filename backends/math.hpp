@@ -64,13 +64,13 @@ ISOKERN_INLINE T fused_multiply_add(T a, T b, T c) {
   return std::fma(a, b, c);
 }
 
-/// a * b + c, fused wherever the machine can, so that every copy of a loop rounds alike.
+/// total += a * b, fused wherever the machine can, so that every copy of a loop rounds alike.
 template <class T>
-ISOKERN_INLINE T multiply_add(T a, T b, T c) {
+ISOKERN_INLINE void add_product(T& total, T a, T b) {
 #if defined(__CUDA_ARCH__) || defined(FP_FAST_FMAF)
-  return std::fma(a, b, c);
+  total = std::fma(a, b, total);
 #else
-  return a * b + c;
+  total += a * b;
 #endif
 }
 

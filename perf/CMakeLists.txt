@@ -4,8 +4,10 @@ find_path(ISOKERN_ARMADILLO_INCLUDE armadillo)
 # Kept from Kokkos, so that nvcc need not read these large headers.
 add_library(isokern_perf_host STATIC arguments.cpp armadillo_peer.cpp fann_peer.cpp report.cpp script_peer.cpp
   smooth_peer.cpp)
-file(CONFIGURE OUTPUT generated/peers.hpp
-  CONTENT "#pragma once\n#define ISOKERN_PEER_SCRIPTS \"${CMAKE_CURRENT_SOURCE_DIR}/peers\"\n")
+file(CONFIGURE OUTPUT generated/peers.hpp CONTENT [[#pragma once
+#define ISOKERN_PYTHON "${isokern_python}"
+#define ISOKERN_PEER_SCRIPTS "${CMAKE_CURRENT_SOURCE_DIR}/peers"
+]])
 target_include_directories(isokern_perf_host PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 isokern_compiler_options(isokern_perf_host)
 target_link_libraries(isokern_perf_host PRIVATE isokern_headers isokern::io CLI11::CLI11

@@ -107,8 +107,8 @@ isokern_add_test(real_data "[data]" 2)
 if(ISOKERN_BUILD_PROGRAMS)
   add_dependencies(isokern-tests isokern-cli)
   isokern_add_test(cli "[cli]~[data]" 2)
-  add_test(NAME numpy_files
-    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/cli/numpy_files.py" $<TARGET_FILE:isokern-cli>)
+  add_test(NAME numpy_files COMMAND env "${isokern_python}"
+    "${CMAKE_CURRENT_SOURCE_DIR}/cli/numpy_files.py" $<TARGET_FILE:isokern-cli>)
   set_tests_properties(numpy_files PROPERTIES SKIP_REGULAR_EXPRESSION
     "skipped: ;No module named 'numpy';python3.: No such file")
   if(ISOKERN_BACKEND STREQUAL "CUDA")

@@ -21,8 +21,11 @@ function(isokern_compiler_options target)
   target_compile_features(${target} PUBLIC cxx_std_17)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
   # The two -fno flags change no result; they let loops with roots and selects vectorise.
+  # Left to fuse products by itself, a compiler may round Serial's copy of a formula in one way
+  # and OpenMP's in another. Hot loops ask for it with add_product.
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wshadow -fopenmp-simd -fno-math-errno -fno-trapping-math ${isokern_gcc_flags}
+    -Wall -Wextra -Wshadow -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=off
+    ${isokern_gcc_flags}
     $<$<BOOL:${ISOKERN_WERROR}>:-Werror>
     $<$<BOOL:${ISOKERN_NATIVE}>:-march=native>)
   if(ISOKERN_SANITIZE)

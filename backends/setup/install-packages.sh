@@ -26,7 +26,6 @@ case ${1:-} in
     "libarmadillo-dev|Armadillo, if you want it timed beside compare"
     "libfann-dev|FANN, if you want it timed beside training"
     "python3-numpy|NumPy, if you want it timed beside search"
-    "python3-matplotlib|Matplotlib, for the report's chart"
   ) ;;
   fuzz) needs=(
     "clang|Clang"

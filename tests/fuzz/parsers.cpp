@@ -96,8 +96,7 @@ Files table_seeds() {
   return {"a,b,kind\n1.5,-2,yes\n3,?,no\n5,6e1,YES\n",
           "Title;;\r\n\r\n\"a\";\"b \"\"c\"\"\";y\r\n1,048;NA;0,5\r\n911;2;7\r\n",
           "# made by us\n# a b y\n1 2\t3\n  4 5 6\n",
-          "\xef\xbb\xbf"
-          "b\ta\t\n1\t2\t\n3\t4\n",
+          "\xef\xbb\xbfy\ta\t\n1\t2\t\n3\t4\n",
           "1,2,caf\xe9\r3,4,th\xe9\r",
           "1,2,e\xcc\x81\n3,4,\xd0\x96\n",
           "\xff\xfe"

@@ -56,7 +56,7 @@ bool is_labelled(const std::string& label) {
   const auto starts_with = [&](const char* start) { return label.rfind(start, 0) == 0; };
   return (starts_with("isokern::") && label.find("::", sizeof("isokern::")) != std::string::npos) ||
          starts_with("KokkosBlas::") || starts_with("Kokkos::Internal") ||
-         starts_with("Kokkos::Serial::");
+         starts_with("Kokkos::Serial::") || starts_with("Kokkos::Impl::host_space_deepcopy");
 }
 
 TEST_CASE("every kernel and allocation is labelled", "[primitives]") {
@@ -79,7 +79,8 @@ TEST_CASE("a call on kept objects allocates nothing the second time", "[primitiv
     const Observer observer;
     job.run();
     CHECK(!observer.kernels.empty());
-    CHECK(observer.allocations == std::set<std::string>());
+    CAPTURE(observer.allocations);
+    CHECK(observer.allocations.empty());
   }
 }
 

@@ -125,7 +125,8 @@ struct LayerSteps {
         ISOKERN_FLATTEN
         for (int j = 0; j < neuron_block; ++j) {
           ISOKERN_SIMD
-          for (int lane = 0; lane < lanes; ++lane) sums[j][lane] += of_input[j] * values[lane];
+          for (int lane = 0; lane < lanes; ++lane)
+            backend::add_product(sums[j][lane], of_input[j], values[lane]);
         }
       };
       const auto add_next = [&](int count) {
@@ -233,7 +234,7 @@ struct LayerSteps {
         for (int i = 0; i < neuron_block; ++i) {
           ISOKERN_SIMD
           for (int lane = 0; lane < lanes; ++lane)
-            errors[i][lane] += of_input[i][j] * gradients[j][lane];
+            backend::add_product(errors[i][lane], of_input[i][j], gradients[j][lane]);
         }
       }
     }

@@ -118,7 +118,7 @@ class NetInputs {
       ISOKERN_SIMD
       for (int p = 0; p < side; ++p) {
         T sum = sums_[neuron][p];
-        for (int i = 0; i < side; ++i) sum += weight[i] * block.input[i][p];
+        for (int i = 0; i < side; ++i) backend::add_product(sum, weight[i], block.input[i][p]);
         sums_[neuron][p] = sum;
       }
     }

@@ -228,7 +228,8 @@ class TilePass {
           for (int i = 0; i < square; ++i) {
             ISOKERN_SIMD
             for (int lane = 0; lane < lanes; ++lane)
-              sums[i * square + j][lane % kept_lanes] += of_input[i][lane] * of_neuron[lane];
+              backend::add_product(sums[i * square + j][lane % kept_lanes], of_input[i][lane],
+                                   of_neuron[lane]);
           }
         }
       };

@@ -29,7 +29,7 @@ class LaneSums {
     ISOKERN_SIMD
     for (int lane = 0; lane < Lanes; ++lane) {
       const T difference = mean[lane] - query_mean[lane];
-      distance_[lane] = backend::multiply_add(difference, difference, distance_[lane]);
+      backend::add_product(distance_[lane], difference, difference);
     }
   }
 
@@ -40,8 +40,7 @@ class LaneSums {
     for (int lane = 0; lane < Lanes; ++lane) {
       const T difference = mean[lane] - query_mean[lane];
       const T s = query_variance[lane] == 0 ? T{1} : query_variance[lane] + variance[lane];
-      distance_[lane] = backend::multiply_add(difference, backend::quick_quotient(difference, s),
-                                              distance_[lane]);
+      backend::add_product(distance_[lane], difference, backend::quick_quotient(difference, s));
       mantissa_[lane] *= Binade::mantissa(s);
       exponent_[lane] += Binade::exponent(s);
     }

@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "backends/launch.hpp"
+#include "backends/math.hpp"
 #include "backends/pack.hpp"
 #include "core/src/search/scorer.hpp"
 
@@ -21,8 +22,8 @@ struct LaneSquares {
 
   ISOKERN_INLINE void add(int lane, const Ratio<T>& ratio, T centre, T query) {
     const T difference = ratio.difference(centre, query);
-    distance[lane] += difference * difference;
-    item[lane] += centre * centre;
+    backend::add_product(distance[lane], difference, difference);
+    backend::add_product(item[lane], centre, centre);
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "backends/math.hpp"
 #include "backends/pack.hpp"
 #include "backends/team.hpp"
 #include "core/src/smooth/planes.hpp"
@@ -207,7 +208,7 @@ class Convolution {
           for (int j = 0; j < depth; ++j) {
             ISOKERN_SIMD
             for (int lane = 0; lane < lanes; ++lane)
-              sums[j][lane] += weights[tap] * values[(tap + j) * step + lane];
+              backend::add_product(sums[j][lane], weights[tap], values[(tap + j) * step + lane]);
           }
         }
       }
