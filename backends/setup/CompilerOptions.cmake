@@ -28,6 +28,11 @@ function(isokern_compiler_options target)
     ${isokern_gcc_flags}
     $<$<BOOL:${ISOKERN_WERROR}>:-Werror>
     $<$<BOOL:${ISOKERN_NATIVE}>:-march=native>)
+  # In C++20, which Kokkos 5 needs, GCC 12 takes "text" + std::string for an overlapping copy.
+  if(Kokkos_VERSION VERSION_GREATER_EQUAL 5 AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
+     AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+    target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
   if(ISOKERN_SANITIZE)
     set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all)
     target_compile_options(${target} PRIVATE ${sanitize})

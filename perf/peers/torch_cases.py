@@ -108,11 +108,12 @@ summed_area = torch.compiler.disable(running_sums)
 def smooth_with_boxes(image: Tensor, counts: int, greatest: int) -> tuple[Tensor, Tensor, Tensor]:
     """Summed-area tables and a difference array, with the drop rule at the edges."""
     side = len(image)
-    y, x = torch.arange(side)[:, None], torch.arange(side)
+    x = torch.arange(side, device=image.device)
+    y = x[:, None]
     room = torch.minimum(torch.minimum(y, side - 1 - y), torch.minimum(x, side - 1 - x))
     # Sums of 32 bits wrap around, and their differences are right all the same.
     table = summed_area(torch.nn.functional.pad(image, (greatest,) * 4).int()).int()
-    radius = torch.full((side, side), greatest)
+    radius = torch.full_like(room, greatest)
     for r in range(greatest - 1, 0, -1):
         low, high = (slice(at, at + side) for at in (greatest - r, greatest + r + 1))
         held = table[high, high] - table[low, high] - table[high, low] + table[low, low]
@@ -124,7 +125,7 @@ def smooth_with_boxes(image: Tensor, counts: int, greatest: int) -> tuple[Tensor
         for row, row_sign in ((y - reach, 1), (y + reach + 1, -1))
         for column, column_sign in ((x - reach, 1), (x + reach + 1, -1))
     ]
-    marks = torch.zeros((side + 1) ** 2, dtype=torch.float64)
+    marks = share.new_zeros((side + 1) ** 2)
     for at, sign in corners:
         marks.index_add_(0, at, sign * share.flatten())
     norm = summed_area(marks.view(side + 1, -1))[1:-1, 1:-1]

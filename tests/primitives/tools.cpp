@@ -34,8 +34,9 @@ class Observer {
     current->work.emplace(label, id);
   }
   static void on_allocation(Kokkos::Tools::SpaceHandle /*space*/, const char* label,
-                            const void* /*data*/, std::uint64_t /*bytes*/) {
-    current->allocations.emplace(label);
+                            const void* /*data*/, std::uint64_t bytes) {
+    // Newer versions report 0 bytes of scratch memory for every launch of teams.
+    if (bytes > 0) current->allocations.emplace(label);
   }
 
   static void set_callbacks(bool listens) {

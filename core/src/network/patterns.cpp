@@ -1,6 +1,7 @@
 #include "core/src/network/patterns.hpp"
 
 #include "backends/buffer.hpp"
+#include "core/src/primitives/clear.hpp"
 #include "core/src/primitives/fetch.hpp"
 
 namespace isokern::detail {
@@ -117,6 +118,9 @@ std::vector<ColumnRange> PatternKernels<Space, T>::find_ranges(const StackedRows
                                                                bool scales,
                                                                ColumnRange* ranges) const {
   const ColumnRange unscaled{kind == Column::input ? -1.0 : 0.0, 1};
+  // Their padding goes to the host too.
+  clear(exec, reinterpret_cast<unsigned char*>(ranges),
+        rows.first.columns * std::int64_t{sizeof(ColumnRange)});
   backend::for_each_team(exec, "isokern::network::find_ranges", rows.first.columns,
                          FindRanges<Space, T>{rows, order, unscaled, scales, ranges});
   return backend::Transfer<Space>::to_host(exec, ranges, rows.first.columns);
