@@ -52,7 +52,8 @@ def cpu_table(results: Results) -> str:
     for name in sorted(GPU | CPU_SHARE, key=lambda name: name.split(".")[0] != "layout"):
         case, pair = by_name(results)[name], by_name(results["two_threads"]).get(name)
         row = [name, figure(case["ms"]), share(case, CPU_SHARE.get(name, 0)), "", ""]
-        if pair:
+        # A case of microseconds is not shared out.
+        if pair and case["ms"] > 1:
             gain = case["ms"] / pair["ms"]
             row[3] = figure(gain, gain < 1.7 and pair.get("share", 0) < 0.85, "×")
         if "peer" in case:
