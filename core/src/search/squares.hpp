@@ -86,6 +86,8 @@ struct SumAlongRows {
       add(sums, ratio, backend::load_once<lanes>(centres.data + row * centres.row_stride + k),
           backend::load_wide<lanes>(query.data + k));
     }
+    // Unrolled, this takes so many registers that the fast path above spills.
+    ISOKERN_NO_UNROLL
     for (; k < last; k += pack_step) {
       add(sums, ratio,
           backend::load_some<lanes>(centres.data, centres.offset(row, k), centres.column_stride,
