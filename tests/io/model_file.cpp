@@ -1,6 +1,9 @@
 #include "isokern/io/model_file.hpp"
 
+#include <limits>
+
 #include "generated/fixtures.hpp"
+#include "tests/fuzz/sealed.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 
@@ -45,6 +48,72 @@ TEST_CASE("a model that is cut short or altered is refused by name", "[io]") {
     CHECK_THAT(refusal(good.substr(0, at)), has("/m: is "));
   }
   CHECK_THAT(refusal(from_hex(ISOKERN_FIXTURE_index_v1)), has("is not a saved model"));
+}
+
+/// The model of version 1, with valid checksums, and `value` in place of the first number or word
+/// that its JSON gives for `field`.
+std::string model_with(const std::string& field, const std::string& value) {
+  std::string bytes = from_hex(ISOKERN_FIXTURE_model_v1);
+  const std::string key = field + "\\\":";
+  REQUIRE(bytes.find(key) != std::string::npos);
+  const std::size_t start = bytes.find_first_not_of('[', bytes.find(key) + key.size());
+  return sealed(bytes.replace(start, bytes.find_first_of(",]}", start) - start, value));
+}
+
+TEST_CASE("a model's description may hold only values that fit their fields", "[io]") {
+  const ScratchFolder folder;
+  const auto load_with = [&](const std::string& field, const std::string& value) {
+    write_bytes(folder / "m", model_with(field, value));
+    return load_model<float>(folder / "m");
+  };
+  CHECK(load_with("seed", "18446744073709551615").training.networks[0].seed == ~std::uint64_t{0});
+  CHECK(load_with("patience", "9223372036854775807").training.options.patience ==
+        std::numeric_limits<std::int64_t>::max());
+  CHECK(load_with("max_step", "3").training.options.max_step == 3);
+  CHECK(load_with("regime", R"(\"wide\")").training.options.regime == isokern::Regime::wide);
+
+  const auto refusal = [&](const std::string& field, const std::string& value) {
+    return error_of([&] { load_with(field, value); });
+  };
+  const std::string damaged = "/m: has a damaged description of its ";
+  const std::string deep = std::string(100'000, '[') + std::string(100'000, ']');
+  for (const std::string value : {"7.7e116", "2.5", "9223372036854775808", "true", "null", "{}"}) {
+    CAPTURE(value);
+    CHECK_THAT(refusal("target", value), has(damaged + "schema"));
+    CHECK_THAT(refusal("inputs", value), has(damaged + "schema"));
+    CHECK_THAT(refusal("patience", value), has(damaged + "training"));
+  }
+  // Cut to 32 bits, each would be the value that it replaces.
+  CHECK_THAT(refusal("widths", "4294967298"), has(damaged + "topology"));
+  CHECK_THAT(refusal("gated", "-4294967295"), has(damaged + "topology"));
+  CHECK_THAT(refusal("seed", "-1"), has(damaged + "training"));
+  CHECK_THAT(refusal("seed", "18446744073709551616"), has(damaged + "training"));
+  CHECK_THAT(refusal("held_out", "0.5"), has(damaged + "training"));
+  CHECK_THAT(refusal("regime", R"(\"huge\")"), has(damaged + "training"));
+  CHECK_THAT(refusal("robust", "1"), has(damaged + "training"));
+  CHECK_THAT(refusal("momentum", "1e999"), has(damaged + "training"));
+  CHECK_THAT(refusal("regime", deep), has(damaged + "training"));
+}
+
+TEST_CASE("a model that would not load again does not replace one that does", "[io]") {
+  const ScratchFolder folder;
+  const std::string good = from_hex(ISOKERN_FIXTURE_model_v1);
+  write_bytes(folder / "m", good);
+  const auto refusal = [&](const auto& spoil) {
+    auto saved = load_model<float>(folder / "m");
+    spoil(saved.training);
+    return error_of([&] { isokern::io::save_model(folder / "m", saved); });
+  };
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  CHECK_THAT(refusal([&](auto& training) { training.options.max_step = infinity; }),
+             has("/m: cannot be written: a training option is not finite"));
+  CHECK_THAT(refusal([](auto& training) { training.networks[0].held_out[0] = -1; }),
+             has("a held-out row is out of range"));
+  CHECK_THAT(refusal([](auto& training) { training.states[0].status.epochs = -1; }),
+             has("a training status is out of range"));
+  CHECK_THAT(refusal([](auto& training) { training.states[0].best.main.layers[0].pop_back(); }),
+             has("do not all fit their topologies"));
+  CHECK((read_bytes(folder / "m") == good));
 }
 
 }  // namespace

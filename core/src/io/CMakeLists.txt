@@ -10,6 +10,7 @@ add_library(isokern_io
   image.cpp
   index_file.cpp
   model_file.cpp
+  model_json.cpp
   npy.cpp
   npy_header.cpp
   preview.cpp

@@ -4,35 +4,25 @@
 #include <algorithm>
 #include <cstring>
 
-#include <nlohmann/json.hpp>
-
+#include "core/src/io/model_json.hpp"
 #include "core/src/io/safetensors.hpp"
 #include "core/src/network/model_rules.hpp"
 
-namespace isokern {
-
-NLOHMANN_JSON_SERIALIZE_ENUM(Regime, {{Regime::automatic, "automatic"},
-                                      {Regime::small, "small"},
-                                      {Regime::tall, "tall"},
-                                      {Regime::wide, "wide"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Topology, widths, gated, space_hidden)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainOptions, step, up, down, max_step, momentum, robust, scale,
-                                   patience, regime)
-
-namespace io {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schema, columns, names, inputs, target, labels)
-
+namespace isokern::io {
 namespace {
 
-using detail::Tensor;
+using detail::NetworkRecord;
 using detail::TensorHeader;
+using detail::TrainingRecord;
 using isokern::detail::arrays_of;
 using isokern::detail::fault_of;
 
 constexpr int model_version = 1;
 constexpr std::int64_t range_fields = 4;
 constexpr std::int64_t status_fields = 9;
+
+/// Counts and row numbers are stored as doubles.
+bool is_exact_count(double value) { return value >= 0 && value < 0x1p53; }
 
 /// A file's tensors in memory.
 class TensorSet {
@@ -58,11 +48,16 @@ class TensorSet {
     output.commit();
   }
 
-  void describe(const std::string& key, const nlohmann::json& value) {
-    header_.metadata[key] = value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  template <class Record>
+  void describe(const std::string& key, const Record& record) {
+    header_.metadata[key] = detail::to_json_text(record);
   }
-  nlohmann::json description(const std::string& key) {
-    return nlohmann::json::parse(header_.metadata[key]);
+
+  template <class Record>
+  Record description(const std::string& key) {
+    std::optional<Record> record = detail::from_json_text<Record>(header_.metadata[key]);
+    if (!record) file_->fail("has a damaged description of its " + key);
+    return *std::move(record);
   }
 
   template <class T>
@@ -123,6 +118,20 @@ Weights<T> empty_weights(const Topology& topology) {
   return weights;
 }
 
+std::vector<double> fields_of(const TrainStatus& s) {
+  const auto real = [](auto count) {
+    return static_cast<double>(static_cast<std::int64_t>(count));
+  };
+  return {s.error,           s.validation_error, s.first_error,
+          s.latest_error,    real(s.epochs),     real(s.best_epoch),
+          real(s.rollbacks), real(s.stop),       real(s.has_diverged)};
+}
+
+bool is_status(const std::vector<double>& fields) {
+  return fields.size() == status_fields &&
+         std::all_of(fields.begin() + 4, fields.end(), is_exact_count) && fields[7] <= 2;
+}
+
 /// A state's six arrays lie side by side, in one tensor, so a thousand networks keep the header
 /// small.
 template <class T>
@@ -137,23 +146,14 @@ void put_state(TensorSet& tensors, const std::string& name, const Topology& topo
         });
   }
   tensors.put(name + ".arrays", all, 1);
-  const TrainStatus& s = state.status;
-  const auto real = [](auto count) {
-    return static_cast<double>(static_cast<std::int64_t>(count));
-  };
-  tensors.put<double>(name + ".status",
-                      {s.error, s.validation_error, s.first_error, s.latest_error, real(s.epochs),
-                       real(s.best_epoch), real(s.rollbacks), real(s.stop), real(s.has_diverged)},
-                      status_fields);
+  tensors.put(name + ".status", fields_of(state.status), status_fields);
 }
 
 template <class T>
 TrainState<T> get_state(const detail::InputFile& file, const TensorSet& tensors,
                         const std::string& name, const Topology& topology, bool has_missing) {
   const std::vector<double> s = tensors.get<double>(name + ".status", status_fields);
-  const auto is_count = [](double value) { return value >= 0 && value < 0x1p53; };
-  if (s.size() != status_fields || !std::all_of(s.begin() + 4, s.end(), is_count) || s[7] > 2)
-    file.fail("has a damaged " + name + ".status");
+  if (!is_status(s)) file.fail("has a damaged " + name + ".status");
   const auto count = [&](int field) { return static_cast<std::int64_t>(s[field]); };
   TrainState<T> state{{s[0], s[1], s[2], s[3], count(4), count(5), count(6),
                        static_cast<Stop>(count(7)), s[8] != 0}};
@@ -231,14 +231,16 @@ template <class T>
 void save_model(const std::filesystem::path& file, const SavedModel<T>& saved) {
   const Model<T>& model = saved.model;
   const SavedTraining<T>& training = saved.training;
-  const auto check = [&](bool holds) {
-    if (!holds)
-      detail::fail(
-          file,
-          "cannot be written: the weights, schema and states do not all fit their topologies");
+  const auto check = [&](bool holds, const std::string& fault) {
+    if (!holds) detail::fail(file, "cannot be written: " + fault);
   };
+  const std::string misfit = "the weights, schema and states do not all fit their topologies";
   check(fits(model) && fits(saved.schema, model.topology) &&
-        training.networks.size() == training.states.size());
+            training.networks.size() == training.states.size(),
+        misfit);
+  TrainingRecord record{training.options, {}, training.data_fingerprint};
+  check(detail::from_json_text<TrainingRecord>(detail::to_json_text(record)).has_value(),
+        "a training option is not finite, or names no regime");
   TensorSet tensors;
   tensors.describe("topology", model.topology);
   tensors.describe("schema", saved.schema);
@@ -249,27 +251,27 @@ void save_model(const std::filesystem::path& file, const SavedModel<T>& saved) {
   put_ranges(tensors, "input_ranges", model.scaling.inputs);
   put_ranges(tensors, "target_ranges", model.scaling.targets);
 
-  auto networks = nlohmann::json::array();
   std::map<std::vector<std::int64_t>, std::size_t> splits;
   for (std::size_t which = 0; which < training.networks.size(); ++which) {
     const NetworkSetup& network = training.networks[which];
     const TrainState<T>& state = training.states[which];
     for (const Weights<T>* part : arrays_of(state))
       check(fits(*part, network.topology) &&
-            part->main.missing.size() == state.current.main.missing.size());
+                part->main.missing.size() == state.current.main.missing.size(),
+            misfit);
+    check(is_status(fields_of(state.status)), "a training status is out of range");
     const std::size_t split = splits.emplace(network.held_out, splits.size()).first->second;
-    networks.push_back({{"topology", network.topology},
-                        {"seed", network.seed},
-                        {"held_out", split},
-                        {"has_missing", !state.current.main.missing.empty()}});
+    record.networks.push_back(
+        {network.topology, network.seed, split, !state.current.main.missing.empty()});
     put_state(tensors, "state." + std::to_string(which), network.topology, state);
   }
-  for (const auto& [rows, split] : splits)
-    tensors.put("held_out." + std::to_string(split), std::vector<double>(rows.begin(), rows.end()),
-                1);
-  tensors.describe(
-      "training",
-      {{"options", training.options}, {"networks", networks}, {"data", training.data_fingerprint}});
+  for (const auto& [rows, split] : splits) {
+    const std::vector<double> stored(rows.begin(), rows.end());
+    check(std::all_of(stored.begin(), stored.end(), is_exact_count),
+          "a held-out row is out of range");
+    tensors.put("held_out." + std::to_string(split), stored, 1);
+  }
+  tensors.describe("training", record);
   tensors.save(file);
 }
 
@@ -277,47 +279,39 @@ template <class T>
 SavedModel<T> load_model(const std::filesystem::path& file) {
   const detail::InputFile input(file);
   TensorSet tensors(input);
-  const auto topology_of = [&](const nlohmann::json& description) {
-    auto topology = description.get<Topology>();
+  const auto checked = [&](const Topology& topology) {
     if (fault_of(topology)) input.fail("has an impossible topology");
     return topology;
   };
-  try {
-    const Topology topology = topology_of(tensors.description("topology"));
-    SavedModel<T> saved{
-        {topology,
-         empty_weights<T>(topology),
-         {get_ranges(tensors, "input_ranges"), get_ranges(tensors, "target_ranges")}},
-        tensors.description("schema").get<Schema>()};
-    if (!fits(saved.schema, topology))
-      input.fail("has columns or labels that do not fit its network");
-    for_each_array(topology, saved.model.weights,
-                   [&](const std::string& name, std::vector<T>& values, std::int64_t columns) {
-                     values = tensors.get<T>(name, columns);
-                   });
-    if (!fits(saved.model)) input.fail("has weights or ranges that do not fit its topology");
+  const Topology topology = checked(tensors.description<Topology>("topology"));
+  SavedModel<T> saved{{topology,
+                       empty_weights<T>(topology),
+                       {get_ranges(tensors, "input_ranges"), get_ranges(tensors, "target_ranges")}},
+                      tensors.description<Schema>("schema")};
+  if (!fits(saved.schema, topology))
+    input.fail("has columns or labels that do not fit its network");
+  for_each_array(topology, saved.model.weights,
+                 [&](const std::string& name, std::vector<T>& values, std::int64_t columns) {
+                   values = tensors.get<T>(name, columns);
+                 });
+  if (!fits(saved.model)) input.fail("has weights or ranges that do not fit its topology");
 
-    const nlohmann::json described = tensors.description("training");
-    SavedTraining<T>& training = saved.training;
-    described.at("options").get_to(training.options);
-    described.at("data").get_to(training.data_fingerprint);
-    for (const nlohmann::json& entry : described.at("networks")) {
-      NetworkSetup network{topology_of(entry.at("topology")),
-                           entry.at("seed").get<std::uint64_t>()};
-      for (const double row : tensors.get<double>(
-               "held_out." + std::to_string(entry.at("held_out").get<std::size_t>()), 1)) {
-        if (!(row >= 0 && row < 0x1p53)) input.fail("has an impossible held-out row");
-        network.held_out.push_back(static_cast<std::int64_t>(row));
-      }
-      training.states.push_back(
-          get_state<T>(input, tensors, "state." + std::to_string(training.states.size()),
-                       network.topology, entry.at("has_missing").get<bool>()));
-      training.networks.push_back(std::move(network));
+  const auto record = tensors.description<TrainingRecord>("training");
+  SavedTraining<T>& training = saved.training;
+  training.options = record.options;
+  training.data_fingerprint = record.data;
+  for (const NetworkRecord& entry : record.networks) {
+    NetworkSetup network{checked(entry.topology), entry.seed};
+    for (const double row : tensors.get<double>("held_out." + std::to_string(entry.held_out), 1)) {
+      if (!is_exact_count(row)) input.fail("has an impossible held-out row");
+      network.held_out.push_back(static_cast<std::int64_t>(row));
     }
-    return saved;
-  } catch (const nlohmann::json::exception&) {
-    input.fail("has a damaged description");
+    training.states.push_back(get_state<T>(input, tensors,
+                                           "state." + std::to_string(training.states.size()),
+                                           network.topology, entry.has_missing));
+    training.networks.push_back(std::move(network));
   }
+  return saved;
 }
 
 template void save_model(const std::filesystem::path&, const SavedModel<float>&);
@@ -325,5 +319,4 @@ template void save_model(const std::filesystem::path&, const SavedModel<double>&
 template SavedModel<float> load_model(const std::filesystem::path&);
 template SavedModel<double> load_model(const std::filesystem::path&);
 
-}  // namespace io
-}  // namespace isokern
+}  // namespace isokern::io
