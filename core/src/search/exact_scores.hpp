@@ -38,7 +38,8 @@ struct ExactScores : ScoringJob<T> {
   using Job::blocks, Job::is_wide, Job::items, Job::queries, Job::range, Job::scores, Job::task,
       Job::team_rows;
   using Team = backend::Team<Space>;
-  static constexpr int resident_teams = IsDiagonal ? 3 : Rescores ? 4 : 5;
+  /// With more, registers spill, which costs more than the added reads in flight gain.
+  static constexpr int resident_teams = IsDiagonal ? 2 : 4;
   static constexpr int lanes = backend::pack_lanes<Space, T>;
   static constexpr int at_once = 4;
   static constexpr int step = Sharers * lanes;

@@ -52,7 +52,10 @@ class LaneSums {
     double product = 1;
     ISOKERN_UNROLL
     for (int lane = 0; lane < Lanes; ++lane) product *= mantissa_[lane];
-    sums.logarithm += std::log(product) + backend::log_two * backend::lane_sum(exponent_);
+    // The mantissa's logarithm is under 1, so T holds it as well as it held the products.
+    using Whole = backend::Binade<double>;
+    sums.logarithm += std::log(static_cast<T>(Whole::mantissa(product))) +
+                      backend::log_two * (backend::lane_sum(exponent_) + Whole::exponent(product));
   }
 
  private:
