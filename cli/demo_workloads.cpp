@@ -2,6 +2,7 @@
 // show a property that holds whatever the backend, since Serial may be the backend itself.
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "backends/buffer.hpp"
@@ -116,62 +117,71 @@ struct SmoothDemo {
 struct SearchDemo {
   static constexpr std::size_t size = 1 << 16;
   static constexpr std::size_t dimensions = 256;
-  static constexpr std::ptrdiff_t wanted = 12345;
+  static constexpr std::size_t best = 10;
+  static constexpr std::int64_t wanted = 12345;
   static constexpr double bytes = 1.0 * sizeof(float) * size * dimensions;
-  Values means = random_values(size * dimensions, 4, -1, 1);
+  HostGaussians<float> items{random_values(size * dimensions, 4, -1, 1),
+                             random_values(size, 5, 0.5F, 0.6F)};
 
   template <class Space, class Time>
   Values run(const Space& exec, const Time& time) const {
-    const Floats<Space> storage(means);
-    const Floats<Space> variances(random_values(size, 5, 0.5F, 0.6F));
-    const Floats<Space> scores(size);
-    const auto items = gaussians(storage.matrix(size, dimensions), variances.vector());
-    const auto query = gaussian(Kokkos::subview(items.centres, wanted, Kokkos::ALL), 0.1);
-    Workspace<Space> workspace;
-    time([&] { score(exec, items, query, scores.vector(), ScoreOptions(), &workspace); });
-    return scores.to_host();
+    GaussianIndex<float, Space> index(exec, dimensions);
+    index.add(items);
+    const HostGaussians<float> query = index.copy_to_host(wanted, 1);
+    const Floats<Space> mean(query.centres);
+    const Floats<Space> variance(query.spreads);
+    const Floats<Space> scores(best);
+    const backend::Buffer<std::int64_t, Space> ids(best);
+    time([&] {
+      index.search(mean.matrix(1, dimensions), variance.vector(), scores.matrix(1, best),
+                   ids.matrix(1, best));
+    });
+    Values results = scores.to_host();
+    results.push_back(static_cast<float>(ids.to_host()[0]));
+    return results;
   }
 
-  /// The item that the query was taken from wins.
-  static bool is_sound(const Values& scores) {
-    return std::max_element(scores.begin(), scores.end()) - scores.begin() == wanted;
+  /// The scores fall, and the item that the query was taken from wins.
+  static bool is_sound(const Values& results) {
+    return std::is_sorted(results.rbegin() + 1, results.rend()) && results.back() == wanted;
   }
 };
 
 struct NetworkDemo {
-  static constexpr std::size_t patterns = 1 << 16;
-  static constexpr std::size_t inputs = 256;
-  static constexpr std::size_t neurons = 10;
-  static constexpr double bytes = 1.0 * sizeof(float) * patterns * (inputs + 5 * neurons);
-  Values wanted = random_values(patterns * neurons, 6, 0, 1);
+  static constexpr std::size_t patterns = 1 << 15;
+  static constexpr int inputs = 32;
+  static constexpr int epochs = 8;
+  static constexpr double bytes = 1.0 * sizeof(float) * patterns * (inputs + 1) * epochs;
+  Topology topology{{inputs, 12, 1}, {1}};
+  Values rows = random_values(patterns * inputs, 6, -1, 1);
+  Values wanted = Values(patterns);
+
+  NetworkDemo() {
+    for (std::size_t row = 0; row < patterns; ++row)
+      wanted[row] = rows[row * inputs] > rows[row * inputs + 1] ? 1 : 0;
+  }
 
   template <class Space, class Time>
   Values run(const Space& exec, const Time& time) const {
-    const Floats<Space> data(random_values(patterns * inputs, 7, -1, 1));
-    const Floats<Space> weights(random_values(neurons * (inputs + 1), 8, -0.1F, 0.1F));
+    const Floats<Space> data(rows);
     const Floats<Space> targets(wanted);
-    const Floats<Space> gates(random_values(wanted.size(), 9, 0, 1));
-    const Floats<Space> outputs(wanted.size());
-    const Floats<Space> gradient(wanted.size());
-    const Floats<Space> gate_gradient(wanted.size());
-    const auto of = [](const Floats<Space>& buffer) { return buffer.matrix(patterns, neurons); };
-    double squared_error = 0;
+    Trainer<float, Space> trainer(exec, data.matrix(patterns, inputs), targets.matrix(patterns, 1),
+                                  {{topology}});
+    const TrainState<float> start = trainer.state();
     time([&] {
-      squared_error =
-          output_layer(exec, data.matrix(patterns, inputs), weights.matrix(neurons, inputs + 1),
-                       of(targets), of(gates), of(outputs), of(gradient), of(gate_gradient));
+      trainer.restore(start);
+      trainer.train(epochs, 0);
     });
-    Values results = outputs.to_host();
-    results.push_back(static_cast<float>(squared_error));
-    return results;
+    Values errors;
+    for (const EpochErrors& epoch : trainer.history())
+      errors.push_back(static_cast<float>(epoch.training));
+    return errors;
   }
 
-  /// The error is that of the outputs.
-  bool is_sound(const Values& results) const {
-    double squared_error = 0;
-    for (std::size_t i = 0; i < wanted.size(); ++i)
-      squared_error += std::pow(wanted[i] - results[i], 2);
-    return is_near(results.back(), squared_error);
+  /// The error falls in every epoch.
+  static bool is_sound(const Values& errors) {
+    return errors.size() == epochs &&
+           std::adjacent_find(errors.begin(), errors.end(), std::less_equal<>()) == errors.end();
   }
 };
 
@@ -194,8 +204,8 @@ std::vector<DemoRow> run_demo_workloads() {
   return {measure<LayoutDemo>("layout", "normalize 4 Mi points into SoA, sum x, y, z"),
           measure<CompareDemo>("compare", "two 4096 x 4096 matrices"),
           measure<SmoothDemo>("smooth", "1536 x 2048 image, radii 1 to 8"),
-          measure<SearchDemo>("search", "score 65536 Gaussians of 256 dimensions"),
-          measure<NetworkDemo>("network", "gated layer, 65536 patterns, 256 to 10")};
+          measure<SearchDemo>("search", "best 10 of 65536 Gaussians in 256 dimensions"),
+          measure<NetworkDemo>("network", "8 epochs of gated 32-12-1 on 32768 patterns")};
 }
 
 }  // namespace isokern::cli
