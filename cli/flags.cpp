@@ -176,7 +176,8 @@ void add_options(CLI::App& command, TrainArguments& arguments) {
       ->capture_default_str();
   command
       .add_option("--seed", arguments.seed, "For the weights and the validation rows (default: 0)")
-      ->transform(whole_number);
+      ->transform(whole_number)
+      ->check([](const std::string& text) { return text[0] == '-' ? "expected 0 or more" : ""; });
   command.add_option("--validation", arguments.validation,
                      "The share of rows to hold out (default: 0, or 0.2 with --networks)");
   command

@@ -106,12 +106,18 @@ void check_resumable(const TrainArguments& arguments, io::CsvTable& table,
   check("--down", arguments.options.down == training.options.down);
   check("--momentum", arguments.options.momentum == training.options.momentum);
   check("--patience", arguments.options.patience == training.options.patience);
+  const io::Schema& schema = saved.schema;
   const io::ColumnChoice& choice = arguments.columns;
-  if (choice.target.empty() && choice.ignored.empty() && !choice.task) return;
-  const io::Schema asked = io::schema_of(table, choice);
-  for (const char* flag : {"--target", "--ignore", "--task"})
-    check(flag,
-          asked.inputs == saved.schema.inputs && asked.labels.size() == saved.schema.labels.size());
+  check("--task", (choice.task == io::Task::regress) == schema.labels.empty());
+  // Asking for regression spares the search for classes; only the columns matter here.
+  if (!choice.target.empty())
+    check("--target",
+          io::schema_of(table, {choice.target, {}, io::Task::regress}).target == schema.target);
+  if (!choice.ignored.empty()) {
+    const std::string target = std::to_string(schema.target + 1);
+    check("--ignore", io::schema_of(table, {target, choice.ignored, io::Task::regress}).inputs ==
+                          schema.inputs);
+  }
 }
 
 std::string progress_text(const std::vector<TrainStatus>& statuses) {

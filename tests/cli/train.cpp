@@ -84,6 +84,24 @@ TEST_CASE("training that is interrupted and resumed ends as if it had not been",
   CHECK((read_bytes(folder / "a") == read_bytes(folder / "b")));
 }
 
+TEST_CASE("resuming takes each choice of columns again, alone, unless it differs", "[cli]") {
+  const ScratchFolder folder;
+  write_bytes(folder / "t.csv", bands());
+  const auto call = [&](std::vector<std::string> flags) {
+    flags.insert(flags.begin(), {"train", folder / "t.csv", folder / "m", "--epochs", "1"});
+    return flags;
+  };
+  REQUIRE(
+      run_isokern(call({"--hidden", "2", "--target", "y", "--ignore", "4", "--task", "regress"}))
+          .status == 0);
+  for (const auto& [flag, same, other] :
+       {std::tuple("--target", "2", "height"), std::tuple("--ignore", "band", "x"),
+        std::tuple("--task", "regress", "classify")}) {
+    CHECK(run_isokern(call({"--resume", flag, same})).error.empty());
+    CHECK_THAT(refusal_of(call({"--resume", flag, other})), has(flag + std::string(" differs")));
+  }
+}
+
 TEST_CASE("train refuses bad calls, and keeps the model", "[cli]") {
   const ScratchFolder folder;
   write_bytes(folder / "t.csv", bands());
@@ -101,6 +119,7 @@ TEST_CASE("train refuses bad calls, and keeps the model", "[cli]") {
              has("--gated holds 3; expected layers from 1 to 2"));
   CHECK_THAT(refusal({"--hidden", "3", "--target", "colour"}), has("has no column 'colour'"));
   CHECK_THAT(refusal({"--hidden", "3", "--validation", "1"}), has("--validation"));
+  CHECK_THAT(refusal({"--hidden", "3", "--seed", "-1"}), has("--seed: expected 0 or more"));
   CHECK_THAT(refusal({"--hidden", "3", "--test", folder / "short.csv"}),
              has("short.csv: has 2 columns; expected 4"));
   CHECK_THAT(refusal({"--resume", "--hidden", "3"}), has("--hidden differs"));
