@@ -37,7 +37,7 @@ void unify_types(const CompareArguments& arguments, io::HostArray& actual,
   if (actual.shape != expected.shape) {
     // No value will be read, so their types cannot clash.
     for (io::HostArray* array : {&actual, &expected}) array->values = std::vector<float>();
-  } else if (!io::to_common_type(actual, expected)) {
+  } else if (!io::detail::to_common_type(actual, expected)) {
     throw Error(types + "; no one type holds the values of both exactly");
   }
 }

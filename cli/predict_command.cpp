@@ -24,7 +24,7 @@ ExitStatus run_predict(const PredictArguments& arguments, bool json) {
     if (json) {
       predictions.push_back(label);
     } else {
-      std::cout << io::csv_cell(label) << '\n';
+      std::cout << io::detail::csv_cell(label) << '\n';
     }
   }
   if (json) print_json({{"predictions", predictions}});

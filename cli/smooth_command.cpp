@@ -133,9 +133,9 @@ ExitStatus run_smooth(const SmoothArguments& arguments, bool json) {
   std::vector<std::string> outputs{arguments.output, arguments.radius_map, arguments.norm_map,
                                    arguments.sum_map};
   for (const std::string& output : outputs) {
-    if (!output.empty()) io::check_image_name(output);
+    if (!output.empty()) io::detail::check_image_name(output);
   }
-  if (!arguments.preview.empty()) io::check_preview_name(arguments.preview);
+  if (!arguments.preview.empty()) io::detail::check_preview_name(arguments.preview);
   outputs.push_back(arguments.preview);
   check_outputs(outputs,
                 {arguments.input, arguments.mask, arguments.exposure, arguments.given_radii});

@@ -12,6 +12,11 @@ target_compile_options(alone PRIVATE -Wall -Wextra -Werror)
 # Warnings in the headers of imported targets are otherwise hidden.
 file(COPY "${folder}/isokern" DESTINATION include)
 target_include_directories(alone PRIVATE "${PROJECT_BINARY_DIR}/include")
+# What reads and writes files must not need Kokkos.
+file(CONFIGURE OUTPUT files_only.cpp CONTENT
+  "#include <isokern/io.hpp>\nint main() { isokern::io::read_npy(\"a.npy\"); }\n")
+add_executable(files_only "${PROJECT_BINARY_DIR}/files_only.cpp")
+target_link_libraries(files_only PRIVATE isokern::io)
 if(isokern_mpi_FOUND)
   target_link_libraries(alone PRIVATE isokern::mpi)
 else()

@@ -88,7 +88,7 @@ void read_table(const std::string& file) {
   insist(data.inputs.size() == rows * schema.inputs.size() &&
              data.targets.size() == rows * schema.outputs(),
          "the dataset is not of the table's size");
-  for (const std::string& label : schema.labels) io::csv_cell(label);
+  for (const std::string& label : schema.labels) io::detail::csv_cell(label);
 }
 
 Files table_seeds() {
@@ -124,7 +124,7 @@ void read_index(const std::string& file) {
 }
 
 Files index_seeds() {
-  io::write_index<double>(
+  io::detail::write_index<double>(
       scratch_file("seed"), {2, 2, isokern::Variances::diagonal},
       [](std::int64_t /*first*/, std::int64_t /*count*/) {
         return isokern::HostGaussians<double>{{1, 2, 3, 4}, {1, 1, 2, 2}, {0, 0}};

@@ -211,8 +211,9 @@ TEST_CASE("numbers of any length are rounded as strtod rounds them", "[io]") {
 }
 
 TEST_CASE("a printed label stays text", "[io]") {
-  CHECK(Texts{io::csv_cell("-1"), io::csv_cell("+1"), io::csv_cell("=A1"), io::csv_cell("-a"),
-              io::csv_cell("a,\"b\"")} == Texts{"-1", "+1", "'=A1", "'-a", "\"a,\"\"b\"\"\""});
+  CHECK(Texts{io::detail::csv_cell("-1"), io::detail::csv_cell("+1"), io::detail::csv_cell("=A1"),
+              io::detail::csv_cell("-a"), io::detail::csv_cell("a,\"b\"")} ==
+        Texts{"-1", "+1", "'=A1", "'-a", "\"a,\"\"b\"\"\""});
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ TEST_CASE("an .npy image comes row-major, and its name must tell its format", "[
   CHECK_THAT(error_of([&] { io::read_image(folder / "a.NPY", 1); }), has("has no HDUs"));
   CHECK_THAT(error_of([&] { io::read_image(folder / "a.tiff"); }),
              has("a.tiff: has an unknown extension"));
-  CHECK_THAT(error_of([&] { io::check_image_name("a.fits.fz"); }),
+  CHECK_THAT(error_of([&] { io::detail::check_image_name("a.fits.fz"); }),
              has(ISOKERN_HAS_FITS ? "tile compression" : "without CFITSIO"));
 }
 

@@ -67,7 +67,7 @@ TEST_CASE("a part of an index needs only its own blocks, and a failed save keeps
   const ScratchFolder folder;
   constexpr std::int64_t dimension = 1 << 18;
   const auto save = [&](std::int64_t failing_row) {
-    isokern::io::write_index<float>(
+    isokern::io::detail::write_index<float>(
         folder / "db", {5, dimension}, [&](std::int64_t first, std::int64_t count) {
           if (first == failing_row) throw isokern::Error("stop");
           return HostGaussians<float>{
@@ -98,12 +98,12 @@ TEST_CASE("a kill in the middle of a save leaves the old file, and nothing else"
   write_bytes(folder / "db", "old");
   const pid_t child = fork();
   if (child == 0) {
-    isokern::io::write_index<float>(folder / "db", {1 << 20, 1},
-                                    [](std::int64_t first, std::int64_t count) {
-                                      if (first > 0) raise(SIGKILL);
-                                      const std::vector<float> ones(count, 1);
-                                      return isokern::HostGaussians<float>{ones, ones, ones};
-                                    });
+    isokern::io::detail::write_index<float>(
+        folder / "db", {1 << 20, 1}, [](std::int64_t first, std::int64_t count) {
+          if (first > 0) raise(SIGKILL);
+          const std::vector<float> ones(count, 1);
+          return isokern::HostGaussians<float>{ones, ones, ones};
+        });
     _exit(0);
   }
   int status = 0;

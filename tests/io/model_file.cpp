@@ -113,6 +113,8 @@ TEST_CASE("a model that would not load again does not replace one that does", "[
              has("a training status is out of range"));
   CHECK_THAT(refusal([](auto& training) { training.states[0].best.main.layers[0].pop_back(); }),
              has("do not all fit their topologies"));
+  CHECK_THAT(refusal([](auto& training) { training.data_fingerprint.assign(1 << 24, 'x'); }),
+             has("the limit is 16 MiB"));
   CHECK((read_bytes(folder / "m") == good));
 }
 

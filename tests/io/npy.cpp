@@ -128,14 +128,28 @@ TEST_CASE("a failed write leaves the old file whole, and a link stays a link", "
   CHECK(folder.file_count() == 2);
 }
 
+TEST_CASE("an array of any rank goes into row-major order", "[io]") {
+  using Floats = std::vector<float>;
+  const auto reordered = [](const Floats& values, const Shape& shape) {
+    const HostArray array = isokern::io::in_row_major_order({values, shape, true});
+    CHECK(!array.is_column_major);
+    return std::get<Floats>(array.values);
+  };
+  CHECK(reordered({0, 100, 10, 110, 20, 120, 1, 101, 11, 111, 21, 121}, {2, 3, 1, 2}) ==
+        Floats{0, 1, 10, 11, 20, 21, 100, 101, 110, 111, 120, 121});
+  CHECK(reordered({7}, {}) == Floats{7});
+  CHECK(reordered({}, {std::int64_t{1} << 40, 0, 3}).empty());
+  CHECK_THAT(error_of([&] { reordered({1, 2, 3}, {2, 2}); }), has("array has 3 values"));
+}
+
 template <class Common, class A, class B>
 bool meet_in(A a, B b) {
   HostArray first{std::vector<A>{a}, {}};
   HostArray second{std::vector<B>{b}, {}};
   if constexpr (std::is_void_v<Common>) {
-    return !isokern::io::to_common_type(first, second);
+    return !isokern::io::detail::to_common_type(first, second);
   } else {
-    return isokern::io::to_common_type(first, second) &&
+    return isokern::io::detail::to_common_type(first, second) &&
            std::get<std::vector<Common>>(first.values)[0] == static_cast<Common>(a) &&
            std::get<std::vector<Common>>(second.values)[0] == static_cast<Common>(b);
   }

@@ -64,12 +64,37 @@ TEST_CASE("no overlap goes unseen, and different columns are not one", "[primiti
   CHECK(accepted > 100);
 }
 
+TEST_CASE("an Error tells its argument from the fault", "[primitives]") {
+  using Parts = std::pair<std::string, std::string>;
+  const auto parts_of = [](const auto& call) {
+    try {
+      call();
+    } catch (const isokern::Error& error) {
+      return Parts(error.argument(), error.fault());
+    }
+    return Parts();
+  };
+  const isokern::backend::Buffer<float> one(std::vector<float>{1});
+  const isokern::backend::Buffer<float> scores(1);
+  CHECK(parts_of([&] {
+          isokern::score(ExecutionSpace(), isokern::gaussians(one.matrix(1, 1), one.vector()),
+                         isokern::gaussian(one.vector(), -1), scores.vector());
+        }) == Parts("query_variance", " is -1; expected a finite value above 0"));
+  CHECK(parts_of([] { throw isokern::Error("no room"); }) == Parts("", "no room"));
+}
+
 TEST_CASE("workspace is reused", "[primitives]") {
   const ExecutionSpace exec;
   isokern::Workspace<> workspace;
   const void* first = workspace.reserve(exec, 1000);
   CHECK(workspace.reserve(exec, 500) == first);
   CHECK(workspace.bytes() == 1000);
+
+  static_assert(!std::is_copy_constructible_v<isokern::Workspace<>>);
+  isokern::Workspace<> heir = std::move(workspace);
+  CHECK(heir.reserve(exec, 500) == first);
+  // NOLINTNEXTLINE(bugprone-use-after-move,clang-analyzer-cplusplus.Move): it is left empty.
+  CHECK(workspace.reserve(exec, 500) != first);
 
   isokern::Smoother<float> smoother(exec, {5, 3});
   smoother(Placed<float>(Grid(50, 60, 1)).matrix(), Placed<float>(Grid(50, 60)).matrix());

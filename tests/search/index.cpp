@@ -311,7 +311,7 @@ TEST_CASE("an index holds d + 4 values an item, and keeps its workspace", "[sear
   GaussianIndex<float> index(ExecutionSpace(), 12);
   index.reserve(4096);
   index.add(items.on_host<float>());
-  CHECK(index.item_bytes() == 4096 * 4 * (12 + 4) + 256);
+  CHECK(index.storage_bytes() == 4096 * 4 * (12 + 4) + 256);
   best_of(index, items.rows(0, 9), 5);
   const std::size_t bytes = index.workspace_bytes();
   for (const int64_t queries : {9, 1, 4}) best_of(index, items.rows(0, queries), 5);
@@ -338,6 +338,12 @@ TEMPLATE_TEST_CASE("a saved index loads on any backend, whole or in parts", "[se
     for (int part = 0; part < 3; ++part)
       io::add_saved(io::IndexReader(folder / "a"), loaded, io::Part{part, 3});
     CHECK((best_of(loaded, queries, 20) == best_of(index, queries, 20)));
+    CHECK_THAT(error_of([&] {
+                 io::add_saved(io::IndexReader(folder / "a"), loaded, {3, 3});
+               }),
+               has("part is number 3 of 3"));
+    CHECK(io::load_index<TestType>(ExecutionSpace(), folder / "a", {isokern::Variances::diagonal})
+              .variances() == isokern::Variances::diagonal);
   }
 }
 

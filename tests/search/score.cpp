@@ -159,9 +159,9 @@ TEST_CASE("an invalid parameter is named by its row, and no score is written", "
     CHECK_THAT(error_with(false, [](Given& items, Given&) { items.log_weights[8] = HUGE_VAL; }),
                has("log_weights(8) is inf"));
     CHECK_THAT(error_with(false, [](Given&, Given& asked) { asked.centres(0, 7) = NAN; }),
-               has("the query's mean(7) is nan"));
+               has("query_mean(7) is nan"));
     CHECK_THAT(error_with(false, [](Given&, Given& asked) { asked.spreads[0] = -1; }),
-               has("the query's variance is -1"));
+               has("query_variance is -1"));
     CHECK_THAT(error_with(false, [](Given& items, Given&) { items.spreads.pop_back(); }),
                has("variances has shape 699; expected 700"));
     CHECK_THAT(error_with(false, [](Given&, Given& asked) { asked.centres.values.pop_back(); }),

@@ -57,16 +57,17 @@ class Aosoa {
     try {
       return Storage(label, size);
     } catch (const std::exception&) {
-      throw Error("isokern::Aosoa: size needs " + std::to_string(size) +
-                  " values; expected no more than the free memory");
+      throw Error(
+          "isokern::Aosoa", "size",
+          " needs " + std::to_string(size) + " values; expected no more than the free memory");
     }
   }
 
   template <class View>
   static const View& contiguous(const View& storage) {
     if (storage.span_is_contiguous()) return storage;
-    throw Error("isokern::Aosoa: storage has stride " + std::to_string(storage.stride(0)) +
-                "; expected 1");
+    throw Error("isokern::Aosoa", "storage",
+                " has stride " + std::to_string(storage.stride(0)) + "; expected 1");
   }
   Storage storage_;
   std::int64_t size_ = 0;

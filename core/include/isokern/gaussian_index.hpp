@@ -41,7 +41,8 @@ class GaussianIndex {
   Variances variances() const;
   std::int64_t size() const;
   std::int64_t capacity() const;
-  std::size_t item_bytes() const;
+  /// The memory that holds capacity() items.
+  std::size_t storage_bytes() const;
   std::size_t workspace_bytes() const;
 
   /// Makes room for so many items in all. Without it, growing copies the index.

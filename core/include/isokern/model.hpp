@@ -15,7 +15,7 @@ struct Topology {
   /// The hidden layers of the space network, which gives the gates.
   std::vector<int> space_hidden{};
 
-  /// Nothing if no layer is gated.
+  /// The widths of the space network; nothing if no layer is gated.
   std::vector<int> space_widths() const {
     if (gated.empty()) return {};
     std::vector<int> chain = space_hidden;

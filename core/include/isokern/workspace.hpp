@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 
 #include "isokern/execution_space.hpp"
 
@@ -11,13 +12,22 @@ namespace isokern {
 template <class Space = ExecutionSpace>
 class Workspace {
  public:
+  Workspace() = default;
+  /// A copy would share the memory. One that is moved from is empty.
+  Workspace(Workspace&& other) noexcept : storage_(std::exchange(other.storage_, Storage())) {}
+  Workspace& operator=(Workspace&& other) noexcept {
+    storage_ = std::exchange(other.storage_, Storage());
+    return *this;
+  }
+
   /// Makes room for `size` bytes and returns them. Growing waits for `exec` and drops the contents.
   void* reserve(const Space& exec, std::size_t size);
 
   std::size_t bytes() const { return storage_.size(); }
 
  private:
-  Kokkos::View<unsigned char*, typename Space::memory_space> storage_;
+  using Storage = Kokkos::View<unsigned char*, typename Space::memory_space>;
+  Storage storage_;
 };
 
 }  // namespace isokern

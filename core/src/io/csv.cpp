@@ -46,7 +46,7 @@ std::optional<double> CsvTable::number(std::int64_t row, std::int64_t column) co
   return cells_->number(row, column);
 }
 
-std::string csv_cell(const std::string& text) {
+std::string detail::csv_cell(const std::string& text) {
   const bool would_run = text.find_first_of("=+-@\t\r") == 0 && !detail::parse_any_number(text);
   std::string cell = would_run ? "'" : "";
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c);

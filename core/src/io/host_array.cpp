@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
+#include <numeric>
 
 #include "core/src/io/element_traits.hpp"
 #include "isokern/detail/text.hpp"
@@ -81,6 +83,35 @@ bool is_integral(const HostArray& array) {
       array.values);
 }
 
+bool has_size(const std::vector<std::int64_t>& shape, std::size_t size) {
+  double product = 1;
+  for (const std::int64_t extent : shape) {
+    if (extent < 0) return false;
+    product = extent == 0 ? 0 : product * static_cast<double>(extent);
+  }
+  return product == static_cast<double>(size);
+}
+
+/// From column-major order to row-major.
+template <class T>
+void reverse_axes(std::vector<T>& values, const std::vector<std::int64_t>& shape) {
+  const std::vector<T> by_column = values;
+  std::vector<std::int64_t> strides(shape.size());
+  std::exclusive_scan(shape.begin(), shape.end(), strides.begin(), std::int64_t{1},
+                      std::multiplies<>());
+  std::vector<std::int64_t> position(shape.size());
+  std::int64_t from = 0;
+  for (T& value : values) {
+    value = by_column[from];
+    for (std::size_t axis = shape.size(); axis-- > 0;) {
+      from += strides[axis];
+      if (++position[axis] < shape[axis]) break;
+      from -= strides[axis] * shape[axis];
+      position[axis] = 0;
+    }
+  }
+}
+
 }  // namespace
 
 template <class T>
@@ -100,30 +131,19 @@ template std::vector<float> real_values(const HostArray&);
 template std::vector<double> real_values(const HostArray&);
 
 HostArray in_row_major_order(HostArray array) {
-  if (!array.is_column_major || array.shape.size() != 2) return array;
-  const std::int64_t rows = array.shape[0];
-  const std::int64_t columns = array.shape[1];
+  if (!array.is_column_major) return array;
   const auto size = std::visit([](const auto& values) { return values.size(); }, array.values);
-  if (rows < 0 || columns < 0 ||
-      static_cast<double>(rows) * static_cast<double>(columns) != static_cast<double>(size)) {
+  if (!has_size(array.shape, size)) {
     throw Error("isokern::io::in_row_major_order", "array",
                 " has " + std::to_string(size) + " values; expected those of " +
                     isokern::detail::shape_text(array.shape));
   }
-  std::visit(
-      [&](auto& values) {
-        const auto by_column = values;
-        for (std::int64_t row = 0; row < rows && columns > 0; ++row) {
-          for (std::int64_t column = 0; column < columns; ++column)
-            values[row * columns + column] = by_column[column * rows + row];
-        }
-      },
-      array.values);
+  if (size > 0) std::visit([&](auto& values) { reverse_axes(values, array.shape); }, array.values);
   array.is_column_major = false;
   return array;
 }
 
-bool to_common_type(HostArray& first, HostArray& second) {
+bool detail::to_common_type(HostArray& first, HostArray& second) {
   if (first.values.index() == second.values.index()) return true;
   if (!(is_integral(first) && is_integral(second)) &&
       (convert_both<double>(first, second) || convert_both<std::complex<double>>(first, second))) {

@@ -48,14 +48,14 @@ Image read_image(const std::filesystem::path& file, std::optional<int> hdu) {
   return {in_row_major_order(std::move(pixels))};
 }
 
-void check_image_name(const std::filesystem::path& file) {
+void detail::check_image_name(const std::filesystem::path& file) {
   if (format_of(file) == ImageFormat::tiled_fits) {
     detail::fail(file, "cannot be written with tile compression; expected .fits or .fits.gz");
   }
 }
 
 void write_image(const std::filesystem::path& file, const Image& image) {
-  check_image_name(file);
+  detail::check_image_name(file);
   const HostArray& pixels = image.pixels;
   check_is_image(file, pixels);
   if (format_of(file) == ImageFormat::npy) return write_npy(file, pixels);

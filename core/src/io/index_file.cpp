@@ -116,8 +116,8 @@ void IndexReader::read(std::int64_t first, std::int64_t count,
 }
 
 template <class T>
-void write_index(const std::filesystem::path& file, const IndexShape& shape,
-                 const std::function<HostGaussians<T>(std::int64_t, std::int64_t)>& give) {
+void detail::write_index(const std::filesystem::path& file, const IndexShape& shape,
+                         const std::function<HostGaussians<T>(std::int64_t, std::int64_t)>& give) {
   constexpr std::int64_t block_values = 1 << 19;
   constexpr std::int64_t most_blocks = 1 << 20;
   if (shape.size < 0 || shape.dimension < 1)
@@ -129,7 +129,7 @@ void write_index(const std::filesystem::path& file, const IndexShape& shape,
   // The header is written last, over room kept for it.
   std::string& checksums = header.metadata["checksums"];
   checksums.assign((shape.size + block_rows - 1) / block_rows * checksum_digits, '0');
-  header.lay_out("index", index_version);
+  header.lay_out(file, "index", index_version);
   checksums.clear();
 
   detail::OutputFile output(file);
@@ -150,7 +150,7 @@ void write_index(const std::filesystem::path& file, const IndexShape& shape,
     });
     checksums += detail::checksum_text(sum);
   }
-  output.write(0, header.lay_out("index", index_version));
+  output.write(0, header.lay_out(file, "index", index_version));
   output.commit();
 }
 
@@ -158,9 +158,11 @@ template void IndexReader::read(std::int64_t, std::int64_t,
                                 const std::function<void(const HostGaussians<float>&)>&) const;
 template void IndexReader::read(std::int64_t, std::int64_t,
                                 const std::function<void(const HostGaussians<double>&)>&) const;
-template void write_index(const std::filesystem::path&, const IndexShape&,
-                          const std::function<HostGaussians<float>(std::int64_t, std::int64_t)>&);
-template void write_index(const std::filesystem::path&, const IndexShape&,
-                          const std::function<HostGaussians<double>(std::int64_t, std::int64_t)>&);
+template void detail::write_index(
+    const std::filesystem::path&, const IndexShape&,
+    const std::function<HostGaussians<float>(std::int64_t, std::int64_t)>&);
+template void detail::write_index(
+    const std::filesystem::path&, const IndexShape&,
+    const std::function<HostGaussians<double>(std::int64_t, std::int64_t)>&);
 
 }  // namespace isokern::io

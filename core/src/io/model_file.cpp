@@ -43,7 +43,7 @@ class TensorSet {
   void save(const std::filesystem::path& file) {
     header_.metadata["checksums"] = checksum();
     detail::OutputFile output(file);
-    output.write(0, header_.lay_out("model", model_version));
+    output.write(0, header_.lay_out(file, "model", model_version));
     for (const auto& [name, tensor] : header_.tensors) output.write(tensor.offset, bytes_[name]);
     output.commit();
   }

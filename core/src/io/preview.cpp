@@ -75,11 +75,12 @@ void paint(const PreviewPanel& panel, const Zoom& zoom, Colour* corner, std::int
     return std::log1p(std::max(value - stretch.low, 0.0) / stretch.knee);
   };
   const double white = brightness(stretch.high);
-  const std::vector<std::int64_t>& shape = panel.image.pixels.shape;
-  const std::vector<double> values = real_values<double>(panel.image.pixels);
+  const Image& image = panel.image;
+  const std::vector<std::int64_t>& shape = image.pixels.shape;
+  const std::vector<double> values = real_values<double>(image.pixels);
   const std::int64_t height = zoom.of(shape[0]);
   for (std::int64_t y = 0; y < height; ++y) {
-    Colour* const line = corner + (panel.image.header.axes.empty() ? y : height - 1 - y) * pitch;
+    Colour* const line = corner + (image.header.axes.empty() ? y : height - 1 - y) * pitch;
     for (std::int64_t x = 0; x < zoom.of(shape[1]); ++x) {
       const double value = mean_of_block(values, shape, y / zoom.grow * zoom.shrink,
                                          x / zoom.grow * zoom.shrink, zoom.shrink);
@@ -126,20 +127,21 @@ LogStretch LogStretch::of(const Image& image) {
   return {low, *median - low, high};
 }
 
-void check_preview_name(const std::filesystem::path& file) {
+void detail::check_preview_name(const std::filesystem::path& file) {
   if (detail::extension_of(file) != ".png")
     detail::fail(file, "has an unknown extension; expected .png");
   if (!ISOKERN_HAS_PNG) detail::fail(file, "cannot be written: this build was made without libpng");
 }
 
 void write_preview(const std::filesystem::path& file, const std::vector<PreviewPanel>& panels) {
-  check_preview_name(file);
+  detail::check_preview_name(file);
   const std::vector<std::int64_t> shape =
-      panels.empty() ? std::vector<std::int64_t>() : panels[0].image.pixels.shape;
+      panels.empty() ? std::vector<std::int64_t>() : panels[0].image.get().pixels.shape;
   const bool is_drawable =
       shape.size() == 2 && shape[0] > 0 && shape[1] > 0 &&
       std::all_of(panels.begin(), panels.end(), [&](const PreviewPanel& panel) {
-        return panel.image.pixels.shape == shape && !panel.image.pixels.is_column_major;
+        const HostArray& pixels = panel.image.get().pixels;
+        return pixels.shape == shape && !pixels.is_column_major;
       });
   if (!is_drawable)
     detail::fail(file, "cannot be drawn: expected row-major images of one shape, not empty");

@@ -86,7 +86,8 @@ std::int64_t Tensor::bytes() const {
   return product;
 }
 
-std::string TensorHeader::lay_out(const std::string& kind, int version) {
+std::string TensorHeader::lay_out(const std::filesystem::path& file, const std::string& kind,
+                                  int version) {
   metadata["kind"] = "isokern." + kind;
   metadata["version"] = std::to_string(version);
   metadata[own_checksum] = checksum_of(*this);
@@ -101,6 +102,10 @@ std::string TensorHeader::lay_out(const std::string& kind, int version) {
   std::string text = json.dump();
   text.append(-text.size() % length_bytes, ' ');
   const std::uint64_t length = text.size();
+  if (length > tensor_header_limit) {
+    fail(file, "cannot be written: its header would take " + std::to_string(length) +
+                   " bytes; the limit is 16 MiB");
+  }
   text.insert(0, reinterpret_cast<const char*>(&length), length_bytes);
   for (auto& entry : tensors) entry.second.offset += static_cast<std::int64_t>(text.size());
   return text;

@@ -28,7 +28,7 @@ struct TensorHeader {
 
   /// Places the tensors, and returns the bytes that come before them. These also record the kind of
   /// file, its version, and a checksum of all that the header says.
-  std::string lay_out(const std::string& kind, int version);
+  std::string lay_out(const std::filesystem::path& file, const std::string& kind, int version);
 
   /// Refuses a file that is not whole, not of this kind, or of a later version.
   static TensorHeader read(const InputFile& file, const std::string& kind, int latest_version);

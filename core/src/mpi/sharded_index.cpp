@@ -211,10 +211,7 @@ void ShardedIndex<T, Space>::search_batch(const detail::Batch<T>& queries, const
   together(state.communicator, [&] {
     const detail::Argument best_scores("scores", scores);
     const detail::Argument best_ids("ids", ids);
-    checks.extents(best_scores, rows, k, "queries x k");
-    checks.extents(best_ids, rows, k, "the shape of scores");
-    if (k > detail::k_limit)
-      checks.fail("scores", "has " + std::to_string(k) + " columns", "at most 2^28");
+    detail::check_results(checks, rows, scores, ids, k);
     detail::Parameters<Space, T>{state.exec, checks, queries, detail::Role::queries}.check_shapes(
         state.shard.dimension(), detail::Arguments{best_scores, best_ids});
     auto flags = detail::unplaced<std::uint8_t>(options.allowed ? state.shard.size() : 0, 1);

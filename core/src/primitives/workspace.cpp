@@ -15,7 +15,7 @@ void* Workspace<Space>::reserve(const Space& exec, std::size_t size) {
   backend::fence(exec, "isokern::workspace::grow");
   storage_ = {};
   try {
-    storage_ = backend::allocate<decltype(storage_)>(exec, "isokern::workspace::storage", size);
+    storage_ = backend::allocate<Storage>(exec, "isokern::workspace::storage", size);
   } catch (const std::exception&) {
     backend::fail_out_of_memory<typename Space::memory_space>(size);
   }

@@ -135,7 +135,7 @@ std::int64_t GaussianIndex<T, Space>::capacity() const {
 }
 
 template <class T, class Space>
-std::size_t GaussianIndex<T, Space>::item_bytes() const {
+std::size_t GaussianIndex<T, Space>::storage_bytes() const {
   return state_->store.bytes();
 }
 
@@ -246,10 +246,7 @@ void GaussianIndex<T, Space>::search_batch(const detail::Batch<T>& queries,
   const detail::Checks checks("GaussianIndex::search");
   const detail::Argument best_scores("scores", scores);
   const detail::Argument best_ids("ids", ids);
-  checks.extents(best_scores, queries.centres.rows, scores.columns, "queries x k");
-  checks.extents(best_ids, scores.rows, scores.columns, "the shape of scores");
-  if (std::min(ids.columns, size()) > detail::k_limit)
-    checks.fail("scores", "has " + std::to_string(ids.columns) + " columns", "at most 2^28");
+  detail::check_results(checks, queries.centres.rows, scores, ids, std::min(ids.columns, size()));
   state_->checked_searcher(checks, queries, detail::Arguments{best_scores, best_ids}, options)
       .write_best(scores, ids);
 }

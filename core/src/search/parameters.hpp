@@ -28,7 +28,16 @@ struct Moments {
   ISOKERN_INLINE bool is_valid() const { return has_valid_variance() && backend::is_finite(mean); }
 };
 
-inline constexpr std::int64_t k_limit = 1 << 28;
+/// The shapes of a search's results, of which each query's first `most_found` may be hits.
+template <class T>
+void check_results(const Checks& checks, std::int64_t queries, const Matrix<T>& scores,
+                   const Matrix<std::int64_t>& ids, std::int64_t most_found) {
+  constexpr std::int64_t k_limit = 1 << 28;
+  checks.extents(Argument("scores", scores), queries, scores.columns, "queries x k");
+  checks.extents(Argument("ids", ids), queries, scores.columns, "the shape of scores");
+  if (most_found > k_limit)
+    checks.fail("scores", "has " + std::to_string(scores.columns) + " columns", "at most 2^28");
+}
 
 inline Argument flags_argument(const Matrix<const std::uint8_t>& allowed) {
   return {"options.allowed",

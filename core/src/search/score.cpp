@@ -96,7 +96,7 @@ void score(const Space& exec, const Batch<T>& items, const Query<T>& query, cons
   const Checks checks("score");
   const std::int64_t size = items.centres.rows;
   const bool is_natural = query.form == Form::natural;
-  const char* centre_name = is_natural ? "the query's b" : "the query's mean";
+  const char* centre_name = is_natural ? "query_b" : "query_mean";
   const Argument query_centre(centre_name, query.centre);
   const Argument out("scores", scores);
   const Parameters<Space, T> parameters{exec, checks, items, Role::items};
@@ -105,8 +105,8 @@ void score(const Space& exec, const Batch<T>& items, const Query<T>& query, cons
   checks.extents(out, size, "one for each item");
   checks.separate(Arguments{out}, Arguments{query_centre});
   if (!is_valid_spread(query.form, query.spread)) {
-    checks.fail(is_natural ? "the query's a" : "the query's variance",
-                "is " + to_text(query.spread), valid_spread_text(query.form));
+    checks.fail(is_natural ? "query_a" : "query_variance", "is " + to_text(query.spread),
+                valid_spread_text(query.form));
   }
 
   // Trusted scores go straight out, and then only the posterior has anything to prepare.

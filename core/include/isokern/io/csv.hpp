@@ -47,7 +47,9 @@ class CsvTable {
   std::unique_ptr<detail::Cells> cells_;
 };
 
+namespace detail {
 /// A cell for a CSV file: quoted where needed, and kept from running as a spreadsheet's formula.
 std::string csv_cell(const std::string& text);
+}  // namespace detail
 
 }  // namespace isokern::io

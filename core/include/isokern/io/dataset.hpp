@@ -45,7 +45,8 @@ struct ColumnChoice {
   std::optional<Task> task{};
 };
 
-/// A column that is asked for by name proves that the table has a header.
+/// A column that is asked for by name proves that the table has a header. So this call and the two
+/// below may turn the table's first row into its names.
 Schema schema_of(CsvTable& table, const ColumnChoice& choice = {});
 
 /// Row-major, with NaN for missing inputs.

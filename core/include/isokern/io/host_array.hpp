@@ -21,8 +21,9 @@ struct HostArray {
   std::vector<std::int64_t> shape;
   /// Whether the first index varies fastest, as in Fortran and Kokkos::LayoutLeft.
   bool is_column_major = false;
-  /// NumPy's name for the type in the file. Of these, "bool" is held as uint8 and "float16" as
-  /// float.
+  /// NumPy's name for the type in the file that was read; writers ignore it. "bool" is held as
+  /// uint8 and "float16" as float. For FITS it names BITPIX, and the scaled values are held as
+  /// real.
   std::string stored_type{};
 };
 
@@ -31,11 +32,13 @@ struct HostArray {
 template <class T>
 std::vector<T> real_values(const HostArray& array);
 
-/// The same matrix, with its rows one after another. Other ranks are returned as they are.
+/// The same array, with its last index varying fastest.
 HostArray in_row_major_order(HostArray array);
 
+namespace detail {
 /// Gives two arrays one element type that holds every value of both exactly. Where none does,
 /// returns false and changes nothing.
 bool to_common_type(HostArray& first, HostArray& second);
+}  // namespace detail
 
 }  // namespace isokern::io

@@ -37,7 +37,9 @@ Image read_image(const std::filesystem::path& file, std::optional<int> hdu = {})
 /// Replaces `file` in one step. FITS holds doubles unless given floats; .gz gzips it.
 void write_image(const std::filesystem::path& file, const Image& image);
 
+namespace detail {
 /// Throws if write_image would refuse this name, so that a caller can find out before the work.
 void check_image_name(const std::filesystem::path& file);
+}  // namespace detail
 
 }  // namespace isokern::io

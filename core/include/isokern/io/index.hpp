@@ -1,4 +1,5 @@
-// Saves and loads a GaussianIndex. The host holds a few megabytes of it at a time.
+// Saves and loads a GaussianIndex. The host holds a few megabytes of it at a time. Link
+// isokern::io and isokern::isokern.
 #pragma once
 
 #include "isokern/gaussian_index.hpp"
@@ -9,7 +10,7 @@ namespace isokern::io {
 template <class T, class Space>
 void save_index(const std::filesystem::path& file, const GaussianIndex<T, Space>& index,
                 const ProgressListener& listener = {}) {
-  write_index<T>(
+  detail::write_index<T>(
       file, {index.size(), index.dimension(), index.variances()},
       [&](std::int64_t first, std::int64_t count) {
         if (listener)
@@ -24,15 +25,22 @@ struct Part {
   int count = 1;
 };
 
-/// Adds a file's items to an index that may have any options. If that fails, it is as it was.
+/// Adds a file's items to an index, which must be diagonal if they are. If that fails, the index
+/// is as it was.
 template <class T, class Space>
 void add_saved(const IndexReader& saved, GaussianIndex<T, Space>& index, Part part = {},
                const ProgressListener& listener = {}) {
   const IndexShape& shape = saved.shape();
-  if (shape.dimension != index.dimension() || part.index < 0 || part.index >= part.count) {
-    throw Error("isokern::io::add_saved: got part " + std::to_string(part.index) + " of " +
-                std::to_string(part.count) + " in dimension " + std::to_string(shape.dimension) +
-                "; expected a part that exists, in dimension " + std::to_string(index.dimension()));
+  constexpr const char* function = "isokern::io::add_saved";
+  if (shape.dimension != index.dimension()) {
+    throw Error(function, "saved",
+                " has dimension " + std::to_string(shape.dimension) + "; expected the index's, " +
+                    std::to_string(index.dimension()));
+  }
+  if (part.index < 0 || part.index >= part.count) {
+    throw Error(function, "part",
+                " is number " + std::to_string(part.index) + " of " + std::to_string(part.count) +
+                    "; expected one that exists, counting from 0");
   }
   const auto start_of = [&](std::int64_t n) {
     return shape.size / part.count * n + shape.size % part.count * n / part.count;
@@ -52,13 +60,15 @@ void add_saved(const IndexReader& saved, GaussianIndex<T, Space>& index, Part pa
   }
 }
 
-/// T must be the type that was saved; IndexReader::holds_doubles tells it.
+/// T must be the type that was saved; IndexReader::holds_doubles tells it. The index is diagonal if
+/// the file or the options are.
 template <class T, class Space>
 GaussianIndex<T, Space> load_index(const Space& exec, const std::filesystem::path& file,
+                                   GaussianIndexOptions options = {},
                                    const ProgressListener& listener = {}) {
   const IndexReader saved(file);
-  GaussianIndex<T, Space> index(exec, saved.shape().dimension,
-                                GaussianIndexOptions{saved.shape().variances});
+  if (saved.shape().variances == Variances::diagonal) options.variances = Variances::diagonal;
+  GaussianIndex<T, Space> index(exec, saved.shape().dimension, options);
   add_saved(saved, index, Part(), listener);
   return index;
 }

@@ -40,10 +40,12 @@ class IndexReader {
   std::unique_ptr<State> state_;
 };
 
+namespace detail {
 /// Asks give(first, count) for the means, variances and log weights of each block in turn, and
 /// replaces `file` in one step.
 template <class T>
 void write_index(const std::filesystem::path& file, const IndexShape& shape,
                  const std::function<HostGaussians<T>(std::int64_t, std::int64_t)>& give);
+}  // namespace detail
 
 }  // namespace isokern::io

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <vector>
 
 #include "isokern/io/image.hpp"
@@ -19,7 +20,7 @@ struct LogStretch {
 };
 
 struct PreviewPanel {
-  const Image& image;
+  std::reference_wrapper<const Image> image;
   LogStretch stretch;
 };
 
@@ -27,7 +28,9 @@ struct PreviewPanel {
 /// Those from FITS files have their first row at the bottom. NaN is grey.
 void write_preview(const std::filesystem::path& file, const std::vector<PreviewPanel>& panels);
 
+namespace detail {
 /// Throws if write_preview would refuse this name.
 void check_preview_name(const std::filesystem::path& file);
+}  // namespace detail
 
 }  // namespace isokern::io
