@@ -55,8 +55,8 @@ TEST_CASE("FITS is scaled and blanked, and keeps its WCS and extra axes when wri
   const ScratchFolder folder;
   write_bytes(folder / "in.fits",
               fits_bytes({"BITPIX=16", "NAXIS=4", "NAXIS1=3", "NAXIS2=1", "NAXIS3=2", "NAXIS4=1",
-                          "BZERO=100", "BSCALE=0.5", "BLANK=-1", "CRVAL1=83.6", "DATASUM='1'",
-                          "DATAMAX=9", "ZVAL=3", "ob.ect=1"},
+                          "BZERO=100", "BSCALE=0.5", "BLANK=-1", "CRVAL1=83.6",
+                          "DATASUM='4294770950'", "DATAMAX=9", "ZVAL=3", "ob.ect=1"},
                          std::string("\0\0\0\1\xff\xff\1\0\xff\xfe\0\4", 12)));
   io::Image image = io::read_image(folder / "in.fits");
   image.header.add_history(std::string(100, 'x') + "\n");
@@ -107,6 +107,9 @@ TEST_CASE("broken FITS files are refused by name", "[io]") {
       refusal(fits_bytes({"BITPIX=8", "NAXIS=3", "NAXIS1=2", "NAXIS2=2", "NAXIS3=2"}, "abcdefgh")),
       has("holds a cube of 2 x 2 x 2"));
   CHECK_THAT(refusal(fits_bytes({"BITPIX=8", "NAXIS=0"}, "")), has("holds no image"));
+  CHECK_THAT(refusal(fits_bytes(
+                 {"BITPIX=8", "NAXIS=2", "NAXIS1=2", "NAXIS2=2", "DATASUM='1633837924'"}, "abce")),
+             has("bad.fits: is damaged: the data of HDU 0 do not match its DATASUM"));
   io::write_image(folder / "a.fits.gz", {{std::vector<float>(6, 1), {2, 3}}});
   const std::string packed = read_bytes(folder / "a.fits.gz");
   CHECK_THAT(refusal(packed.substr(0, packed.size() - 9)), has("ends inside its gzip stream"));
@@ -151,6 +154,16 @@ TEST_CASE("real FITS files read as their sources describe them", "[.][data]") {
              has("HDU 1 is a table"));
   CHECK(io::read_image(data_file("fits/test0.fits"), 2).pixels.values !=
         io::read_image(data_file("fits/test0.fits"), 1).pixels.values);
+}
+
+TEST_CASE("damaged tiles do not reach a decoder", "[.][data]") {
+  const ScratchFolder folder;
+  for (const std::string packing : {"rice", "gzip", "hcomp", "plio"}) {
+    std::string bytes = read_bytes(data_file("fits/m13_" + packing + ".fits"));
+    bytes.replace(bytes.size() / 2, 512, 512, '\0');
+    write_bytes(folder / "a.fits", bytes);
+    CHECK_THAT(error_of([&] { io::read_image(folder / "a.fits"); }), has("is damaged"));
+  }
 }
 #endif
 

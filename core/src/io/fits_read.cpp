@@ -82,6 +82,19 @@ class FitsReader {
     if (pixel_count() > fits_pixel_limit) fail(file_, "has " + size + " pixels; the limit is 2^31");
   }
 
+  /// CFITSIO's decoders trust their tiles, so this comes first. CHECKSUM is passed over, since an
+  /// edit of the header often leaves it stale.
+  void check_data_sum(int hdu) const {
+    int of_data = 0;
+    int of_all = 0;
+    std::array<char, FLEN_CARD> card{};
+    if (fits_.attempt(ffgcrd, "DATASUM", card.data()) != 0) return;
+    fits_.call(ffvcks, &of_data, &of_all);
+    if (of_data >= 0) return;
+    fail(file_, "is damaged: the data of HDU " + std::to_string(hdu) +
+                    " do not match its DATASUM; if they were changed on purpose, remove that card");
+  }
+
   /// If it looks for blank pixels, CFITSIO takes infinite and subnormal ones for blank and 0.
   template <class T>
   std::vector<T> pixels(bool marks_blank) const {
@@ -159,6 +172,7 @@ Image read_fits(const std::filesystem::path& file, std::optional<int> hdu) {
   const int number = reader.find_image(hdu);
   Image image{{{}, plane_of(file, reader.axes())}, {{}, reader.axes()}};
   reader.check_size();
+  reader.check_data_sum(number);
   const int bits = reader.bits_per_pixel();
   const auto read = [&](auto type) {
     using T = decltype(type);
