@@ -5,12 +5,14 @@
 #include <fstream>
 #include <unistd.h>
 
+#include "core/src/io/files.hpp"
 #include "isokern/error.hpp"
 
 namespace isokern::cli {
 namespace {
 
 namespace fs = std::filesystem;
+using io::detail::target_of;
 
 void check_differs(const std::string& output, const std::vector<std::string>& others,
                    const char* role) {
@@ -18,7 +20,7 @@ void check_differs(const std::string& output, const std::vector<std::string>& ot
     if (other.empty()) continue;
     std::error_code either_is_missing;
     if (fs::equivalent(output, other, either_is_missing) ||
-        fs::weakly_canonical(fs::absolute(output)) == fs::weakly_canonical(fs::absolute(other))) {
+        fs::weakly_canonical(target_of(output)) == fs::weakly_canonical(target_of(other))) {
       throw Error(output + ": is also " + role + "; expected a file of its own");
     }
   }
@@ -31,7 +33,9 @@ void check_outputs(const std::vector<std::string>& outputs,
   std::vector<std::string> earlier;
   for (const std::string& output : outputs) {
     if (output.empty()) continue;
-    const fs::path folder = fs::absolute(output).parent_path();
+    std::error_code is_missing;
+    if (fs::is_other(output, is_missing)) throw Error(output + ": is not a regular file");
+    const fs::path folder = target_of(output).parent_path();
     if (!fs::is_directory(folder)) throw Error(output + ": its folder does not exist");
     if (access(folder.c_str(), W_OK) != 0) throw Error(output + ": its folder is read-only");
     if (fs::is_directory(output)) throw Error(output + ": is a folder; expected a file");

@@ -73,6 +73,26 @@ TEST_CASE("a file that cannot be written stays as it was", "[cli]") {
   place.check_all_fail(as_user, ": is read-only");
 }
 
+TEST_CASE("outputs are judged where their links lead, before any is written", "[cli]") {
+  namespace fs = std::filesystem;
+  const Workplace place;
+  const std::string before = place.contents();
+  const auto with_radii_to = [&](const std::string& name, const std::string& target) {
+    fs::create_symlink(target, place.inputs / name);
+    Words call = place.writers[2];
+    call.insert(call.end(), {"--no-norm", "--radius-map", place.inputs / name});
+    return call;
+  };
+  CHECK_THAT(refusal_of(with_radii_to("device.npy", "/dev/null")), has("is not a regular file"));
+  CHECK_THAT(refusal_of(with_radii_to("lost.npy", "none/r.npy")), has("its folder does not exist"));
+  CHECK_THAT(refusal_of(with_radii_to("loop.npy", "loop.npy")), has("is a loop of links"));
+  CHECK((place.contents() == before));
+
+  CHECK(run_isokern(with_radii_to("link.npy", "new.npy")).status == 0);
+  CHECK(fs::is_symlink(place.inputs / "link.npy"));
+  CHECK(fs::is_regular_file(place.inputs / "new.npy"));
+}
+
 TEST_CASE("an index does not replace a model, nor a model an index", "[cli]") {
   Workplace place;
   const std::string before = place.contents();

@@ -39,6 +39,18 @@ std::uintmax_t checked_length(const fs::path& file) {
   return length;
 }
 
+fs::path target_of(const fs::path& file) {
+  constexpr int most_links = 40;
+  std::error_code is_no_link;
+  fs::path target = fs::absolute(file, is_no_link);
+  for (int links = 0; links <= most_links; ++links) {
+    const fs::path next = fs::read_symlink(target, is_no_link);
+    if (is_no_link) return target;
+    target = target.parent_path() / next;
+  }
+  fail(file, "is a loop of links");
+}
+
 InputFile::InputFile(fs::path file)
     : path_(std::move(file)),
       length_(static_cast<std::int64_t>(checked_length(path_))),
@@ -57,15 +69,13 @@ void InputFile::read(std::int64_t offset, void* to, std::size_t bytes) const {
   }
 }
 
-OutputFile::OutputFile(fs::path file) : given_(std::move(file)), target_(fs::path(".") / given_) {
+OutputFile::OutputFile(fs::path file) : given_(std::move(file)), target_(target_of(given_)) {
   std::error_code is_missing;
   const fs::file_status old = fs::status(given_, is_missing);
   if (fs::exists(old)) {
     if (!fs::is_regular_file(old)) fail(given_, "cannot be written: it is not a regular file");
     // Renaming would replace a file that its owner has protected.
     check(access(given_.c_str(), W_OK) == 0);
-    // A link stays a link; the file that it points to is replaced.
-    target_ = fs::canonical(given_);
   }
   constexpr int flags = O_WRONLY | O_CLOEXEC;
   constexpr int mode_before_umask = 0666;

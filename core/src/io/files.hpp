@@ -19,6 +19,9 @@ std::string extension_of(const std::filesystem::path& file);
 /// The length of a regular file.
 std::uintmax_t checked_length(const std::filesystem::path& file);
 
+/// The absolute name that writing to `file` replaces or creates, at the end of any links.
+std::filesystem::path target_of(const std::filesystem::path& file);
+
 class InputFile {
  public:
   explicit InputFile(std::filesystem::path file);
