@@ -7,7 +7,7 @@ target_link_libraries(isokern_cli_backend PRIVATE isokern::isokern isokern::io
   $<TARGET_NAME_IF_EXISTS:isokern::mpi>)
 
 add_library(isokern_cli_commands STATIC
-  command_line.cpp compare_command.cpp demo_command.cpp flags.cpp gaussian_files.cpp
+  command_line.cpp compare_command.cpp demo_command.cpp file_lock.cpp flags.cpp gaussian_files.cpp
   index_command.cpp info_command.cpp outputs.cpp predict_command.cpp search_command.cpp
   smooth_command.cpp smooth_summary.cpp train_command.cpp train_summary.cpp)
 set_target_properties(isokern_cli_commands PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

@@ -1,5 +1,6 @@
 #include "cli/choices.hpp"
 #include "cli/commands.hpp"
+#include "cli/file_lock.hpp"
 #include "cli/in_terms_of.hpp"
 #include "cli/json.hpp"
 #include "cli/on_backend.hpp"
@@ -11,6 +12,7 @@ namespace isokern::cli {
 ExitStatus run_index(const IndexArguments& arguments, bool json) {
   const GaussianFiles& files = arguments.items;
   check_outputs({arguments.database}, {files.centres(), files.spreads(), files.log_weight});
+  const FileLock lock(arguments.database);
   check_is_replaceable(arguments.database, "index");
   std::optional<io::IndexReader> old;
   if (arguments.appends) old.emplace(arguments.database);

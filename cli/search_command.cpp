@@ -17,15 +17,22 @@ namespace {
 std::vector<std::uint8_t> read_allowed(const std::string& file, std::int64_t size) {
   if (file.empty()) return {};
   io::HostArray given = io::read_npy(file);
-  if (given.stored_type == "bool" && given.shape == std::vector{size})
+  const auto is_long = [](std::int64_t extent) { return extent > 1; };
+  if (std::count_if(given.shape.begin(), given.shape.end(), is_long) > 1) {
+    throw Error(file + ": has shape " + detail::shape_text(given.shape) +
+                "; expected one list for all queries");
+  }
+  const bool has_one_each = std::visit(
+      [&](const auto& values) { return static_cast<std::int64_t>(values.size()) == size; },
+      given.values);
+  if (given.stored_type == "bool" && has_one_each)
     return std::get<std::vector<std::uint8_t>>(std::move(given.values));
   if (given.stored_type.find("int") == std::string::npos) {
     throw Error(file + ": holds " + detail::shape_text(given.shape) + " of " + given.stored_type +
                 "; expected integer ids, or " + std::to_string(size) + " of bool");
   }
   const std::vector<double> ids = io::real_values<double>(given);
-  if (size > 2 && given.shape == std::vector{size} &&
-      *std::max_element(ids.begin(), ids.end()) <= 1) {
+  if (size > 2 && has_one_each && *std::max_element(ids.begin(), ids.end()) <= 1) {
     throw Error(file + ": holds only 0 and 1, once for each item; expected such flags as bool");
   }
   std::vector<std::uint8_t> flags(size);

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "isokern/io/index_file.hpp"
 #include "isokern/io/npy.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
@@ -81,11 +82,25 @@ TEST_CASE("index and search name the file and row at fault, and keep the index",
   CHECK_THAT(refusal_of(line.search({"-k", "0"})), has("-k"));
   CHECK_THAT(refusal_of(line.search({"-k", "1", "--ids", folder / "q.npy"})),
              has("is also an input"));
-  isokern::io::write_npy(folder / "flags.npy", {std::vector<std::uint8_t>{0, 0, 1, 1, 1}, {5}});
-  CHECK_THAT(refusal_of(line.search({"-k", "1", "--allowed", folder / "flags.npy"})),
-             has("expected such flags as bool"));
+  const auto allowing = [&](const std::vector<std::uint8_t>& values,
+                            const std::vector<std::int64_t>& shape) {
+    isokern::io::write_npy(folder / "flags.npy", {values, shape});
+    return refusal_of(line.search({"-k", "1", "--allowed", folder / "flags.npy"}));
+  };
+  CHECK_THAT(allowing({0, 0, 1, 1, 1}, {5}), has("expected such flags as bool"));
+  CHECK_THAT(allowing({0, 0, 1, 1, 1}, {5, 1}), has("expected such flags as bool"));
+  CHECK_THAT(allowing({0, 1, 2, 3}, {2, 2}), has("has shape 2 x 2; expected one list"));
   CHECK_THAT(refusal_of({"search", folder / "db", "-k", "1"}), has("--mean with --variance"));
   CHECK(read_bytes(folder / "db") == before);
+}
+
+TEST_CASE("appends that run at once all count", "[cli]") {
+  const LineOfItems line;
+  const ScratchFolder& folder = line.folder;
+  run_isokern({"index", folder / "db", "--append", "--mean", folder / "m.npy", "--variance",
+               folder / "v.npy"},
+              R"(sh -c 'for run in 1 2 3 4; do "$@" & done; wait' sh)");
+  CHECK(isokern::io::IndexReader(folder / "db").shape().size == 5 + 4 * 3);
 }
 
 TEST_CASE("three ranks give one answer, or one error", "[.][mpirun]") {

@@ -1,0 +1,35 @@
+#include "cli/file_lock.hpp"
+
+#include <cerrno>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <sys/file.h>
+#include <sys/stat.h>
+
+namespace isokern::cli {
+namespace {
+
+bool was_replaced(int descriptor, const std::string& file) {
+  struct stat held {};
+  struct stat named {};
+  return fstat(descriptor, &held) == 0 && stat(file.c_str(), &named) == 0 &&
+         (held.st_dev != named.st_dev || held.st_ino != named.st_ino);
+}
+
+}  // namespace
+
+FileLock::FileLock(const std::string& file) {
+  // The run that we waited for has put a new file in the old one's place, so that is locked next.
+  while ((descriptor_ = open(file.c_str(), O_RDWR | O_CLOEXEC)) >= 0) {
+    const bool is_held = flock(descriptor_, LOCK_EX) == 0;
+    if (is_held ? !was_replaced(descriptor_, file) : errno != EINTR) return;
+    close(descriptor_);
+  }
+}
+
+FileLock::~FileLock() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+}  // namespace isokern::cli
