@@ -56,6 +56,7 @@ TEST_CASE("one table reads the same however it was saved", "[io]") {
       "# 1 2 milk\n1.5 -2 café\n3 nan tea\n5 60 café\n",
       "sep=;\na;b;kind\n1,5;-2;café\n3;;tea\n5;60;CAFE\xcc\x81\n",
       "a,b,kind\n\"1,5\",-2,café\n3,,tea\n5,\"60,0\",café\n",
+      "1.5,-2,café\r\n3,?,tea\r\n5,60,café\x1a",
       wide};
   for (const std::string& bytes : spellings) {
     CAPTURE(bytes);
@@ -114,6 +115,14 @@ TEST_CASE("a broken table is refused with its place and cause", "[io]") {
   }
   CHECK_THAT(refusal("yes,,\nno,1,2\nyes,3,4", {"1"}), has("line 1 may be a title or a row"));
   CHECK_THAT(refusal(spectra), has("'kind' may be a name or a class"));
+  CHECK_THAT(refusal(spectra, {"", {}, io::Task::classify}), has("'kind' may be a name"));
+  CHECK_THAT(refusal(spectra.substr(0, 37)), has("'kind' may be a name"));
+  for (const std::string title : {"Iris data set\n", "Iris data\n"}) {
+    const std::string rows = "x y c\n1 2 a\n3 4 b";
+    CHECK_THAT(refusal(title + rows), has("if a title is above the header, start it with '# '"));
+    CHECK_THAT(refusal(title + rows, {"c"}), has("if a title is above the header"));
+    CHECK(schema_for("# " + title + rows).names == Texts{"x", "y", "c"});
+  }
   CHECK(schema_for(spectra, {"kind"}).labels == Texts{"no", "yes"});
   CHECK_THAT(refusal(shares), has("'0%' is text, and few rows share a value"));
   CHECK_THAT(refusal("1,no\n2,yes\n3,no", {"no"}), has("has no column 'no'"));
@@ -132,7 +141,19 @@ TEST_CASE("what could be read two ways is refused", "[io]") {
   const io::Schema line = schema_for("x,y\n1,0.5\n2,0.7");
   CHECK(inputs_in("x\n1.5\n2\n", line) == std::vector<float>{1.5, 2});
   CHECK_THAT(error_of([&] { inputs_in("x\n1,5\n2,25\n", line); }),
-             has("line 1 may be a title, or the name of one column with decimal commas"));
+             has("line 1 may be a title, or the header of numbers with decimal commas"));
+  for (const char* bytes :
+       {"x\n1 200\n3 400", "x,y\n1,5,2,25\n2,5,3,75", "x,y,c\n1,5,2,25,a\n2,5,3,75,b"})
+    CHECK_THAT(error_of([&] { table_of(bytes); }), has("line 1 may be a title, or the header"));
+  CHECK(table_of("Counts\n1,5,2,25\n2,5,3,75").columns() == 4);
+  CHECK(table_of("Counts\n1 20\n3 400").columns() == 2);
+  CHECK_THAT(error_of([] { table_of("x\tz\n1,200\t1,500\n2,400\t950"); }),
+             has("'1,500' may have decimals or grouped thousands"));
+  CHECK_THAT(error_of([] { table_of("1,café\n2,tea\n3,caf\xe9"); }), has("line 3 is not UTF-8"));
+  for (const char* prices : {"1.5;10,5\n2.5;12,25", "1,$10.50\n2,$3", "1,7%\n2,9%\n3,7%"}) {
+    CHECK_THAT(error_of([&] { schema_for(prices); }), has("may be a measurement or a class"));
+    CHECK(schema_for(prices, {"", {}, io::Task::classify}).labels.size() == 2);
+  }
   CHECK(table_of("a long name\n1.5\n2\n").names() == Texts{"a long name"});
   CHECK_THAT(error_of([] { table_of("no,1\nyes,1,2,3\nno,4,5,6\n"); }),
              has("line 1 may be a title or a row"));
@@ -142,6 +163,14 @@ TEST_CASE("what could be read two ways is refused", "[io]") {
   const io::Schema twins = schema_for("v,v,w,y\n1,2,3,0.5\n4,5,6,0.7");
   CHECK(inputs_in("v,v,w\n1,2,3", twins) == std::vector<float>{1, 2, 3});
   CHECK_THAT(error_of([&] { inputs_in("w,v,v\n3,1,2", twins); }), has("has a name more than once"));
+  CHECK_THAT(error_of([&] { inputs_in("w,v\n3,1", twins); }), has("has only one column 'v'"));
+
+  const io::Schema cased = schema_for("t,T,y\n1,2,0.5\n4,5,0.7");
+  CHECK(inputs_in("T,t\n2,1", cased) == std::vector<float>{1, 2});
+  CHECK_THAT(error_of([&] { inputs_in("T\n2", cased); }), has("has no column 't'"));
+  CHECK(schema_for("t,T,y\n1,2,0.5\n4,5,0.7", {"T"}).target == 1);
+  CHECK_THAT(error_of([] { inputs_in("T\n2", schema_for("t,T\n1,0.5\n4,0.7")); }),
+             has("has no column 't'"));
 }
 
 TEST_CASE("the habits of pandas, R, NumPy and spreadsheets mislead nobody", "[io]") {
@@ -157,7 +186,8 @@ TEST_CASE("the habits of pandas, R, NumPy and spreadsheets mislead nobody", "[io
   CHECK(table_of("0,1\n0.1,0.99\n0.2,0.98\n0.3,0.95").rows() == 4);
   CHECK(inputs_in("# b,a\n2 0.5", named) == std::vector<float>{0.5, 2});
   CHECK_THAT(refusal("\"a\" \"b\"\n\"1\" 3 4\n\"2\" 5 6", named), has("the header lacks one name"));
-  for (const char* first : {"#N/A,#N/A", "#DIV/0!,", "<0.1,<0.1", "−0.5,−2", "5%,7%"})
+  for (const char* first :
+       {"#N/A,#N/A", "#DIV/0!,", "<0.1,<0.1", "−0.5,−2", "5%,7%", "None,None", "-,."})
     CHECK_THAT(refusal(first + std::string("\n0.9,2"), unnamed), has("line 1, column 1"));
   CHECK_THAT(refusal("a,b,\n0,9,2\n0.1,3,", named),
              has("line 2, column 3: the row has a cell past"));

@@ -1,6 +1,8 @@
 add_library(isokern_io
   csv.cpp
   csv_cells.cpp
+  csv_classes.cpp
+  csv_columns.cpp
   csv_dialect.cpp
   csv_guesses.cpp
   dataset.cpp

@@ -106,7 +106,8 @@ class Cells::Splitter {
     if (is_remark && keep_comment(width)) return true;
     const bool may_be_row = cell(0)[0] != '#' && (width == dialect_.columns || numbers > 0);
     if (may_be_row) doubtful_title_line_ = table_.rows_[0].line;
-    lone_title_line_ = width == 1 && cell(0)[0] != '#' ? table_.rows_[0].line : 0;
+    short_title_line_ = filled == width && cell(0)[0] != '#' ? table_.rows_[0].line : 0;
+    title_width_ = static_cast<std::int64_t>(width);
     table_.rows_.clear();
     table_.ends_.clear();
     return true;
@@ -159,11 +160,12 @@ class Cells::Splitter {
                 " may be a title or a row that lacks values; expected a header below it, or ? for "
                 "each missing value");
     }
-    if (lone_title_line_ > 0 && dialect_.separator == ',' && table_.columns_ == 2 &&
-        has_only_digits(table_)) {
-      fail_line(lone_title_line_,
-                " may be a title, or the name of one column with decimal commas; expected a name "
-                "for each of two columns, or decimal points");
+    if (short_title_line_ > 0 && may_be_split_numbers(table_, dialect_.separator, title_width_)) {
+      fail_line(
+          short_title_line_,
+          " may be a title, or the header of numbers with decimal commas or grouped thousands; "
+          "expected a name for each of " +
+              std::to_string(table_.columns_) + " columns, or plain numbers");
     }
   }
 
@@ -177,9 +179,12 @@ class Cells::Splitter {
     };
     while (table_.columns_ > 1 && is_empty(table_.columns_ - 1)) --table_.columns_;
     if (table_.empty_columns() > 0 || short_line_ == 0) return;
-    if (short_line_ == table_.rows_[0].line && is_header(table_, 0))
+    if (short_line_ == table_.rows_[0].line && is_header(table_, 0)) {
+      table_.take_first_line_as_header();
       fail_line(short_line_,
-                ": the header lacks one name; expected one for each column, row names too");
+                ": the header lacks one name; expected one for each column, row names too" +
+                    title_hint(table_));
+    }
     fail_ragged(short_line_, dialect_.columns - 1);
   }
 
@@ -190,7 +195,9 @@ class Cells::Splitter {
   /// Each is 0 if there is no such line.
   std::int64_t short_line_ = 0;
   std::int64_t doubtful_title_line_ = 0;
-  std::int64_t lone_title_line_ = 0;
+  std::int64_t short_title_line_ = 0;
+  /// The cells in the last title.
+  std::int64_t title_width_ = 0;
 };
 
 Cells::Cells(std::filesystem::path file) : file_(std::move(file)), text_(read_as_utf8(file_)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace isokern::io::detail {
 namespace {
@@ -48,6 +49,12 @@ bool is_numbered_header(const Cells& table, std::int64_t row) {
   return end >= 3 && of_decimals >= 2;
 }
 
+/// What some programs write for a missing value. It is no name, nor sure to be missing.
+bool is_placeholder(std::string_view cell) {
+  return !cell.empty() &&
+         (cell == "None" || cell.find_first_not_of("-.") == std::string_view::npos);
+}
+
 }  // namespace
 
 bool is_header(const Cells& table, std::int64_t row) {
@@ -60,7 +67,8 @@ bool is_header(const Cells& table, std::int64_t row) {
   std::int64_t texts = 0;
   std::int64_t texts_above_numbers = 0;
   for (std::int64_t column = 0; column < table.columns(); ++column) {
-    const bool is_spoilt = is_spoilt_value(table.cell(row, column));
+    const bool is_spoilt =
+        is_spoilt_value(table.cell(row, column)) || is_placeholder(table.cell(row, column));
     numbers += is_spoilt || is_number(row, column) ? 1 : 0;
     if (is_spoilt || parse_any_number(table.cell(row, column))) continue;
     ++texts;
@@ -73,7 +81,7 @@ bool is_header(const Cells& table, std::int64_t row) {
 }
 
 bool has_decimal_commas(const Cells& table, char separator) {
-  std::optional<std::pair<std::int64_t, std::int64_t>> doubtful;
+  std::map<std::int64_t, std::int64_t> doubtful_row_by_column;
   const auto is_mark = [](char c) { return c == '.' || c == ','; };
   bool is_comma = false;
   for (std::int64_t row = 0; row < table.rows(); ++row) {
@@ -83,21 +91,35 @@ bool has_decimal_commas(const Cells& table, char separator) {
       if (mark == cell.size() || !parse_number(cell, cell[mark] == ',')) continue;
       is_comma = cell[mark] == ',';
       if (!may_group_thousands(cell, mark)) return is_comma;
-      if (!doubtful) doubtful = {row, column};
+      doubtful_row_by_column.try_emplace(column, row);
     }
   }
-  if (separator == ',' || !doubtful) return false;
-  check_is_not_grouped(table, doubtful->first, doubtful->second);
+  if (separator == ',') return false;
+  for (const auto& [column, row] : doubtful_row_by_column) check_is_not_grouped(table, row, column);
   return is_comma;
 }
 
-bool has_only_digits(const Cells& table) {
-  for (std::int64_t row = 0; row < table.rows(); ++row) {
-    if (table.cell(row, 0).find_first_not_of("+-0123456789") != std::string_view::npos ||
-        table.cell(row, 1).find_first_not_of("0123456789") != std::string_view::npos)
-      return false;
-  }
-  return true;
+bool may_be_split_numbers(const Cells& table, char separator, std::int64_t whole_columns) {
+  if (separator != ',' && separator != ' ') return false;
+  const auto continues = [&](std::int64_t column) {
+    for (std::int64_t row = 0; row < table.rows(); ++row) {
+      const std::string_view rest = table.cell(row, column + 1);
+      if (table.cell(row, column).find_first_not_of("+-0123456789") != std::string_view::npos ||
+          rest.find_first_not_of("0123456789") != std::string_view::npos ||
+          (separator == ' ' && rest.size() != 3))
+        return false;
+    }
+    return true;
+  };
+  std::int64_t fewest = 0;
+  for (std::int64_t column = 0; column < table.columns(); ++fewest)
+    column += column + 1 < table.columns() && continues(column) ? 2 : 1;
+  return fewest <= whole_columns && whole_columns < table.columns();
+}
+
+std::string title_hint(const Cells& table) {
+  if (!table.has_header() || table.rows() == 0 || !is_header(table, 0)) return "";
+  return "; if a title is above the header, start it with '# '";
 }
 
 void check_last_column_is_no_spill(const Cells& table) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "core/src/io/csv_cells.hpp"
 
@@ -15,8 +16,12 @@ bool is_header(const Cells& table, std::int64_t row);
 /// as text.
 bool has_decimal_commas(const Cells& table, char separator);
 
-/// Whether two columns could be one of numbers with decimal commas.
-bool has_only_digits(const Cells& table);
+/// Whether the table could be one of fewer columns, cut at decimal commas or at the spaces between
+/// thousands.
+bool may_be_split_numbers(const Cells& table, char separator, std::int64_t whole_columns);
+
+/// The end of a message, if the row below the header looks like a header too.
+std::string title_hint(const Cells& table);
 
 /// Where lines end in a separator, a row with a cell too many spills into a column without a
 /// name.

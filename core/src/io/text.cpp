@@ -15,11 +15,15 @@
 namespace isokern::io::detail {
 namespace {
 
-/// Nothing if the bytes are not in that encoding.
-std::optional<std::string> converted_from(const char* encoding, std::string& bytes,
-                                          std::size_t skipped) {
+struct Converted {
+  /// As far as the bytes are in the encoding.
+  std::string text;
+  bool is_whole = false;
+};
+
+Converted converted_from(const char* encoding, std::string& bytes, std::size_t skipped) {
   iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return {};
   const std::unique_ptr<void, int (*)(iconv_t)> closer(converter, iconv_close);
   std::string text;
   std::array<char, 1 << 14> buffer{};
@@ -27,12 +31,24 @@ std::optional<std::string> converted_from(const char* encoding, std::string& byt
   for (std::size_t left = bytes.size() - skipped; left > 0;) {
     char* to = buffer.data();
     std::size_t room = buffer.size();
-    if (iconv(converter, &from, &left, &to, &room) == static_cast<std::size_t>(-1) &&
-        errno != E2BIG)
-      return std::nullopt;
+    const bool is_stuck =
+        iconv(converter, &from, &left, &to, &room) == static_cast<std::size_t>(-1) &&
+        errno != E2BIG;
     text.append(buffer.data(), to);
+    if (is_stuck) return {std::move(text), false};
   }
-  return text;
+  return {std::move(text), true};
+}
+
+/// Whether there is a Latin, Greek or Cyrillic letter in UTF-8. In Windows-1252 it would be a
+/// capital before a symbol, such as "Ã©".
+bool has_utf8_letter(const std::string& bytes) {
+  const auto is_letter = [](char lead, char next) {
+    return (next & 0xc0) == 0x80 &&
+           std::string_view("\xc2\xc3\xc4\xc5\xce\xcf\xd0\xd1").find(lead) !=
+               std::string_view::npos;
+  };
+  return std::adjacent_find(bytes.begin(), bytes.end(), is_letter) != bytes.end();
 }
 
 char32_t lower_case(char32_t letter) {
@@ -93,19 +109,27 @@ std::string read_as_utf8(const std::filesystem::path& file) {
   const auto starts_with = [&](const char* mark) { return bytes.rfind(mark, 0) == 0; };
   if (starts_with("PK\3\4") || starts_with("\xd0\xcf\x11\xe0") || starts_with("\x1f\x8b"))
     fail(file, "is a workbook or an archive; expected a table saved as CSV");
-  std::optional<std::string> text;
+  Converted read;
   if (starts_with("\xff\xfe") || starts_with("\xfe\xff")) {
-    text = converted_from(starts_with("\xff") ? "UTF-16LE" : "UTF-16BE", bytes, 2);
+    read = converted_from(starts_with("\xff") ? "UTF-16LE" : "UTF-16BE", bytes, 2);
   } else if (is_ascii(bytes)) {
-    text = std::move(bytes);
+    read = {std::move(bytes), true};
   } else {
     const std::size_t mark = starts_with("\xef\xbb\xbf") ? 3 : 0;
-    text = converted_from("UTF-8", bytes, mark);
-    if (!text) text = converted_from("CP1252", bytes, mark);
+    read = converted_from("UTF-8", bytes, mark);
+    if (!read.is_whole && has_utf8_letter(bytes) && bytes.find('\0') == std::string::npos) {
+      fail(file, "line " +
+                     std::to_string(std::count(read.text.begin(), read.text.end(), '\n') + 1) +
+                     " is not UTF-8, though other text is; expected one encoding throughout");
+    }
+    if (!read.is_whole) read = converted_from("CP1252", bytes, mark);
   }
-  if (!text || text->find('\0') != std::string::npos)
+  std::string& text = read.text;
+  if (!read.is_whole || text.find('\0') != std::string::npos)
     fail(file, "is not text; expected UTF-8, UTF-16 with a BOM, or Windows-1252");
-  return std::move(*text);
+  // DOS marks the end of a file with Ctrl-Z.
+  text.erase(text.find_last_not_of('\x1a') + 1);
+  return std::move(text);
 }
 
 std::string folded(std::string_view text) {

@@ -36,7 +36,7 @@ struct Schema {
   }
 };
 
-/// A column goes by its name, in any letter case, or by its number from 1.
+/// A column goes by its number from 1, or by its name in any letter case that tells it apart.
 struct ColumnChoice {
   /// The last column, if empty.
   std::string target{};

@@ -1,0 +1,168 @@
+#include "core/src/io/csv_columns.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <numeric>
+
+#include "core/src/io/csv_guesses.hpp"
+#include "core/src/io/files.hpp"
+
+namespace isokern::io::detail {
+namespace {
+
+/// Finds names in a list, in any letter case unless only that tells two of them apart.
+class Names {
+ public:
+  static constexpr std::int64_t absent = -1;
+  static constexpr std::int64_t repeated = -2;
+
+  explicit Names(const std::vector<std::string>& names) {
+    for (const std::string& name : names) add(name);
+  }
+
+  /// The table's first line, whether or not that is a header.
+  explicit Names(const Cells& table) {
+    for (std::int64_t column = 0; column < table.columns(); ++column) add(table.first_cell(column));
+  }
+
+  std::int64_t find_exactly(std::string_view name) const { return place_in(exact_, bare(name)); }
+
+  std::int64_t find(std::string_view name) const {
+    return has_twins(name) && find_exactly(name) >= 0 ? find_exactly(name)
+                                                      : place_in(folded_, folded(bare(name)));
+  }
+
+  bool has_twins(std::string_view name) const {
+    return place_in(folded_, folded(bare(name))) == repeated;
+  }
+
+ private:
+  using Places = std::map<std::string, std::int64_t>;
+
+  /// A header may have been written as a comment.
+  static std::string bare(std::string_view name) {
+    const std::size_t start = name.find_first_not_of("# ");
+    return std::string(start == std::string_view::npos ? name : name.substr(start));
+  }
+
+  static std::int64_t place_in(const Places& places, const std::string& key) {
+    const auto entry = places.find(key);
+    return entry == places.end() ? absent : entry->second;
+  }
+
+  void add(std::string_view name) {
+    for (const auto& [entry, is_new] :
+         {exact_.emplace(bare(name), count_), folded_.emplace(folded(bare(name)), count_)}) {
+      if (!is_new) entry->second = repeated;
+    }
+    ++count_;
+  }
+
+  Places exact_;
+  Places folded_;
+  std::int64_t count_ = 0;
+};
+
+/// Where a name repeats, only its place tells the columns apart.
+void check_repeated_names_are_in_place(const Cells& table, const Schema& schema,
+                                       const Columns& wanted) {
+  const Names trained(schema.names);
+  const bool lacks_target = table.columns() == schema.columns - 1;
+  for (const std::int64_t column : wanted) {
+    const std::int64_t place = column - (lacks_target && column > schema.target ? 1 : 0);
+    const std::string& name = schema.names[column];
+    if (place < table.columns() &&
+        (trained.has_twins(name) ? table.first_cell(place) == name
+                                 : folded(table.first_cell(place)) == folded(name)))
+      continue;
+    fail(table.file(), "has a name more than once, and " + detail::quoted(name) +
+                           " is not in column " + std::to_string(place + 1) +
+                           "; expected names that differ, or the order of the training table");
+  }
+}
+
+}  // namespace
+
+std::int64_t repeats_of_first_cell(const Cells& table, std::int64_t column) {
+  const std::string first = folded(table.first_cell(column));
+  std::int64_t repeats = 0;
+  for (std::int64_t row = table.has_header() ? 0 : 1; row < table.rows(); ++row)
+    repeats += folded(table.cell(row, column)) == first ? 1 : 0;
+  return repeats;
+}
+
+std::int64_t find_column(Cells& table, const std::string& wanted) {
+  std::int64_t number = 0;
+  const bool is_number =
+      std::from_chars(wanted.data(), wanted.data() + wanted.size(), number).ptr ==
+      wanted.data() + wanted.size();
+  if (is_number && number >= 1 && number <= table.columns()) return number - 1;
+  std::int64_t column = Names(table).find(wanted);
+  // A number, or a label that other rows have too, does not make a header of the first line.
+  if (column >= 0 && !table.has_header() && (is_number || repeats_of_first_cell(table, column) > 0))
+    column = Names::absent;
+  if (column < 0) {
+    const bool is_absent = column == Names::absent;
+    fail(table.file(),
+         (is_absent ? "has no column " : "has more than one column ") + detail::quoted(wanted) +
+             "; expected " + (table.has_header() && is_absent ? "a name in its header or " : "") +
+             "a number from 1 to " + std::to_string(table.columns()) + title_hint(table));
+  }
+  table.take_first_line_as_header();
+  return column;
+}
+
+Columns match_columns(Cells& table, const Schema& schema, const Columns& wanted,
+                      bool with_targets) {
+  if (!schema.names.empty()) {
+    const Names first_line(table);
+    const Names trained(schema.names);
+    std::vector<bool> is_taken(table.columns());
+    Columns named;
+    for (const std::int64_t column : wanted) {
+      const std::string& name = schema.names[column];
+      const std::int64_t found = named.emplace_back(
+          trained.has_twins(name) ? first_line.find_exactly(name) : first_line.find(name));
+      if (found == Names::absent && table.has_header())
+        fail(table.file(), "has no column " + detail::quoted(name) + ", which the model needs");
+      if (found < 0) continue;
+      if (is_taken[found])
+        fail(table.file(),
+             "has only one column " + detail::quoted(name) + "; the model needs more");
+      is_taken[found] = true;
+    }
+    if (*std::min_element(named.begin(), named.end()) >= 0) {
+      table.take_first_line_as_header();
+      return named;
+    }
+    if (table.has_header()) check_repeated_names_are_in_place(table, schema, wanted);
+  }
+  if (schema.names.empty() && table.has_header() && table.first_cell(0).empty())
+    fail(table.file(),
+         "starts with a column of row names; expected the columns of the training table");
+  Columns found = wanted;
+  const auto inputs = static_cast<std::int64_t>(schema.inputs.size());
+  if (table.columns() == schema.columns) return found;
+  if (table.columns() < schema.columns &&
+      table.columns() + table.empty_columns() >= schema.columns &&
+      schema.inputs.back() >= table.columns()) {
+    fail(table.file(),
+         "has nothing in column " + std::to_string(table.columns() + 1) +
+             "; expected ? for missing values there, or no separator at the ends of lines");
+  }
+  if (!with_targets && table.columns() == schema.columns - 1) {
+    for (std::int64_t& column : found) column -= column > schema.target ? 1 : 0;
+  } else if (!with_targets && table.columns() == inputs) {
+    std::iota(found.begin(), found.end(), 0);
+  } else {
+    fail(table.file(),
+         "has " + std::to_string(table.columns()) + " columns; expected " +
+             std::to_string(schema.columns) +
+             (with_targets ? ""
+                           : ", or " + std::to_string(schema.columns - 1) + " without the target"));
+  }
+  return found;
+}
+
+}  // namespace isokern::io::detail

@@ -1,0 +1,24 @@
+// Finds a table's columns by name or by place. A name may prove that the first line is a header.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/src/io/csv_cells.hpp"
+#include "isokern/io/dataset.hpp"
+
+namespace isokern::io::detail {
+
+using Columns = std::vector<std::int64_t>;
+
+/// How many rows below the first line have its text in this column.
+std::int64_t repeats_of_first_cell(const Cells& table, std::int64_t column);
+
+/// `wanted` is a name, or a number from 1.
+std::int64_t find_column(Cells& table, const std::string& wanted);
+
+/// The table's columns for the schema's `wanted` ones, which rise apart from the target at the end.
+Columns match_columns(Cells& table, const Schema& schema, const Columns& wanted, bool with_targets);
+
+}  // namespace isokern::io::detail
