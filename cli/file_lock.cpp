@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <sys/file.h>
 #include <sys/stat.h>
 
 namespace isokern::cli {
@@ -20,9 +19,13 @@ bool was_replaced(int descriptor, const std::string& file) {
 }  // namespace
 
 FileLock::FileLock(const std::string& file) {
+  // flock() would wait for ever under a user's own flock command.
+  struct flock whole_file {};
+  whole_file.l_type = F_WRLCK;
+  whole_file.l_whence = SEEK_SET;
   // The run that we waited for has put a new file in the old one's place, so that is locked next.
   while ((descriptor_ = open(file.c_str(), O_RDWR | O_CLOEXEC)) >= 0) {
-    const bool is_held = flock(descriptor_, LOCK_EX) == 0;
+    const bool is_held = fcntl(descriptor_, F_OFD_SETLKW, &whole_file) == 0;
     if (is_held ? !was_replaced(descriptor_, file) : errno != EINTR) return;
     close(descriptor_);
   }

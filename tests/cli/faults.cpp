@@ -91,6 +91,12 @@ TEST_CASE("outputs are judged where their links lead, before any is written", "[
   CHECK(run_isokern(with_radii_to("link.npy", "new.npy")).status == 0);
   CHECK(fs::is_symlink(place.inputs / "link.npy"));
   CHECK(fs::is_regular_file(place.inputs / "new.npy"));
+
+  Words indexing = place.writers[0];
+  indexing[1] = "/dev/fd/3";
+  const std::string gone = place.inputs / "gone";
+  CHECK_THAT(refusal_of(indexing, through("exec 3>" + gone + "; rm " + gone + "; \"$@\"")),
+             has("it has no name in any folder"));
 }
 
 TEST_CASE("an index does not replace a model, nor a model an index", "[cli]") {

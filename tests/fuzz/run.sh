@@ -9,7 +9,7 @@ seconds=$2
 shift 2
 (($#)) || set -- npy csv index model
 
-sources=(core/src/io/{csv,csv_cells,csv_dialect,csv_guesses,dataset,files,host_array}.cpp
+sources=(core/src/io/{csv*,dataset,files,host_array}.cpp
   core/src/io/{index_file,model_file,model_json,npy,npy_header,safetensors,text}.cpp
   tests/fuzz/{libfuzzer,parsers,sealed}.cpp tests/support/files.cpp)
 mkdir -p build/fuzz

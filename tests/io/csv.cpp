@@ -71,6 +71,8 @@ TEST_CASE("a target is a class if it is text or a few whole numbers", "[io]") {
   CHECK(schema_for("0,1\n1,2.5").labels.empty());
   CHECK(schema_for("0,1\n1,2", {"", {}, io::Task::regress}).labels.empty());
   CHECK(schema_for("0,1\n1,2.5", {"", {}, io::Task::classify}).labels.size() == 2);
+  CHECK(schema_for("0,0,no\n0,1,yes\n1,0,yes\n1,1,yes").labels == Texts{"no", "yes"});
+  CHECK(schema_for("x,y\n0,<10\n1,10\n2,>10").labels.size() == 3);
   std::string counts;
   for (int row = 0; row < 20; ++row) counts += "1," + std::to_string(row) + "\n";
   CHECK(schema_for(counts).outputs() == 20);
@@ -115,8 +117,7 @@ TEST_CASE("a broken table is refused with its place and cause", "[io]") {
   }
   CHECK_THAT(refusal("yes,,\nno,1,2\nyes,3,4", {"1"}), has("line 1 may be a title or a row"));
   CHECK_THAT(refusal(spectra), has("'kind' may be a name or a class"));
-  CHECK_THAT(refusal(spectra, {"", {}, io::Task::classify}), has("'kind' may be a name"));
-  CHECK_THAT(refusal(spectra.substr(0, 37)), has("'kind' may be a name"));
+  CHECK(schema_for(spectra, {"", {}, io::Task::classify}).labels.size() == 3);
   for (const std::string title : {"Iris data set\n", "Iris data\n"}) {
     const std::string rows = "x y c\n1 2 a\n3 4 b";
     CHECK_THAT(refusal(title + rows), has("if a title is above the header, start it with '# '"));
@@ -161,6 +162,7 @@ TEST_CASE("what could be read two ways is refused", "[io]") {
              has("'1,048' is not a number"));
 
   const io::Schema twins = schema_for("v,v,w,y\n1,2,3,0.5\n4,5,6,0.7");
+  CHECK(inputs_in("V,V,W\n1,2,3", twins) == std::vector<float>{1, 2, 3});
   CHECK(inputs_in("v,v,w\n1,2,3", twins) == std::vector<float>{1, 2, 3});
   CHECK_THAT(error_of([&] { inputs_in("w,v,v\n3,1,2", twins); }), has("has a name more than once"));
   CHECK_THAT(error_of([&] { inputs_in("w,v\n3,1", twins); }), has("has only one column 'v'"));
@@ -202,6 +204,8 @@ TEST_CASE("the habits of pandas, R, NumPy and spreadsheets mislead nobody", "[io
 TEST_CASE("a table's cells are there for the asking, within its limits", "[io]") {
   const io::CsvTable table = table_of("a;b\n\"two\r\nlines\";1,5\n;2\n");
   CHECK(table.names() == Texts{"a", "b"});
+  CHECK(table_of("-,x,None\nr,1,2").names() == Texts{"-", "x", "None"});
+  CHECK(table_of("\xb0K,\xc5\xb2,\xabIRM\xc3\xbb\n1,2,3").names() == Texts{"°K", "Å²", "«IRMÃ»"});
   CHECK(table.cell(0, 0) == "two\nlines");
   CHECK(table.number(0, 1) == 1.5);
   CHECK(std::isnan(*table.number(1, 0)));

@@ -110,6 +110,9 @@ TEST_CASE("broken FITS files are refused by name", "[io]") {
   CHECK_THAT(refusal(fits_bytes(
                  {"BITPIX=8", "NAXIS=2", "NAXIS1=2", "NAXIS2=2", "DATASUM='1633837924'"}, "abce")),
              has("bad.fits: is damaged: the data of HDU 0 do not match its DATASUM"));
+  for (const char* sum : {"DATASUM='1633837924'", "DATASUM=", "DATASUM=''"})
+    CHECK(refusal(fits_bytes({"BITPIX=8", "NAXIS=2", "NAXIS1=2", "NAXIS2=2", sum, "CHECKSUM="},
+                             "abcd")) == "(no error)");
   io::write_image(folder / "a.fits.gz", {{std::vector<float>(6, 1), {2, 3}}});
   const std::string packed = read_bytes(folder / "a.fits.gz");
   CHECK_THAT(refusal(packed.substr(0, packed.size() - 9)), has("ends inside its gzip stream"));

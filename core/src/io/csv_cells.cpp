@@ -161,11 +161,9 @@ class Cells::Splitter {
                 "each missing value");
     }
     if (short_title_line_ > 0 && may_be_split_numbers(table_, dialect_.separator, title_width_)) {
-      fail_line(
-          short_title_line_,
-          " may be a title, or the header of numbers with decimal commas or grouped thousands; "
-          "expected a name for each of " +
-              std::to_string(table_.columns_) + " columns, or plain numbers");
+      fail_line(short_title_line_,
+                " may be a title, or the header of numbers with decimal commas or grouped "
+                "thousands; expected '# ' before a title, or plain numbers");
     }
   }
 

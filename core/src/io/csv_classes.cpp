@@ -27,8 +27,9 @@ void check_are_classes(const Cells& table, std::int64_t target,
         detail::quoted(table.cell(0, target)) +
             " is text, and few rows share a value; expected numbers, or the task to be given");
   }
+  // A label such as "<30" names a bin.
   const auto is_value = [](std::string_view label) {
-    return is_spoilt_value(label) || parse_any_number(label);
+    return label.find_first_of("<>") != 0 && (is_spoilt_value(label) || parse_any_number(label));
   };
   if (!std::all_of(labels.begin(), labels.end(), is_value)) return;
   for (std::int64_t row = 0; row < table.rows(); ++row) {
@@ -42,13 +43,13 @@ void check_are_classes(const Cells& table, std::int64_t target,
 
 /// Above numbers, a header of numbers shows only in the target's name.
 void check_first_row_is_no_header(const Cells& table, std::int64_t target, std::size_t classes) {
-  if (table.has_header() || 2 * classes > static_cast<std::size_t>(table.rows()) ||
+  if (table.has_header() || 4 * classes > static_cast<std::size_t>(table.rows()) ||
       table.number(0, target) || repeats_of_first_cell(table, target) > 0)
     return;
   table.fail(0, target,
              detail::quoted(table.cell(0, target)) +
                  " may be a name or a class of one row; expected the target to be given by name, "
-                 "or a header");
+                 "or the task");
 }
 
 }  // namespace
@@ -93,8 +94,10 @@ std::vector<std::string> labels_of(const Cells& table, std::int64_t target,
   std::vector<std::string> labels;
   labels.reserve(classes.size());
   for (const auto& entry : classes) labels.push_back(entry.second);
-  if (!task) check_are_classes(table, target, labels);
-  check_first_row_is_no_header(table, target, labels.size());
+  if (!task) {
+    check_are_classes(table, target, labels);
+    check_first_row_is_no_header(table, target, labels.size());
+  }
   if (classes.size() > class_limit)
     fail(table.file(), column + " has more than 65536 classes, which is the limit");
   if (classes.size() == 1)

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "core/src/io/csv_guesses.hpp"
 #include "core/src/io/files.hpp"
@@ -33,9 +34,8 @@ class Names {
                                                       : place_in(folded_, folded(bare(name)));
   }
 
-  bool has_twins(std::string_view name) const {
-    return place_in(folded_, folded(bare(name))) == repeated;
-  }
+  /// Whether the list spells this name in two ways.
+  bool has_twins(std::string_view name) const { return twins_.count(folded(bare(name))) > 0; }
 
  private:
   using Places = std::map<std::string, std::int64_t>;
@@ -51,16 +51,23 @@ class Names {
     return entry == places.end() ? absent : entry->second;
   }
 
+  /// Returns whether the key is new.
+  bool enter(Places& places, const std::string& key) const {
+    const auto [entry, is_new] = places.emplace(key, count_);
+    if (!is_new) entry->second = repeated;
+    return is_new;
+  }
+
   void add(std::string_view name) {
-    for (const auto& [entry, is_new] :
-         {exact_.emplace(bare(name), count_), folded_.emplace(folded(bare(name)), count_)}) {
-      if (!is_new) entry->second = repeated;
-    }
+    const std::string key = folded(bare(name));
+    const bool is_new_spelling = enter(exact_, bare(name));
+    if (!enter(folded_, key) && is_new_spelling) twins_.insert(key);
     ++count_;
   }
 
   Places exact_;
   Places folded_;
+  std::set<std::string> twins_;
   std::int64_t count_ = 0;
 };
 

@@ -49,7 +49,7 @@ bool is_numbered_header(const Cells& table, std::int64_t row) {
   return end >= 3 && of_decimals >= 2;
 }
 
-/// What some programs write for a missing value. It is no name, nor sure to be missing.
+/// What some programs write for a missing value. It could be a name too, so it tells nothing.
 bool is_placeholder(std::string_view cell) {
   return !cell.empty() &&
          (cell == "None" || cell.find_first_not_of("-.") == std::string_view::npos);
@@ -67,8 +67,8 @@ bool is_header(const Cells& table, std::int64_t row) {
   std::int64_t texts = 0;
   std::int64_t texts_above_numbers = 0;
   for (std::int64_t column = 0; column < table.columns(); ++column) {
-    const bool is_spoilt =
-        is_spoilt_value(table.cell(row, column)) || is_placeholder(table.cell(row, column));
+    if (is_placeholder(table.cell(row, column))) continue;
+    const bool is_spoilt = is_spoilt_value(table.cell(row, column));
     numbers += is_spoilt || is_number(row, column) ? 1 : 0;
     if (is_spoilt || parse_any_number(table.cell(row, column))) continue;
     ++texts;

@@ -74,6 +74,9 @@ OutputFile::OutputFile(fs::path file) : given_(std::move(file)), target_(target_
   const fs::file_status old = fs::status(given_, is_missing);
   if (fs::exists(old)) {
     if (!fs::is_regular_file(old)) fail(given_, "cannot be written: it is not a regular file");
+    // The link of an open file that was deleted leads to a name that is not that file's.
+    if (!fs::equivalent(given_, target_, is_missing))
+      fail(given_, "cannot be written: it has no name in any folder");
     // Renaming would replace a file that its owner has protected.
     check(access(given_.c_str(), W_OK) == 0);
   }

@@ -85,12 +85,15 @@ class FitsReader {
   /// CFITSIO's decoders trust their tiles, so this comes first. CHECKSUM is passed over, since an
   /// edit of the header often leaves it stale.
   void check_data_sum(int hdu) const {
-    int of_data = 0;
-    int of_all = 0;
-    std::array<char, FLEN_CARD> card{};
-    if (fits_.attempt(ffgcrd, "DATASUM", card.data()) != 0) return;
-    fits_.call(ffvcks, &of_data, &of_all);
-    if (of_data >= 0) return;
+    std::array<char, FLEN_VALUE> text{};
+    char* end = text.data();
+    fits_.attempt(ffgkys, "DATASUM", text.data(), nullptr);
+    const unsigned long stated = std::strtoul(text.data(), &end, 10);
+    if (end == text.data()) return;
+    unsigned long of_data = 0;
+    unsigned long of_all = 0;
+    fits_.call(ffgcks, &of_data, &of_all);
+    if (of_data == stated) return;
     fail(file_, "is damaged: the data of HDU " + std::to_string(hdu) +
                     " do not match its DATASUM; if they were changed on purpose, remove that card");
   }

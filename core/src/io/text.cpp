@@ -40,13 +40,12 @@ Converted converted_from(const char* encoding, std::string& bytes, std::size_t s
   return {std::move(text), true};
 }
 
-/// Whether there is a Latin, Greek or Cyrillic letter in UTF-8. In Windows-1252 it would be a
-/// capital before a symbol, such as "Ã©".
+/// Whether there is a common small Latin, Greek or Cyrillic letter in UTF-8. In Windows-1252 it
+/// would be a pair such as "Ã©", which no language writes, unless the second closes a quotation.
 bool has_utf8_letter(const std::string& bytes) {
-  const auto is_letter = [](char lead, char next) {
-    return (next & 0xc0) == 0x80 &&
-           std::string_view("\xc2\xc3\xc4\xc5\xce\xcf\xd0\xd1").find(lead) !=
-               std::string_view::npos;
+  const auto is_letter = [](unsigned char lead, unsigned char next) {
+    return (lead == 0xc3 || lead == 0xce || lead == 0xd0) && next > 0xa0 && next <= 0xbf &&
+           next != 0xbb;
   };
   return std::adjacent_find(bytes.begin(), bytes.end(), is_letter) != bytes.end();
 }
@@ -117,7 +116,8 @@ std::string read_as_utf8(const std::filesystem::path& file) {
   } else {
     const std::size_t mark = starts_with("\xef\xbb\xbf") ? 3 : 0;
     read = converted_from("UTF-8", bytes, mark);
-    if (!read.is_whole && has_utf8_letter(bytes) && bytes.find('\0') == std::string::npos) {
+    if (!read.is_whole && (mark > 0 || has_utf8_letter(bytes)) &&
+        bytes.find('\0') == std::string::npos) {
       fail(file, "line " +
                      std::to_string(std::count(read.text.begin(), read.text.end(), '\n') + 1) +
                      " is not UTF-8, though other text is; expected one encoding throughout");
