@@ -122,7 +122,7 @@ TEST_CASE("a broken table is refused with its place and cause", "[io]") {
     const std::string rows = "x y c\n1 2 a\n3 4 b";
     CHECK_THAT(refusal(title + rows), has("if a title is above the header, start it with '# '"));
     CHECK_THAT(refusal(title + rows, {"c"}), has("if a title is above the header"));
-    CHECK(schema_for("# " + title + rows).names == Texts{"x", "y", "c"});
+    CHECK(schema_for(("# " + title).append(rows)).names == Texts{"x", "y", "c"});
   }
   CHECK(schema_for(spectra, {"kind"}).labels == Texts{"no", "yes"});
   CHECK_THAT(refusal(shares), has("'0%' is text, and few rows share a value"));
