@@ -96,6 +96,8 @@ TEST_CASE("a broken or foreign file is refused by name", "[io]") {
              has("has 4 bytes of data; its shape, 250000000000, needs 1000000000000"));
   CHECK_THAT(refusal(npy_bytes(header_of("<f4", "(4294967296, 4294967296)"), "")),
              has("more than 2^63"));
+  CHECK_THAT(refusal(npy_bytes(header_of("<f2", "(3000000000000000000, 0)"), "")),
+             has("more than 2^63 bytes as float32"));
   CHECK_THAT(refusal(npy_bytes(header_of("<f4", "(1,)"), "abcde")), has("has 5 bytes of data"));
 
   const std::string whole = npy_bytes(header_of("<f4", "(2,)"), "abcdefgh");

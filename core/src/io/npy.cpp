@@ -168,6 +168,8 @@ HostArray read_npy(const path& file) {
     for (std::uint8_t& value : std::get<std::vector<std::uint8_t>>(array.values))
       value = value != 0 ? 1 : 0;
   } else if (code == "f2") {
+    if (!data_bytes(array.shape, sizeof(float)))
+      fail(file, "has a shape that needs more than 2^63 bytes as float32");
     array.stored_type = "float16";
     const auto& halves = std::get<std::vector<std::uint16_t>>(array.values);
     std::vector<float> floats(halves.size());
