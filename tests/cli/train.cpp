@@ -70,9 +70,10 @@ TEST_CASE("training that is interrupted and resumed ends as if it had not been",
                                     "--patience",     "0",
                                     "--epochs",       std::to_string(epochs)};
   };
-  // Ctrl-C comes once the program has a handler for it, which is bit 1 of SigCgt.
+  // Ctrl-C comes once the program has a handler for it, which is bit 1 of SigCgt. The shell has one
+  // too before it becomes the program, but none for SIGTERM, which is bit 14.
   const std::string interrupter =
-      R"(sh -c '(until grep -q "^SigCgt:.*[2367abef]$" /proc/$$/status && grep -q isokern /proc/$$/comm; do sleep 0.01; done; kill -INT $$) & exec "$@"' sh)";
+      R"(sh -c '(until grep -q "^SigCgt:.*[4567cdef]..[2367abef]$" /proc/$$/status; do sleep 0.01; done; kill -INT $$) & exec "$@"' sh)";
   const auto first = trained(call("a", 1'000'000'000), interrupter);
   CHECK(first["stop"] == "interrupted");
   std::vector<std::string> rest = call("a", 30);
