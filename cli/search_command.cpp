@@ -8,6 +8,7 @@
 #include "cli/on_backend.hpp"
 #include "cli/outputs.hpp"
 #include "cli/search_on_backend.hpp"
+#include "core/src/io/shapes.hpp"
 #include "isokern/io/npy.hpp"
 
 namespace isokern::cli {
@@ -22,9 +23,7 @@ std::vector<std::uint8_t> read_allowed(const std::string& file, std::int64_t siz
     throw Error(file + ": has shape " + detail::shape_text(given.shape) +
                 "; expected one list for all queries");
   }
-  const bool has_one_each = std::visit(
-      [&](const auto& values) { return static_cast<std::int64_t>(values.size()) == size; },
-      given.values);
+  const bool has_one_each = io::detail::value_count(given) == size;
   if (given.stored_type == "bool" && has_one_each)
     return std::get<std::vector<std::uint8_t>>(std::move(given.values));
   if (given.stored_type.find("int") == std::string::npos) {

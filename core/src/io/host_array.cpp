@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "core/src/io/element_traits.hpp"
+#include "core/src/io/shapes.hpp"
 #include "isokern/detail/text.hpp"
 #include "isokern/error.hpp"
 
@@ -83,15 +84,6 @@ bool is_integral(const HostArray& array) {
       array.values);
 }
 
-bool has_size(const std::vector<std::int64_t>& shape, std::size_t size) {
-  double product = 1;
-  for (const std::int64_t extent : shape) {
-    if (extent < 0) return false;
-    product = extent == 0 ? 0 : product * static_cast<double>(extent);
-  }
-  return product == static_cast<double>(size);
-}
-
 /// From column-major order to row-major.
 template <class T>
 void reverse_axes(std::vector<T>& values, const std::vector<std::int64_t>& shape) {
@@ -132,13 +124,12 @@ template std::vector<double> real_values(const HostArray&);
 
 HostArray in_row_major_order(HostArray array) {
   if (!array.is_column_major) return array;
-  const auto size = std::visit([](const auto& values) { return values.size(); }, array.values);
-  if (!has_size(array.shape, size)) {
+  if (!detail::fills_its_shape(array)) {
     throw Error("isokern::io::in_row_major_order", "array",
-                " has " + std::to_string(size) + " values; expected those of " +
-                    isokern::detail::shape_text(array.shape));
+                " has " + std::to_string(detail::value_count(array)) +
+                    " values; expected those of " + isokern::detail::shape_text(array.shape));
   }
-  if (size > 0) std::visit([&](auto& values) { reverse_axes(values, array.shape); }, array.values);
+  std::visit([&](auto& values) { reverse_axes(values, array.shape); }, array.values);
   array.is_column_major = false;
   return array;
 }

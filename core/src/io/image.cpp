@@ -2,6 +2,7 @@
 
 #include "core/src/io/files.hpp"
 #include "core/src/io/fits.hpp"
+#include "core/src/io/shapes.hpp"
 #include "isokern/config.hpp"
 #include "isokern/detail/text.hpp"
 #include "isokern/io/npy.hpp"
@@ -59,9 +60,7 @@ void write_image(const std::filesystem::path& file, const Image& image) {
   const HostArray& pixels = image.pixels;
   check_is_image(file, pixels);
   if (format_of(file) == ImageFormat::npy) return write_npy(file, pixels);
-  const auto size = std::visit([](const auto& values) { return values.size(); }, pixels.values);
-  if (pixels.is_column_major ||
-      static_cast<std::int64_t>(size) != pixels.shape[0] * pixels.shape[1]) {
+  if (pixels.is_column_major || !detail::fills_its_shape(pixels)) {
     detail::fail(file, "cannot be written: expected the row-major values of " +
                            isokern::detail::shape_text(pixels.shape) + " pixels");
   }

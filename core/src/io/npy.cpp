@@ -9,11 +9,13 @@
 #include "core/src/io/files.hpp"
 #include "core/src/io/large_buffer.hpp"
 #include "core/src/io/npy_header.hpp"
+#include "core/src/io/shapes.hpp"
 #include "isokern/detail/text.hpp"
 
 namespace isokern::io {
 namespace {
 
+using detail::data_bytes;
 using detail::ElementOf;
 using detail::fail;
 using detail::is_complex;
@@ -50,17 +52,6 @@ std::optional<HostArray::Values> empty_values_of(const std::string& code) {
     if (code == type_code<ElementOf<Values>>()) return Values();
     return empty_values_of<Alternative + 1>(code);
   }
-}
-
-/// Nothing if the product overflows. Zeros aside, so that strides cannot overflow either.
-std::optional<std::int64_t> data_bytes(const std::vector<std::int64_t>& shape,
-                                       std::int64_t element_bytes) {
-  std::int64_t bytes = element_bytes;
-  for (const std::int64_t extent : shape) {
-    if (extent < 0 || __builtin_mul_overflow(bytes, std::max<std::int64_t>(extent, 1), &bytes))
-      return std::nullopt;
-  }
-  return std::count(shape.begin(), shape.end(), 0) > 0 ? 0 : bytes;
 }
 
 float widened(std::uint16_t half) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "core/src/io/files.hpp"
+#include "core/src/io/shapes.hpp"
 #include "isokern/config.hpp"
 
 #if ISOKERN_HAS_PNG
@@ -141,10 +142,10 @@ void write_preview(const std::filesystem::path& file, const std::vector<PreviewP
       shape.size() == 2 && shape[0] > 0 && shape[1] > 0 &&
       std::all_of(panels.begin(), panels.end(), [&](const PreviewPanel& panel) {
         const HostArray& pixels = panel.image.get().pixels;
-        return pixels.shape == shape && !pixels.is_column_major;
+        return pixels.shape == shape && !pixels.is_column_major && detail::fills_its_shape(pixels);
       });
   if (!is_drawable)
-    detail::fail(file, "cannot be drawn: expected row-major images of one shape, not empty");
+    detail::fail(file, "cannot be drawn: expected row-major images that fill one shape, not empty");
   const Zoom zoom(std::max(shape[0], shape[1]));
   const std::int64_t step = zoom.of(shape[1]) + panel_gap;
   const std::int64_t width = step * static_cast<std::int64_t>(panels.size()) - panel_gap;
