@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/src/io/files.hpp"
+#include "core/src/io/safetensors.hpp"
 #include "isokern/error.hpp"
 
 namespace isokern::cli {
@@ -50,7 +51,7 @@ void check_outputs(const std::vector<std::string>& outputs,
 void check_is_replaceable(const std::string& output, const std::string& kind) {
   if (!fs::is_regular_file(output) || fs::file_size(output) == 0) return;
   // A file of ours may be replaced even if it is damaged, so this looks only for its mark.
-  constexpr std::uintmax_t header_limit = (1 << 24) + 8;
+  constexpr std::uintmax_t header_limit = sizeof(std::uint64_t) + io::detail::tensor_header_limit;
   std::string start(std::min(fs::file_size(output), header_limit), '\0');
   std::ifstream(output, std::ios::binary)
       .read(start.data(), static_cast<std::streamsize>(start.size()));

@@ -30,8 +30,8 @@ class Names {
   std::int64_t find_exactly(std::string_view name) const { return place_in(exact_, bare(name)); }
 
   std::int64_t find(std::string_view name) const {
-    return has_twins(name) && find_exactly(name) >= 0 ? find_exactly(name)
-                                                      : place_in(folded_, folded(bare(name)));
+    const std::int64_t exact = has_twins(name) ? find_exactly(name) : absent;
+    return exact >= 0 ? exact : place_in(folded_, folded(bare(name)));
   }
 
   /// Whether the list spells this name in two ways.
@@ -73,8 +73,7 @@ class Names {
 
 /// Where a name repeats, only its place tells the columns apart.
 void check_repeated_names_are_in_place(const Cells& table, const Schema& schema,
-                                       const Columns& wanted) {
-  const Names trained(schema.names);
+                                       const Names& trained, const Columns& wanted) {
   const bool lacks_target = table.columns() == schema.columns - 1;
   for (const std::int64_t column : wanted) {
     const std::int64_t place = column - (lacks_target && column > schema.target ? 1 : 0);
@@ -143,7 +142,7 @@ Columns match_columns(Cells& table, const Schema& schema, const Columns& wanted,
       table.take_first_line_as_header();
       return named;
     }
-    if (table.has_header()) check_repeated_names_are_in_place(table, schema, wanted);
+    if (table.has_header()) check_repeated_names_are_in_place(table, schema, trained, wanted);
   }
   if (schema.names.empty() && table.has_header() && table.first_cell(0).empty())
     fail(table.file(),

@@ -15,7 +15,6 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::int64_t length_bytes = 8;
-constexpr std::uint64_t tensor_header_limit = 1 << 24;
 constexpr const char* own_checksum = "header_checksum";
 
 /// Of what the header means, so that another writer may order and space it differently.

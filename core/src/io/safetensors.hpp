@@ -12,6 +12,9 @@ namespace isokern::io::detail {
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "safetensors files are little-endian");
 
+/// The most bytes of JSON that are read or written.
+inline constexpr std::uint64_t tensor_header_limit = 1 << 24;
+
 struct Tensor {
   /// "F32" or "F64".
   std::string type;
