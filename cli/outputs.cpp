@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <unistd.h>
 
 #include "core/src/io/files.hpp"
 #include "core/src/io/safetensors.hpp"
@@ -34,14 +33,7 @@ void check_outputs(const std::vector<std::string>& outputs,
   std::vector<std::string> earlier;
   for (const std::string& output : outputs) {
     if (output.empty()) continue;
-    std::error_code is_missing;
-    if (fs::is_other(output, is_missing)) throw Error(output + ": is not a regular file");
-    const fs::path folder = target_of(output).parent_path();
-    if (!fs::is_directory(folder)) throw Error(output + ": its folder does not exist");
-    if (access(folder.c_str(), W_OK) != 0) throw Error(output + ": its folder is read-only");
-    if (fs::is_directory(output)) throw Error(output + ": is a folder; expected a file");
-    if (fs::exists(output) && access(output.c_str(), W_OK) != 0)
-      throw Error(output + ": is read-only");
+    io::detail::check_is_writable(output);
     check_differs(output, inputs, "an input");
     check_differs(output, earlier, "another output");
     earlier.push_back(output);

@@ -70,7 +70,7 @@ TEST_CASE("a file that cannot be written stays as it was", "[cli]") {
   fs::permissions(place.outputs / "", fs::perms::owner_write, fs::perm_options::add);
   for (const auto& file : fs::directory_iterator(place.outputs / ""))
     fs::permissions(file, fs::perms::owner_read);
-  place.check_all_fail(as_user, ": is read-only");
+  place.check_all_fail(as_user, ": it is read-only");
 }
 
 TEST_CASE("outputs are judged where their links lead, before any is written", "[cli]") {
@@ -86,17 +86,15 @@ TEST_CASE("outputs are judged where their links lead, before any is written", "[
   CHECK_THAT(refusal_of(with_radii_to("device.npy", "/dev/null")), has("is not a regular file"));
   CHECK_THAT(refusal_of(with_radii_to("lost.npy", "none/r.npy")), has("its folder does not exist"));
   CHECK_THAT(refusal_of(with_radii_to("loop.npy", "loop.npy")), has("is a loop of links"));
+  const std::string gone = place.inputs / "gone";
+  CHECK_THAT(refusal_of(with_radii_to("deleted.npy", "/dev/fd/3"),
+                        through("exec 3>" + gone + "; rm " + gone + "; \"$@\"")),
+             has("it has no name in any folder"));
   CHECK((place.contents() == before));
 
   CHECK(run_isokern(with_radii_to("link.npy", "new.npy")).status == 0);
   CHECK(fs::is_symlink(place.inputs / "link.npy"));
   CHECK(fs::is_regular_file(place.inputs / "new.npy"));
-
-  Words indexing = place.writers[0];
-  indexing[1] = "/dev/fd/3";
-  const std::string gone = place.inputs / "gone";
-  CHECK_THAT(refusal_of(indexing, through("exec 3>" + gone + "; rm " + gone + "; \"$@\"")),
-             has("it has no name in any folder"));
 }
 
 TEST_CASE("an index does not replace a model, nor a model an index", "[cli]") {

@@ -120,7 +120,7 @@ TEST_CASE("a failed write leaves the old file whole, and a link stays a link", "
   CHECK_THAT(error_of([&] {
                write_npy(folder / "no/b.npy", {std::vector<float>(1), {}});
              }),
-             has("b.npy: cannot be written: No such file"));
+             has("b.npy: cannot be written: its folder does not exist"));
   CHECK(read_bytes(folder / "a.npy") == "old");
 
   std::filesystem::create_symlink("a.npy", folder / "link.npy");

@@ -51,6 +51,25 @@ fs::path target_of(const fs::path& file) {
   fail(file, "is a loop of links");
 }
 
+void check_is_writable(const fs::path& file) {
+  const auto require = [&](bool holds, const std::string& fault) {
+    if (!holds) fail(file, "cannot be written: " + fault);
+  };
+  const fs::path target = target_of(file);
+  std::error_code is_missing;
+  if (const fs::file_status old = fs::status(file, is_missing); fs::exists(old)) {
+    require(!fs::is_directory(old), "it is a folder");
+    require(fs::is_regular_file(old), "it is not a regular file");
+    // The link of an open file that was deleted leads to a name that is not that file's.
+    require(fs::equivalent(file, target, is_missing), "it has no name in any folder");
+    // Renaming would replace a file that its owner has protected.
+    require(access(file.c_str(), W_OK) == 0, "it is read-only");
+  }
+  if (access((target.parent_path() / ".").c_str(), W_OK) == 0) return;
+  require(errno != ENOENT && errno != ENOTDIR, "its folder does not exist");
+  fail(file, "cannot be written: its folder is read-only");
+}
+
 InputFile::InputFile(fs::path file)
     : path_(std::move(file)),
       length_(static_cast<std::int64_t>(checked_length(path_))),
@@ -70,16 +89,9 @@ void InputFile::read(std::int64_t offset, void* to, std::size_t bytes) const {
 }
 
 OutputFile::OutputFile(fs::path file) : given_(std::move(file)), target_(target_of(given_)) {
+  check_is_writable(given_);
   std::error_code is_missing;
   const fs::file_status old = fs::status(given_, is_missing);
-  if (fs::exists(old)) {
-    if (!fs::is_regular_file(old)) fail(given_, "cannot be written: it is not a regular file");
-    // The link of an open file that was deleted leads to a name that is not that file's.
-    if (!fs::equivalent(given_, target_, is_missing))
-      fail(given_, "cannot be written: it has no name in any folder");
-    // Renaming would replace a file that its owner has protected.
-    check(access(given_.c_str(), W_OK) == 0);
-  }
   constexpr int flags = O_WRONLY | O_CLOEXEC;
   constexpr int mode_before_umask = 0666;
 #ifdef O_TMPFILE

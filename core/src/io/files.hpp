@@ -22,6 +22,9 @@ std::uintmax_t checked_length(const std::filesystem::path& file);
 /// The absolute name that writing to `file` replaces or creates, at the end of any links.
 std::filesystem::path target_of(const std::filesystem::path& file);
 
+/// Throws unless an OutputFile may take the place of `file`.
+void check_is_writable(const std::filesystem::path& file);
+
 class InputFile {
  public:
   explicit InputFile(std::filesystem::path file);

@@ -7,6 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/src/io/shapes.hpp"
 #include "isokern/detail/text.hpp"
 
 namespace isokern::io::detail {
@@ -78,11 +79,8 @@ void check_kind(const InputFile& file, TensorHeader& header, const std::string& 
 }  // namespace
 
 std::int64_t Tensor::bytes() const {
-  std::int64_t product = type == "F32" ? 4 : type == "F64" ? 8 : -1;
-  for (const std::int64_t extent : shape) {
-    if (product < 0 || __builtin_mul_overflow(product, extent, &product)) return -1;
-  }
-  return product;
+  if (type != "F32" && type != "F64") return -1;
+  return data_bytes(shape, type == "F32" ? 4 : 8).value_or(-1);
 }
 
 std::string TensorHeader::lay_out(const std::filesystem::path& file, const std::string& kind,
