@@ -75,6 +75,13 @@ void catch_signals() {
   });
 }
 
+/// Kokkos reports a failed CUDA call, such as its start on a full device, over several lines.
+std::string_view cause_in(std::string_view message) {
+  const auto has = [&](const char* text) { return message.find(text) != std::string_view::npos; };
+  if (has("error( cudaErrorMemoryAllocation)")) return "out of device memory";
+  return has("error( cuda") ? message.substr(0, message.find('\n')) : message;
+}
+
 }  // namespace
 
 ExitStatus run_command_line(int argc, char** argv) {
@@ -89,7 +96,7 @@ ExitStatus run_command_line(int argc, char** argv) {
   } catch (const std::exception& error) {
     // All ranks have the same error, and one line will do.
     if (ranks.rank() != 0) return bad_call;
-    const std::string_view message = error.what();
+    const std::string_view message = cause_in(error.what());
     std::cerr << (message.rfind("isokern:", 0) == 0 ? "" : "isokern: ") << message << '\n';
   }
   return bad_call;

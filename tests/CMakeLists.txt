@@ -64,6 +64,9 @@ add_executable(isokern-tests
   support/main.cpp
   support/placed.cpp)
 target_link_libraries(isokern-tests PRIVATE isokern::isokern isokern_host_tests Threads::Threads)
+if(ISOKERN_BUILD_PROGRAMS AND ISOKERN_BACKEND STREQUAL "CUDA")
+  target_sources(isokern-tests PRIVATE cli/full_device.cpp)
+endif()
 if(ISOKERN_HAS_MPI)
   target_sources(isokern-tests PRIVATE mpi/sharded_index.cpp)
   target_link_libraries(isokern-tests PRIVATE isokern::mpi)

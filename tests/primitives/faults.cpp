@@ -1,6 +1,7 @@
 // A lack of memory, and of a running Kokkos.
 
 #include "isokern/isokern.hpp"
+#include "tests/support/full_device.hpp"
 #include "tests/support/placed.hpp"
 
 namespace test {
@@ -17,16 +18,6 @@ TEST_CASE("a lack of memory is an Error", "[.][huge]") {
 }
 
 #ifdef ISOKERN_BACKEND_CUDA
-/// Holds all but a few megabytes of the device's free memory.
-std::vector<isokern::Workspace<>> all_free_memory() {
-  std::vector<isokern::Workspace<>> held;
-  for (std::size_t bytes = std::size_t{1} << 37; bytes >= 1 << 22;) {
-    if (error_of([&] { held.emplace_back().reserve(ExecutionSpace(), bytes); }) != "(no error)")
-      bytes /= 2;
-  }
-  return held;
-}
-
 TEST_CASE("on a full device calls throw, change nothing, and work again later", "[.][huge]") {
   const ExecutionSpace exec;
   constexpr int side = 4096;
