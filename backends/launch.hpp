@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "backends/bridge.hpp"
 #include "backends/math.hpp"
 #include "backends/team.hpp"
 
@@ -90,6 +91,20 @@ struct EachItem {
   ISOKERN_INLINE void operator()(std::int64_t item) const { kernel(item); }
 };
 
+/// A host thread's consecutive teams. Inlined into Kokkos' own loop, which each version writes
+/// another way, a kernel would compile to other code with each, and run at another speed.
+template <class Functor>
+struct EachStretch {
+  Functor functor;
+  std::int64_t teams;
+  std::int64_t length;
+
+  [[gnu::noinline, gnu::aligned(64)]] void operator()(std::int64_t stretch) const {
+    const std::int64_t last = min(teams, (stretch + 1) * length);
+    for (std::int64_t team = stretch * length; team < last; ++team) functor(team);
+  }
+};
+
 template <class Kernel, class Space, class Functor>
 void launch(const Space& exec, const char* label, std::int64_t teams, const Functor& functor) {
   if (teams == 0) return;
@@ -97,7 +112,9 @@ void launch(const Space& exec, const char* label, std::int64_t teams, const Func
     Kokkos::parallel_for(label, team_policy<Kernel>(exec, teams), functor);
   } else {
     using Range = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
-    Kokkos::parallel_for(label, Range(exec, 0, teams), functor);
+    const std::int64_t length = divide_up(teams, concurrency(exec));
+    Kokkos::parallel_for(label, Range(exec, 0, divide_up(teams, length)),
+                         EachStretch<Functor>{functor, teams, length});
   }
 }
 
