@@ -93,6 +93,7 @@ struct EachItem {
 
 /// A host thread's consecutive teams. Inlined into Kokkos' own loop, which each version writes
 /// another way, a kernel would compile to other code with each, and run at another speed.
+/// The alignment puts its loops at the same place in a cache line in every build.
 template <class Functor>
 struct EachStretch {
   Functor functor;
