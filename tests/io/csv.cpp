@@ -79,6 +79,14 @@ TEST_CASE("a target is a class if it is text or a few whole numbers", "[io]") {
   CHECK(schema_for(counts + "1,20").labels.empty());
 }
 
+TEST_CASE("long numbers are one class only if all their digits agree", "[io]") {
+  io::CsvTable table = table_of(
+      "1,100000000000000002\n2,100000000000000001\n3,+0100000000000000002.0\n4,1e17\n"
+      "5,100000000000000000\n6,9007199254740993\n7,9007199254740992");
+  CHECK(io::dataset_of<float>(table, io::schema_of(table)).classes ==
+        std::vector<std::size_t>{4, 3, 4, 2, 2, 1, 0});
+}
+
 TEST_CASE("columns are matched by name, or else by place, with or without the target", "[io]") {
   const io::Schema schema = schema_for("id,x,Kind,y\n7,1,a,2\n8,3,b,4", {"kind", {"1"}});
   const std::vector<float> expected{1, 2};

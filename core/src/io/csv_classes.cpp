@@ -9,10 +9,21 @@
 namespace isokern::io::detail {
 namespace {
 
+/// From the first digit that is not 0 to the last, before any exponent.
+std::string significant_digits(std::string_view number) {
+  std::string digits;
+  for (const char c : number.substr(0, number.find_first_of("eE"))) {
+    if (c >= (digits.empty() ? '1' : '0') && c <= '9') digits += c;
+  }
+  digits.erase(digits.find_last_not_of('0') + 1);
+  return digits;
+}
+
 LabelKey key_of(std::string_view label) {
   const std::optional<double> number = parse_any_number(label);
-  return number && std::isfinite(*number) ? LabelKey{*number, ""}
-                                          : LabelKey{HUGE_VAL, folded(label)};
+  if (!number || !std::isfinite(*number)) return {HUGE_VAL, folded(label)};
+  // From here on, different whole numbers round to one double.
+  return {*number, std::abs(*number) >= 0x1p53 ? significant_digits(label) : ""};
 }
 
 constexpr std::size_t most_numbered_classes = 20;
