@@ -183,6 +183,22 @@ TEST_CASE("what could be read two ways is refused", "[io]") {
              has("has no column 't'"));
 }
 
+TEST_CASE("a blank column shifts no input, and is never trained on", "[io]") {
+  for (const char* bytes : {",a,b,y\n,1,2,u\n,3,4,v", ",1,2,u\n,3,4,v", "a\t\ty\n1\t\tu\n3\t\tv"})
+    CHECK_THAT(error_of([&] { schema_for(bytes); }), has("has nothing in column"));
+  CHECK(schema_for(",a,y\n,1,u\n,3,v", {"", {"1"}}).inputs == std::vector<std::int64_t>{1});
+  CHECK(schema_for("a,b,y\n,1,u\n,3,v").inputs.size() == 2);
+
+  const io::Schema schema = schema_for("a,b,c,y\n1,2,3,u\n4,5,6,v");
+  for (const char* bytes : {",1,2,3", ",1,2,3,u", ",1,,3", ",,1,2,3"})
+    CHECK_THAT(error_of([&] { inputs_in(bytes, schema); }), has("has nothing in column 1"));
+  CHECK_THAT(error_of([&] { inputs_in("1\t\t2\t3", schema); }), has("has nothing in column 2"));
+  CHECK(inputs_in(",2,3", schema) == std::vector<float>{-9, 2, 3});
+  CHECK(inputs_in("?,2,3,u", schema) == std::vector<float>{-9, 2, 3});
+  CHECK(inputs_in(",a,b,c\n,1,2,3", schema) == std::vector<float>{1, 2, 3});
+  CHECK(inputs_in(",1,2", schema_for("u,1,2\nv,3,4", {"1"})) == std::vector<float>{1, 2});
+}
+
 TEST_CASE("the habits of pandas, R, NumPy and spreadsheets mislead nobody", "[io]") {
   const io::Schema named = schema_for("a,b,y\n1,2,0.5\n2,3,0.7");
   const io::Schema unnamed = schema_for("1,2,0.5\n2,3,0.7");

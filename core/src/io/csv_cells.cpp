@@ -169,13 +169,7 @@ class Cells::Splitter {
 
   /// Those of a separator at the end of each line.
   void drop_empty_last_columns() {
-    const auto is_empty = [&](std::int64_t column) {
-      for (std::int64_t row = 0; row < table_.rows(); ++row) {
-        if (!table_.cell(row, column).empty()) return false;
-      }
-      return true;
-    };
-    while (table_.columns_ > 1 && is_empty(table_.columns_ - 1)) --table_.columns_;
+    while (table_.columns_ > 1 && table_.is_blank(table_.columns_ - 1)) --table_.columns_;
     if (table_.empty_columns() > 0 || short_line_ == 0) return;
     if (short_line_ == table_.rows_[0].line && is_header(table_, 0)) {
       table_.take_first_line_as_header();
@@ -200,6 +194,13 @@ class Cells::Splitter {
 
 Cells::Cells(std::filesystem::path file) : file_(std::move(file)), text_(read_as_utf8(file_)) {
   Splitter(*this).run();
+}
+
+bool Cells::is_blank(std::int64_t column) const {
+  for (std::int64_t row = -first_row_; row < rows(); ++row) {
+    if (!cell(row, column).empty()) return false;
+  }
+  return true;
 }
 
 void Cells::fail(std::int64_t row, std::int64_t column, const std::string& cause) const {

@@ -36,6 +36,9 @@ class Cells {
   /// The first line's cell, whether or not that is a header.
   std::string_view first_cell(std::int64_t column) const { return cell(-first_row_, column); }
 
+  /// Whether the column has neither a name nor any value.
+  bool is_blank(std::int64_t column) const;
+
   /// NaN if the cell is missing, and nothing if it is text.
   std::optional<double> number(std::int64_t row, std::int64_t column) const {
     return parse_number(cell(row, column), has_decimal_commas_);

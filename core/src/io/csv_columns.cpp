@@ -4,6 +4,7 @@
 #include <charconv>
 #include <map>
 #include <numeric>
+#include <optional>
 #include <set>
 
 #include "core/src/io/csv_guesses.hpp"
@@ -88,7 +89,53 @@ void check_repeated_names_are_in_place(const Cells& table, const Schema& schema,
   }
 }
 
+[[noreturn]] void fail_blank(const Cells& table, std::int64_t column) {
+  fail(table.file(), "has nothing in column " + std::to_string(column + 1) +
+                         "; expected ? for missing values there, or the column to be removed");
+}
+
+/// Where the wanted columns are among so many, or nothing if that number does not fit the schema.
+std::optional<Columns> places_among(std::int64_t count, const Schema& schema, Columns wanted,
+                                    bool with_targets) {
+  if (count == schema.columns) return wanted;
+  if (with_targets) return std::nullopt;
+  if (count == schema.columns - 1) {
+    for (std::int64_t& column : wanted) column -= column > schema.target ? 1 : 0;
+  } else if (count == static_cast<std::int64_t>(schema.inputs.size())) {
+    std::iota(wanted.begin(), wanted.end(), 0);
+  } else {
+    return std::nullopt;
+  }
+  return wanted;
+}
+
+/// A blank column may hold missing values, or be a margin or a doubled tab. Refuses a table that
+/// fits the schema in another way than `found` without its margin, or without all such columns.
+void check_blanks_are_no_padding(const Cells& table, const Schema& schema, const Columns& wanted,
+                                 bool with_targets, const std::optional<Columns>& found) {
+  Columns filled;
+  Columns blank;
+  for (std::int64_t column = 0; column < table.columns(); ++column)
+    (table.is_blank(column) ? blank : filled).push_back(column);
+  if (blank.empty() || filled.empty()) return;
+  Columns past_margin(table.columns() - filled.front());
+  std::iota(past_margin.begin(), past_margin.end(), filled.front());
+  for (const Columns* kept : {&filled, &past_margin}) {
+    std::optional<Columns> other =
+        places_among(static_cast<std::int64_t>(kept->size()), schema, wanted, with_targets);
+    if (!other) continue;
+    for (std::int64_t& column : *other) column = (*kept)[column];
+    if (other != found) fail_blank(table, blank.front());
+  }
+}
+
 }  // namespace
+
+void check_none_is_blank(const Cells& table, const Columns& columns) {
+  for (const std::int64_t column : columns) {
+    if (table.is_blank(column)) fail_blank(table, column);
+  }
+}
 
 std::int64_t repeats_of_first_cell(const Cells& table, std::int64_t column) {
   const std::string first = folded(table.first_cell(column));
@@ -147,9 +194,6 @@ Columns match_columns(Cells& table, const Schema& schema, const Columns& wanted,
   if (schema.names.empty() && table.has_header() && table.first_cell(0).empty())
     fail(table.file(),
          "starts with a column of row names; expected the columns of the training table");
-  Columns found = wanted;
-  const auto inputs = static_cast<std::int64_t>(schema.inputs.size());
-  if (table.columns() == schema.columns) return found;
   if (table.columns() < schema.columns &&
       table.columns() + table.empty_columns() >= schema.columns &&
       schema.inputs.back() >= table.columns()) {
@@ -157,18 +201,16 @@ Columns match_columns(Cells& table, const Schema& schema, const Columns& wanted,
          "has nothing in column " + std::to_string(table.columns() + 1) +
              "; expected ? for missing values there, or no separator at the ends of lines");
   }
-  if (!with_targets && table.columns() == schema.columns - 1) {
-    for (std::int64_t& column : found) column -= column > schema.target ? 1 : 0;
-  } else if (!with_targets && table.columns() == inputs) {
-    std::iota(found.begin(), found.end(), 0);
-  } else {
+  const std::optional<Columns> found = places_among(table.columns(), schema, wanted, with_targets);
+  check_blanks_are_no_padding(table, schema, wanted, with_targets, found);
+  if (!found) {
     fail(table.file(),
          "has " + std::to_string(table.columns()) + " columns; expected " +
              std::to_string(schema.columns) +
              (with_targets ? ""
                            : ", or " + std::to_string(schema.columns - 1) + " without the target"));
   }
-  return found;
+  return *found;
 }
 
 }  // namespace isokern::io::detail

@@ -15,6 +15,9 @@ using Columns = std::vector<std::int64_t>;
 /// How many rows below the first line have its text in this column.
 std::int64_t repeats_of_first_cell(const Cells& table, std::int64_t column);
 
+/// A model would learn nothing from such a column, and yet demand it of every table.
+void check_none_is_blank(const Cells& table, const Columns& columns);
+
 /// `wanted` is a name, or a number from 1.
 std::int64_t find_column(Cells& table, const std::string& wanted);
 

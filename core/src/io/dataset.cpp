@@ -104,6 +104,7 @@ Schema schema_of(CsvTable& table, const ColumnChoice& choice) {
   if (table.rows() == 0) detail::fail(cells.file(), "has no rows below its header");
   if (schema.inputs.empty())
     detail::fail(cells.file(), "has no column besides the target; expected at least one input");
+  detail::check_none_is_blank(cells, schema.inputs);
   schema.names = table.names();
   schema.labels = detail::labels_of(cells, schema.target, choice.task);
   return schema;
