@@ -47,7 +47,7 @@ configure_package_config_file(packaging/isokernConfig.cmake.in isokernConfig.cma
 write_basic_package_version_file(isokernConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/isokernConfig.cmake"
   "${PROJECT_BINARY_DIR}/isokernConfigVersion.cmake" backends/setup/Cfitsio.cmake
-  DESTINATION "${package_folder}")
+  backends/setup/Utf8proc.cmake DESTINATION "${package_folder}")
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

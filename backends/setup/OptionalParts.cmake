@@ -10,9 +10,12 @@ if(ISOKERN_BUILD_PROGRAMS OR ISOKERN_BUILD_TESTS)
 endif()
 find_package(nlohmann_json 3 CONFIG ${need})
 find_package(ZLIB 1.2.9 ${need})
+include("${CMAKE_CURRENT_LIST_DIR}/Utf8proc.cmake")
 set(ISOKERN_HAS_IO FALSE)
-if(nlohmann_json_FOUND AND ZLIB_FOUND)
+if(nlohmann_json_FOUND AND ZLIB_FOUND AND TARGET Utf8proc::Utf8proc)
   set(ISOKERN_HAS_IO TRUE)
+elseif(need STREQUAL "REQUIRED")
+  message(FATAL_ERROR "The programs and the tests need utf8proc, which was not found.")
 endif()
 
 # The part is there if it is wanted and has its target.

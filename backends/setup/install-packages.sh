@@ -17,6 +17,7 @@ case ${1:-} in
     "libcli11-dev|CLI11"
     "nlohmann-json3-dev|nlohmann-json"
     "libcfitsio-dev|CFITSIO, for FITS files"
+    "libutf8proc-dev|utf8proc"
     "zlib1g-dev|zlib"
     "libopenmpi-dev|MPI, for sharded search"
     "openmpi-bin|mpirun, for the same"

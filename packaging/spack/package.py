@@ -24,6 +24,7 @@ class Isokern(CMakePackage):  # type: ignore[misc]
     depends_on("cmake@3.22:", type="build")
     depends_on("cli11", type="build")
     depends_on("nlohmann-json", type="build")
+    depends_on("utf8proc")
     depends_on("zlib-api")
     depends_on("kokkos@4: +serial")
     depends_on("kokkos +cuda +wrapper", when="backend=cuda")

@@ -87,6 +87,24 @@ TEST_CASE("long numbers are one class only if all their digits agree", "[io]") {
         std::vector<std::size_t>{4, 3, 4, 2, 2, 1, 0});
 }
 
+TEST_CASE("labels are one class across case and accents' encodings, in any script", "[io]") {
+  const auto classes_of = [](const std::string& first, const std::string& second) {
+    return schema_for("1," + first + "\n2," + second + "\n3,other").labels.size() - 1;
+  };
+  for (const auto& [first, second] :
+       {std::pair("ROȘU", "roșu"), std::pair("Καλός", "ΚΑΛΌΣ"), std::pair("Tốt", "TỐT"),
+        std::pair("Белый", "белыи\u0306"), std::pair("Việt", "VIE\u0302\u0323T"),
+        std::pair("İz", "I\u0307Z"), std::pair("ガス", "カ\u3099ス"),
+        std::pair("한", "\u1112\u1161\u11ab")}) {
+    CAPTURE(first);
+    CHECK(classes_of(first, second) == 1);
+  }
+  CHECK(classes_of("Maße", "Masse") == 2);
+  CHECK(classes_of("tốt", "tot") == 2);
+  CHECK(classes_of("É" + std::string(1022, 'X'), "é" + std::string(1022, 'x')) == 1);
+  CHECK(classes_of("é" + std::string(2000, 'X'), "é" + std::string(2000, 'x')) == 1);
+}
+
 TEST_CASE("columns are matched by name, or else by place, with or without the target", "[io]") {
   const io::Schema schema = schema_for("id,x,Kind,y\n7,1,a,2\n8,3,b,4", {"kind", {"1"}});
   const std::vector<float> expected{1, 2};

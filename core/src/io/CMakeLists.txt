@@ -21,7 +21,7 @@ add_library(isokern_io
 add_library(isokern::io ALIAS isokern_io)
 isokern_compiler_options(isokern_io)
 target_link_libraries(isokern_io PUBLIC isokern_headers
-  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> ZLIB::ZLIB)
+  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Utf8proc::Utf8proc ZLIB::ZLIB)
 target_compile_definitions(isokern_io PRIVATE ZLIB_CONST)
 if(ISOKERN_HAS_FITS)
   target_sources(isokern_io PRIVATE fits_read.cpp fits_write.cpp gzip.cpp)

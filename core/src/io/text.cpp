@@ -5,9 +5,11 @@
 #include <cerrno>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <iconv.h>
 #include <memory>
-#include <tuple>
+
+#include <utf8proc.h>
 
 #include "core/src/io/files.hpp"
 #include "core/src/io/large_buffer.hpp"
@@ -50,39 +52,20 @@ bool has_utf8_letter(const std::string& bytes) {
   return std::adjacent_find(bytes.begin(), bytes.end(), is_letter) != bytes.end();
 }
 
-char32_t lower_case(char32_t letter) {
-  const auto within = [&](char32_t first, char32_t last) {
-    return letter >= first && letter <= last;
-  };
-  if ((within(U'À', U'Þ') && letter != U'×') || within(U'Α', U'Ω') || within(U'А', U'Я'))
-    return letter + 0x20;
-  if (within(U'Ѐ', U'Џ')) return letter + 0x50;
-  if (within(U'Ā', U'ķ') || within(U'Ŋ', U'ŷ')) return letter | 1;
-  if (within(U'Ĺ', U'ň') || within(U'Ź', U'ž')) return letter + letter % 2;
-  return letter == U'Ÿ' ? U'ÿ' : letter;
+/// Not Unicode's case folding, which would make one word of "Maße" and "Masse".
+utf8proc_int32_t lower_case(utf8proc_int32_t letter, void* /*context*/) {
+  return letter == U'ς' ? U'σ' : utf8proc_tolower(letter);
 }
 
-/// 0 if the two make no letter of Latin-1 or Latin Extended-A.
-char32_t composed(char base, char32_t accent) {
-  static constexpr std::tuple<char32_t, std::string_view, std::u32string_view> table[] = {
-      {0x300, "aeiou", U"àèìòù"},
-      {0x301, "aceilnorsuyz", U"áćéíĺńóŕśúýź"},
-      {0x302, "aceghijosuwy", U"âĉêĝĥîĵôŝûŵŷ"},
-      {0x303, "ainou", U"ãĩñõũ"},
-      {0x304, "aeiou", U"āēīōū"},
-      {0x306, "aegiou", U"ăĕğĭŏŭ"},
-      {0x307, "cegz", U"ċėġż"},
-      {0x308, "aeiouy", U"äëïöüÿ"},
-      {0x30a, "au", U"åů"},
-      {0x30b, "ou", U"őű"},
-      {0x30c, "cdelnrstz", U"čďěľňřšťž"},
-      {0x327, "cgklnrst", U"çģķļņŗşţ"},
-      {0x328, "aeiu", U"ąęįų"}};
-  for (const auto& [mark, bases, letters] : table) {
-    if (mark == accent && bases.find(base) != std::string_view::npos)
-      return letters[bases.find(base)];
-  }
-  return 0;
+/// In Unicode's composed form, after `change` to each letter. What is not UTF-8 stays as it is.
+std::string composed(const std::string& text, utf8proc_custom_func change) {
+  utf8proc_uint8_t* result = nullptr;
+  const utf8proc_ssize_t length = utf8proc_map_custom(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+      static_cast<utf8proc_ssize_t>(text.size()), &result, UTF8PROC_COMPOSE, change, nullptr);
+  const std::unique_ptr<void, void (*)(void*)> freer(result, std::free);
+  if (length == UTF8PROC_ERROR_NOMEM) throw std::bad_alloc();
+  return length < 0 ? text : std::string(result, result + length);
 }
 
 bool is_ascii(const std::string& bytes) {
@@ -133,21 +116,12 @@ std::string read_as_utf8(const std::filesystem::path& file) {
 }
 
 std::string folded(std::string_view text) {
-  std::string lower;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto byte = static_cast<unsigned char>(text[at]);
-    // All other letters and accents that matter here take two bytes.
-    if (byte >> 5 != 0b110 || at + 1 == text.size()) {
-      lower += static_cast<char>(byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte);
-      continue;
-    }
-    char32_t letter = lower_case((byte & 0x1fU) << 6 | (text[++at] & 0x3fU));
-    if (const char32_t whole = lower.empty() ? 0 : composed(lower.back(), letter)) {
-      lower.pop_back();
-      letter = whole;
-    }
-    lower += {static_cast<char>(0xc0 | letter >> 6), static_cast<char>(0x80 | (letter & 0x3f))};
-  }
+  // Ordering a run of accents takes quadratic time.
+  constexpr std::size_t longest_word = 1024;
+  std::string lower(text);
+  if (!is_ascii(lower) && lower.size() <= longest_word)
+    return composed(composed(lower, nullptr), lower_case);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   return lower;
 }
 

@@ -14,8 +14,8 @@ namespace isokern::io::detail {
 /// From UTF-8 with or without a BOM, UTF-16 with one, or else Windows-1252.
 std::string read_as_utf8(const std::filesystem::path& file);
 
-/// In lower case, as far as Latin, Greek and Cyrillic letters go. A Latin letter and a combining
-/// accent, as macOS may write them, become the one letter that other systems write.
+/// In lower case. A letter and a combining accent, as macOS may write them, become the one letter
+/// that other systems write. In a text of over 1024 bytes, only A to Z change.
 std::string folded(std::string_view text);
 
 /// NaN for a missing value, and nothing for text.
