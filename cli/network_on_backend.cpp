@@ -6,7 +6,8 @@
 namespace isokern::cli {
 
 std::size_t train_on_backend(const io::Dataset<float>& data, io::SavedModel<float>& saved,
-                             const TrainingLimits& limits, const TrainListener& listener) {
+                             const std::filesystem::path& file, const TrainingLimits& limits,
+                             const TrainListener& listener) {
   using Floats = backend::Buffer<float>;
   io::SavedTraining<float>& training = saved.training;
   Trainer<float> trainer(ExecutionSpace(),
@@ -15,12 +16,17 @@ std::size_t train_on_backend(const io::Dataset<float>& data, io::SavedModel<floa
                          training.networks, training.options);
   for (std::size_t which = 0; which < training.states.size(); ++which)
     trainer.restore(training.states[which], which);
+  const auto take_results = [&] {
+    training.states.clear();
+    for (std::size_t which = 0; which < trainer.size(); ++which)
+      training.states.push_back(trainer.state(which));
+    saved.model = trainer.model(trainer.best());
+  };
+  take_results();
+  io::detail::check_can_save(file, saved);
   trainer.on_progress(listener);
   trainer.train(limits.epochs, limits.goal);
-  training.states.clear();
-  for (std::size_t which = 0; which < trainer.size(); ++which)
-    training.states.push_back(trainer.state(which));
-  saved.model = trainer.model(trainer.best());
+  take_results();
   return trainer.best();
 }
 

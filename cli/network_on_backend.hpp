@@ -15,9 +15,9 @@ struct TrainingLimits {
 };
 
 /// Starts from the states in `saved`, if it has any, and leaves the new ones and the best model
-/// there. Returns which network that is.
+/// there. Returns which network that is. Refuses at once what could not be saved as `file`.
 std::size_t train_on_backend(const io::Dataset<float>& data, io::SavedModel<float>& saved,
-                             const TrainingLimits& limits,
+                             const std::filesystem::path& file, const TrainingLimits& limits,
                              const std::function<bool(const std::vector<TrainStatus>&)>& listener);
 
 std::vector<float> predict_on_backend(const Model<float>& model, const io::Dataset<float>& data);

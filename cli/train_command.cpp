@@ -183,7 +183,7 @@ ExitStatus run_train(const TrainArguments& arguments, bool json) {
                    {"state", arguments.model + ": its state"}},
                   [&] {
                     ProgressLine line("training:");
-                    return train_on_backend(data, saved, arguments.limits,
+                    return train_on_backend(data, saved, arguments.model, arguments.limits,
                                             [&](const std::vector<TrainStatus>& statuses) {
                                               line.show(progress_text(statuses));
                                               return !is_interrupted;

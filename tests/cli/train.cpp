@@ -132,6 +132,14 @@ TEST_CASE("train refuses bad calls, and keeps the model", "[cli]") {
   CHECK(read_bytes(folder / "m") == before);
 }
 
+TEST_CASE("a model that could not be saved is refused before it is trained", "[cli]") {
+  const ScratchFolder folder;
+  write_bytes(folder / "t.csv", std::string(1 << 24, 'x') + ",y\n1,a\n2,b\n");
+  // Training itself would refuse this goal, if it came to that.
+  CHECK_THAT(refusal_of({"train", folder / "t.csv", folder / "m", "--hidden", "1", "--goal", "-1"}),
+             has("m: cannot be written: its header would take"));
+}
+
 TEST_CASE("real tables reach their accuracies, as the median of five seeds", "[.][data][long]") {
   const ScratchFolder folder;
   const auto median_accuracy = [&](const std::string& training, const std::string& test,

@@ -40,10 +40,14 @@ class TensorSet {
       file.fail("has been altered: its values fail their checksum");
   }
 
-  void save(const std::filesystem::path& file) {
+  std::string lay_out(const std::filesystem::path& file) {
     header_.metadata["checksums"] = checksum();
+    return header_.lay_out(file, "model", model_version);
+  }
+
+  void save(const std::filesystem::path& file) {
     detail::OutputFile output(file);
-    output.write(0, header_.lay_out(file, "model", model_version));
+    output.write(0, lay_out(file));
     for (const auto& [name, tensor] : header_.tensors) output.write(tensor.offset, bytes_[name]);
     output.commit();
   }
@@ -225,10 +229,8 @@ bool fits(const Schema& schema, const Topology& topology) {
           schema.outputs() == topology.widths.back());
 }
 
-}  // namespace
-
 template <class T>
-void save_model(const std::filesystem::path& file, const SavedModel<T>& saved) {
+TensorSet tensors_of(const std::filesystem::path& file, const SavedModel<T>& saved) {
   const Model<T>& model = saved.model;
   const SavedTraining<T>& training = saved.training;
   const auto check = [&](bool holds, const std::string& fault) {
@@ -272,7 +274,18 @@ void save_model(const std::filesystem::path& file, const SavedModel<T>& saved) {
     tensors.put("held_out." + std::to_string(split), stored, 1);
   }
   tensors.describe("training", record);
-  tensors.save(file);
+  return tensors;
+}
+
+}  // namespace
+
+void detail::check_can_save(const std::filesystem::path& file, const SavedModel<float>& saved) {
+  tensors_of(file, saved).lay_out(file);
+}
+
+template <class T>
+void save_model(const std::filesystem::path& file, const SavedModel<T>& saved) {
+  tensors_of(file, saved).save(file);
 }
 
 template <class T>

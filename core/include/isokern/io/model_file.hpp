@@ -35,4 +35,9 @@ void save_model(const std::filesystem::path& file, const SavedModel<T>& saved);
 template <class T>
 SavedModel<T> load_model(const std::filesystem::path& file);
 
+namespace detail {
+/// Throws what save_model would for these contents, and writes nothing.
+void check_can_save(const std::filesystem::path& file, const SavedModel<float>& saved);
+}  // namespace detail
+
 }  // namespace isokern::io
