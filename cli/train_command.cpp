@@ -21,11 +21,15 @@ using RowList = std::vector<std::int64_t>;
 
 std::atomic<bool> is_interrupted{false};
 
-/// The first Ctrl-C asks training to stop and save. The second ends the program as usual.
+/// The first of these signals asks training to stop and save. The next one ends the program.
 void catch_interrupts() {
   struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { is_interrupted = true; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  action.sa_handler = [](int signal) {
+    if (!is_interrupted.exchange(true)) return;
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  };
+  action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 

@@ -33,6 +33,14 @@ std::string bands() {
   return text;
 }
 
+/// A launcher that sends these signals once the program has a handler for Ctrl-C, which is bit 1 of
+/// SigCgt. The shell has one too before it becomes the program, but none for SIGTERM, bit 14.
+std::string sending(const std::string& signals) {
+  return R"(sh -c '(until grep -q "^SigCgt:.*[4567cdef]..[2367abef]$" /proc/$$/status; do sleep 0.01; done; )"
+         "for signal in " +
+         signals + R"(; do kill -$signal $$; done) & exec "$@"' sh)";
+}
+
 TEST_CASE("train and predict handle classes and measurements", "[cli]") {
   const ScratchFolder folder;
   write_bytes(folder / "t.csv", bands());
@@ -70,11 +78,7 @@ TEST_CASE("training that is interrupted and resumed ends as if it had not been",
                                     "--patience",     "0",
                                     "--epochs",       std::to_string(epochs)};
   };
-  // Ctrl-C comes once the program has a handler for it, which is bit 1 of SigCgt. The shell has one
-  // too before it becomes the program, but none for SIGTERM, which is bit 14.
-  const std::string interrupter =
-      R"(sh -c '(until grep -q "^SigCgt:.*[4567cdef]..[2367abef]$" /proc/$$/status; do sleep 0.01; done; kill -INT $$) & exec "$@"' sh)";
-  const auto first = trained(call("a", 1'000'000'000), interrupter);
+  const auto first = trained(call("a", 1'000'000'000), sending("INT"));
   CHECK(first["stop"] == "interrupted");
   std::vector<std::string> rest = call("a", 30);
   rest.emplace_back("--resume");
@@ -83,6 +87,18 @@ TEST_CASE("training that is interrupted and resumed ends as if it had not been",
                  "7"})["epochs"] == first["epochs"].get<int>() + 37);
   trained(call("b", second["epochs"].get<int>() + 7));
   CHECK((read_bytes(folder / "a") == read_bytes(folder / "b")));
+}
+
+TEST_CASE("a second signal ends training without saving, though it is another one", "[cli]") {
+  const ScratchFolder folder;
+  write_bytes(folder / "t.csv", bands());
+  // Stopped, the program cannot finish between the two.
+  const Outcome outcome = run_isokern({"train", folder / "t.csv", folder / "m", "--hidden", "2",
+                                       "--goal", "0", "--epochs", "1000000000"},
+                                      sending("STOP INT TERM CONT"));
+  CHECK(outcome.status != 0);
+  CHECK(outcome.error.find("isokern:") == std::string::npos);
+  CHECK(folder.file_count() == 1);
 }
 
 TEST_CASE("resuming takes each choice of columns again, alone, unless it differs", "[cli]") {
