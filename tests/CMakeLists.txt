@@ -81,7 +81,8 @@ endforeach()
 
 set(left_out "")
 if(ISOKERN_SANITIZE)
-  # Training to an accuracy takes minutes under the sanitizers, and reaches no code of its own.
+  # Training to an accuracy and the demo take minutes under the sanitizers. Shorter tests reach the
+  # same library code.
   set(left_out "~[long]")
   # These hold no oracle, so optimising them takes far longer than it saves.
   target_compile_options(isokern_host_tests PRIVATE -O0)
@@ -112,8 +113,6 @@ isokern_add_test(real_data "[data]" 2)
 if(ISOKERN_BUILD_PROGRAMS)
   add_dependencies(isokern-tests isokern-cli)
   isokern_add_test(cli "[cli]~[data]" 2)
-  # The longest test starts first, so that a parallel run does not end on it alone.
-  set_property(TEST cli PROPERTY COST 1000)
   add_test(NAME numpy_files COMMAND env "${isokern_python}"
     "${CMAKE_CURRENT_SOURCE_DIR}/cli/numpy_files.py" $<TARGET_FILE:isokern-cli>)
   set_tests_properties(numpy_files PROPERTIES SKIP_REGULAR_EXPRESSION

@@ -15,7 +15,7 @@ TEST_CASE("info names the backend", "[cli]") {
   CHECK(info["threads"] >= 1);
 }
 
-TEST_CASE("the demo passes all five workloads", "[cli]") {
+TEST_CASE("the demo passes all five workloads", "[cli][long]") {
   const Outcome outcome = run_isokern({"demo", "--json"});
   CHECK(outcome.status == 0);
   CHECK(outcome.error.empty());
