@@ -286,6 +286,67 @@ TEST_CASE("numbers of any length are rounded as strtod rounds them", "[io]") {
   }
 }
 
+TEST_CASE("a stray byte at any place makes text of a number", "[io]") {
+  for (const std::string number : {".", "1.5", "-1234.678", "1.3456789", "1234567890123.56"}) {
+    for (std::size_t place = 0; place <= number.size(); ++place) {
+      // The neighbours of the digits, a second mark, the other mark, and a byte past ASCII.
+      for (const char* stray : {"/", ":", ".", ",", "°"}) {
+        const std::string cell = std::string(number).insert(place, stray);
+        CAPTURE(cell);
+        CHECK_THAT(error_of([&] {
+                     inputs_in("0.5;0\n0.5;0\n" + cell + ";0", {2, {}, {0}, 1});
+                   }),
+                   has("line 3, column 1"));
+      }
+    }
+  }
+  for (const std::string cell : {"-", ".", "-."}) {
+    CHECK_THAT(error_of([&] {
+                 inputs_in("0.5;0\n0.5;0\n" + cell + ";0", {2, {}, {0}, 1});
+               }),
+               has("is not a number"));
+  }
+}
+
+TEST_CASE("cells of any length come back whole, bare or padded or quoted", "[io]") {
+  constexpr int rows = 600;
+  constexpr int columns = 5;
+  const Texts middles{"x", "7", "#", "é", "à", "!", " ", "x\"", "\x01"};
+  const Texts pads{"", "", "", "", " ", "\xc2\xa0"};
+  const Texts line_ends{"\n", "\r\n", "\r"};
+  std::mt19937_64 random(4);
+  const auto any_of = [&](const Texts& texts) { return texts[random() % texts.size()]; };
+  for (const char separator : {',', ';', '\t'}) {
+    std::string text =
+        std::string("a") + separator + "b" + separator + "c" + separator + "d" + separator + "e\n";
+    Texts expected;
+    for (int place = 0; place < rows * columns; ++place) {
+      const bool is_quoted = random() % 6 == 0;
+      // A number first tells the header from the rows.
+      std::string cell = place % columns == 0 ? std::to_string(random() >> random() % 64) : "";
+      if (cell.empty() && random() % 8 > 0) {
+        cell = is_quoted ? std::string("q") + separator : "b";
+        for (std::size_t left = random() % 20; left > 0; --left)
+          cell += place % 2 == 0 ? "x" : any_of(middles);
+        cell += 'z';
+      }
+      expected.push_back(cell);
+      text += any_of(pads);
+      text.append(is_quoted ? 1 : 0, '"');
+      for (const char c : cell) text.append(is_quoted && c == '"' ? 2 : 1, c);
+      text.append(is_quoted ? 1 : 0, '"');
+      text += any_of(pads);
+      text += place % columns < columns - 1 ? std::string{separator} : any_of(line_ends);
+    }
+    const io::CsvTable table = table_of(text);
+    REQUIRE(table.rows() == rows);
+    Texts cells;
+    for (int place = 0; place < rows * columns; ++place)
+      cells.emplace_back(table.cell(place / columns, place % columns));
+    CHECK((cells == expected));
+  }
+}
+
 TEST_CASE("a printed label stays text", "[io]") {
   CHECK(Texts{io::detail::csv_cell("-1"), io::detail::csv_cell("+1"), io::detail::csv_cell("=A1"),
               io::detail::csv_cell("-a"), io::detail::csv_cell("a,\"b\"")} ==

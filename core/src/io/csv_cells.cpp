@@ -11,8 +11,7 @@
 
 namespace isokern::io::detail {
 
-/// Moves the cells together within the text, so that a table needs little more memory than its
-/// file.
+/// Leaves the cells within the text, so that a table needs little more memory than its file.
 class Cells::Splitter {
  public:
   explicit Splitter(Cells& table) : table_(table), dialect_(dialect_of(table.text_)) {}
@@ -20,7 +19,8 @@ class Cells::Splitter {
   void run() {
     table_.stride_ = table_.columns_ = static_cast<std::int64_t>(dialect_.columns);
     reserve();
-    for (CsvLines lines(table_.text_, dialect_.separator); lines.has_more();) read_row(lines);
+    CsvLines lines(table_.text_, dialect_.separator);
+    while (lines.has_more()) read_row(lines);
     if (table_.rows_.empty()) detail::fail(table_.file_, "has no rows");
     if (starts_with_comment_ &&
         (!is_header(table_, 0) || (table_.rows() > 2 && is_header(table_, 1))))
@@ -28,7 +28,7 @@ class Cells::Splitter {
     drop_empty_last_columns();
     if (table_.columns_ > static_cast<std::int64_t>(column_limit)) fail_wide(table_.rows_[0].line);
     // Between commas a decimal comma is rare, and must be quoted.
-    if (dialect_.separator != ',' || table_.text_.find(',') < written_)
+    if (dialect_.separator != ',' || lines.had_quoted_separator())
       table_.has_decimal_commas_ = has_decimal_commas(table_, dialect_.separator);
     table_.first_row_ = is_header(table_, 0) ? 1 : 0;
     table_.has_header() ? check_last_column_is_no_spill(table_) : check_titles_were_titles();
@@ -62,15 +62,15 @@ class Cells::Splitter {
 
   void read_row(CsvLines& lines) {
     const std::int64_t line = lines.line();
-    const std::size_t width = lines.read_row(&table_.text_[written_], table_.ends_);
+    const std::size_t start = lines.next() - table_.text_.data();
+    const std::size_t width = lines.read_row(&table_.text_[start], table_.ends_);
     if (lines.fault() == CsvLines::Fault::open_quote)
       fail_line(line, " opens a quote that is never closed");
     if (lines.fault() == CsvLines::Fault::too_wide) fail_wide(line);
     if (lines.fault() == CsvLines::Fault::too_long)
       fail_line(line, " is longer than 64 MiB, which is the limit");
     if (width == 0) return;
-    table_.rows_.push_back({written_, line});
-    written_ += table_.ends_.back();
+    table_.rows_.push_back({start, line});
     if (table_.rows() > (starts_with_comment_ ? 2 : 1) || !set_aside(width)) fit(width);
     if (lines.line() > line + (lines.has_more() ? 1 : 0) && !table_.rows_.empty())
       check_quotes_hold_no_rows(table_, dialect_.separator, line);
@@ -81,10 +81,10 @@ class Cells::Splitter {
   void fit(std::size_t width) {
     std::vector<std::uint32_t>& ends = table_.ends_;
     const std::int64_t line = table_.rows_.back().line;
-    for (; width > dialect_.columns && ends.back() == ends.end()[-2]; --width) ends.pop_back();
+    for (; width > dialect_.columns && ends.back() == ends.end()[-2] + 1; --width) ends.pop_back();
     if (width + 1 == dialect_.columns) {
       if (short_line_ == 0) short_line_ = line;
-      ends.push_back(ends.back());
+      ends.push_back(ends.back() + 1);
     } else if (width != dialect_.columns) {
       fail_ragged(line, width);
     }
@@ -129,7 +129,7 @@ class Cells::Splitter {
     std::uint32_t end = 0;
     for (const std::string& name : names) {
       end += name.copy(&table_.text_[table_.rows_[0].start + end], name.size());
-      table_.ends_.push_back(end);
+      table_.ends_.push_back(end++);
     }
     starts_with_comment_ = true;
     return true;
@@ -182,7 +182,6 @@ class Cells::Splitter {
 
   Cells& table_;
   Dialect dialect_;
-  std::size_t written_ = 0;
   bool starts_with_comment_ = false;
   /// Each is 0 if there is no such line.
   std::int64_t short_line_ = 0;

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/src/io/csv_lines.hpp"
+#include "core/src/io/plain_number.hpp"
 #include "core/src/io/text.hpp"
 
 namespace isokern::io::detail {
@@ -28,9 +30,8 @@ class Cells {
   void take_first_line_as_header() { first_row_ = 1; }
 
   std::string_view cell(std::int64_t row, std::int64_t column) const {
-    const std::uint32_t* const ends = &ends_[(first_row_ + row) * stride_];
-    const std::uint32_t start = column == 0 ? 0 : ends[column - 1];
-    return {text_.data() + rows_[first_row_ + row].start + start, ends[column] - start};
+    row += first_row_;
+    return cell_in(&text_[rows_[row].start], &ends_[row * stride_], column);
   }
 
   /// The first line's cell, whether or not that is a header.
@@ -44,9 +45,15 @@ class Cells {
     return parse_number(cell(row, column), has_decimal_commas_);
   }
 
-  /// Quicker, but NaN for all except plain numbers.
-  double plain_number(std::int64_t row, std::int64_t column) const {
-    return parse_plain_number(cell(row, column), has_decimal_commas_);
+  /// Quicker, for some columns of one row, but NaN for all except plain numbers.
+  template <class T>
+  void read_plain_numbers(std::int64_t row, const std::int64_t* columns, std::size_t count,
+                          T* numbers) const {
+    const char* const text = &text_[rows_[first_row_ + row].start];
+    const std::uint32_t* const ends = &ends_[(first_row_ + row) * stride_];
+    const char mark = has_decimal_commas_ ? ',' : '.';
+    for (std::size_t i = 0; i < count; ++i)
+      numbers[i] = static_cast<T>(parse_plain_number(cell_in(text, ends, columns[i]), mark));
   }
 
   /// Throws an Error that gives the cell's line and column, both from 1, and then `cause`.
@@ -61,7 +68,7 @@ class Cells {
   };
 
   std::filesystem::path file_;
-  /// The cells one after another, and how far from its row's start each ends.
+  /// The rows as CsvLines leaves them, and how far from its row's start each cell ends.
   std::string text_;
   std::vector<std::uint32_t> ends_;
   std::vector<Row> rows_;

@@ -55,7 +55,7 @@ void check_are_classes(const Cells& table, std::int64_t target,
 /// Above numbers, a header of numbers shows only in the target's name.
 void check_first_row_is_no_header(const Cells& table, std::int64_t target, std::size_t classes) {
   if (table.has_header() || 4 * classes > static_cast<std::size_t>(table.rows()) ||
-      table.number(0, target) || repeats_of_first_cell(table, target) > 0)
+      table.number(0, target) || is_first_cell_repeated(table, target))
     return;
   table.fail(0, target,
              detail::quoted(table.cell(0, target)) +

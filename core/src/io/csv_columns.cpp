@@ -137,12 +137,12 @@ void check_none_is_blank(const Cells& table, const Columns& columns) {
   }
 }
 
-std::int64_t repeats_of_first_cell(const Cells& table, std::int64_t column) {
+bool is_first_cell_repeated(const Cells& table, std::int64_t column) {
   const std::string first = folded(table.first_cell(column));
-  std::int64_t repeats = 0;
-  for (std::int64_t row = table.has_header() ? 0 : 1; row < table.rows(); ++row)
-    repeats += folded(table.cell(row, column)) == first ? 1 : 0;
-  return repeats;
+  for (std::int64_t row = table.has_header() ? 0 : 1; row < table.rows(); ++row) {
+    if (folded(table.cell(row, column)) == first) return true;
+  }
+  return false;
 }
 
 std::int64_t find_column(Cells& table, const std::string& wanted) {
@@ -153,7 +153,7 @@ std::int64_t find_column(Cells& table, const std::string& wanted) {
   if (is_number && number >= 1 && number <= table.columns()) return number - 1;
   std::int64_t column = Names(table).find(wanted);
   // A number, or a label that other rows have too, does not make a header of the first line.
-  if (column >= 0 && !table.has_header() && (is_number || repeats_of_first_cell(table, column) > 0))
+  if (column >= 0 && !table.has_header() && (is_number || is_first_cell_repeated(table, column)))
     column = Names::absent;
   if (column < 0) {
     const bool is_absent = column == Names::absent;

@@ -12,8 +12,8 @@ namespace isokern::io::detail {
 
 using Columns = std::vector<std::int64_t>;
 
-/// How many rows below the first line have its text in this column.
-std::int64_t repeats_of_first_cell(const Cells& table, std::int64_t column);
+/// Whether a row below the first line has its text in this column.
+bool is_first_cell_repeated(const Cells& table, std::int64_t column);
 
 /// A model would learn nothing from such a column, and yet demand it of every table.
 void check_none_is_blank(const Cells& table, const Columns& columns);

@@ -32,11 +32,8 @@ struct Trial {
       ++row;
       // A lone cell is a title, or a row that is split at the wrong place, unless it is a number.
       if (width > 1 || parse_number({room, ends[0]}, false)) ++rows_by_width[width];
-      std::uint32_t start = 0;
-      for (const std::uint32_t end : ends) {
-        numbers += parse_any_number({room + start, end - start}) ? 1 : 0;
-        start = end;
-      }
+      for (std::size_t column = 0; column < width; ++column)
+        numbers += parse_any_number(cell_in(room, ends.data(), column)) ? 1 : 0;
       cells += width;
     }
     for (const auto& [width, rows] : rows_by_width) {

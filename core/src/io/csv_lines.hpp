@@ -1,27 +1,36 @@
 // Splits text into rows of cells at a given separator.
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <cstring>
 #include <string>
+#include <string_view>
 #include <vector>
+
+#include "core/src/io/byte_word.hpp"
 
 namespace isokern::io::detail {
 
 inline constexpr std::size_t column_limit = 1 << 20;
 inline constexpr std::ptrdiff_t line_limit = 1 << 26;
 
+/// A gap of one byte follows each cell, so that most can stay where the file has them.
+inline std::string_view cell_in(const char* row, const std::uint32_t* ends, std::size_t column) {
+  const std::uint32_t start = column == 0 ? 0 : ends[column - 1] + 1;
+  return {row + start, ends[column] - start};
+}
+
 class CsvLines {
  public:
   enum class Fault { none, open_quote, too_wide, too_long };
 
-  /// `text` has no zero byte. A space stands for any run of spaces and tabs.
-  CsvLines(const std::string& text, char separator) : at_(text.c_str()), separator_(separator) {
-    for (const char stop : {'\0', '\n', '\r', separator, separator == ' ' ? '\t' : separator})
-      ends_cell_[static_cast<unsigned char>(stop)] = true;
-  }
+  /// `text` is from read_as_utf8. A space stands for any run of spaces and tabs.
+  CsvLines(const std::string& text, char separator) : at_(text.c_str()), separator_(separator) {}
 
   bool has_more() const { return *at_ != '\0' && fault_ == Fault::none; }
+
+  /// Where the next row starts.
+  const char* next() const { return at_; }
 
   /// The line on which the next row starts, from 1.
   std::int64_t line() const { return line_; }
@@ -29,18 +38,19 @@ class CsvLines {
   /// What stopped the reading of the latest row.
   Fault fault() const { return fault_; }
 
-  /// Writes the next row's cells one after another from `cells` on, which may be the text that has
-  /// been read, and appends to `ends` how far from there each ends. A row with nothing in any cell
-  /// adds none. Returns how many it added.
+  bool had_quoted_separator() const { return had_quoted_separator_; }
+
+  /// Writes the next row's cells from `cells` on, which may be next(), and appends to `ends` how
+  /// far from there each ends. A row with nothing in any cell adds none. Returns how many it added.
   std::size_t read_row(char* cells, std::vector<std::uint32_t>& ends) {
     const char* const start = at_;
     const std::size_t old_count = ends.size();
-    char* to = cells;
+    char* to = cells == start ? cells + pass_bare_cells(ends) : cells;
     for (bool goes_on = true; goes_on && fault_ == Fault::none;) {
       skip_blanks();
       if (separator_ == ' ' && is_at_line_end()) break;
       to = read_cell(to);
-      ends.push_back(static_cast<std::uint32_t>(to - cells));
+      ends.push_back(static_cast<std::uint32_t>(to++ - cells));
       goes_on = !is_at_line_end();
       if (goes_on) ++at_;
       // One more, for a separator at the end.
@@ -48,7 +58,8 @@ class CsvLines {
       if (at_ - start > line_limit && fault_ == Fault::none) fault_ = Fault::too_long;
     }
     if (fault_ == Fault::none) pass_line_end();
-    if (to == cells) ends.resize(old_count);
+    const bool holds_only_gaps = static_cast<std::size_t>(to - cells) == ends.size() - old_count;
+    if (holds_only_gaps) ends.resize(old_count);
     return ends.size() - old_count;
   }
 
@@ -58,6 +69,10 @@ class CsvLines {
   static bool is_no_break_space(const char* at) { return at[0] == '\xc2' && at[1] == '\xa0'; }
 
   bool is_at_line_end() const { return *at_ == '\0' || *at_ == '\n' || *at_ == '\r'; }
+
+  bool is_at_cell_end() const {
+    return *at_ == separator_ || is_at_line_end() || (separator_ == ' ' && *at_ == '\t');
+  }
 
   void pass_line_end() {
     if (*at_ == '\0') return;
@@ -75,20 +90,56 @@ class CsvLines {
     }
   }
 
+  /// The next byte that may mean something. Line ends and blanks all sort below the quote.
+  const char* next_special(const char* at) const {
+    for (;; at += word_bytes) {
+      const Word word = word_at(at);
+      const Word flags = flag_first(word, separator_) | flag_first_below(word, '"' + 1);
+      if (flags != 0) return at + first_flagged(flags);
+    }
+  }
+
+  /// The quick way through a row, for as long as its cells need no trimming and a separator follows
+  /// them. It stops short of the limits. Returns the bytes passed.
+  std::size_t pass_bare_cells(std::vector<std::uint32_t>& ends) {
+    // Past ASCII, a byte may be part of a no-break space.
+    const auto is_bare = [](char edge) { return static_cast<signed char>(edge) > '"'; };
+    const char* const start = at_;
+    const char* cell = start;
+    while (is_bare(*cell)) {
+      const char* const end = next_special(cell);
+      const auto length = static_cast<std::size_t>(end - start);
+      if (*end != separator_ || length >= column_limit || (end > cell && !is_bare(end[-1]))) break;
+      ends.push_back(static_cast<std::uint32_t>(length));
+      cell = end + 1;
+    }
+    at_ = cell;
+    return cell - start;
+  }
+
+  char* copy_to_special(char* to) {
+    const char* const from = at_;
+    at_ = next_special(from);
+    const std::size_t length = at_ - from;
+    if (to != from && length > 0) std::memmove(to, from, length);
+    return to + length;
+  }
+
   char* read_cell(char* const start) {
     char* to = *at_ == '"' ? read_quoted(start) : start;
-    // A copy, since a store of a char might change any member.
-    const char* from = at_;
-    while (!ends_cell_[static_cast<unsigned char>(*from)]) *to++ = *from++;
-    at_ = from;
+    while (!is_at_cell_end()) {
+      to = copy_to_special(to);
+      if (!is_at_cell_end()) *to++ = *at_++;
+    }
     while (to > start && (is_blank(to[-1]) || (to - start > 1 && is_no_break_space(to - 2))))
       to -= is_blank(to[-1]) ? 1 : 2;
     return to;
   }
 
   char* read_quoted(char* const start) {
-    char* to = start;
-    for (++at_; *at_ != '\0';) {
+    ++at_;
+    char* to = copy_to_special(start);
+    for (; *at_ != '\0'; to = copy_to_special(to)) {
       char next = '\n';
       if (is_at_line_end()) {
         pass_line_end();
@@ -97,6 +148,7 @@ class CsvLines {
       } else {
         return to;
       }
+      had_quoted_separator_ |= next == separator_;
       if (to > start || !is_blank(next)) *to++ = next;
     }
     fault_ = Fault::open_quote;
@@ -105,7 +157,7 @@ class CsvLines {
 
   const char* at_;
   char separator_;
-  std::array<bool, 256> ends_cell_{};
+  bool had_quoted_separator_ = false;
   std::int64_t line_ = 1;
   Fault fault_ = Fault::none;
 };

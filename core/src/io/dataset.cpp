@@ -51,17 +51,18 @@ Dataset<T> read_rows(Cells& table, const Schema& schema, bool with_targets) {
   const Columns columns = detail::match_columns(table, schema, wanted, with_targets);
   if (table.rows() == 0) detail::fail(table.file(), "has no rows below its header");
   detail::ClassFinder class_at(schema.labels);
+  const std::size_t inputs = schema.inputs.size();
   const std::size_t outputs = schema.outputs();
 
   Dataset<T> data{table.rows()};
-  detail::reserve_large(data.inputs, data.rows * schema.inputs.size());
+  detail::resize_large(data.inputs, data.rows * inputs);
   if (with_targets && !schema.labels.empty()) detail::reserve_large(data.classes, data.rows);
   if (with_targets) detail::resize_large(data.targets, data.rows * outputs);
   for (std::int64_t row = 0; row < data.rows; ++row) {
-    for (std::size_t input = 0; input < schema.inputs.size(); ++input) {
-      const double plain = table.plain_number(row, columns[input]);
-      data.inputs.push_back(std::isnan(plain) ? number_at<T>(table, row, columns[input])
-                                              : static_cast<T>(plain));
+    T* const numbers = &data.inputs[row * inputs];
+    table.read_plain_numbers(row, columns.data(), inputs, numbers);
+    for (std::size_t input = 0; input < inputs; ++input) {
+      if (std::isnan(numbers[input])) numbers[input] = number_at<T>(table, row, columns[input]);
     }
     if (!with_targets) continue;
     if (schema.labels.empty()) {

@@ -11,6 +11,7 @@
 
 #include <utf8proc.h>
 
+#include "core/src/io/byte_word.hpp"
 #include "core/src/io/files.hpp"
 #include "core/src/io/large_buffer.hpp"
 
@@ -86,7 +87,8 @@ bool is_missing(std::string_view text) {
 std::string read_as_utf8(const std::filesystem::path& file) {
   const InputFile input(file);
   std::string bytes;
-  resize_large(bytes, input.length());
+  reserve_large(bytes, input.length() + word_bytes);
+  bytes.resize(input.length());
   input.read(0, bytes.data(), bytes.size());
   const auto starts_with = [&](const char* mark) { return bytes.rfind(mark, 0) == 0; };
   if (starts_with("PK\3\4") || starts_with("\xd0\xcf\x11\xe0") || starts_with("\x1f\x8b"))
@@ -112,6 +114,7 @@ std::string read_as_utf8(const std::filesystem::path& file) {
     fail(file, "is not text; expected UTF-8, UTF-16 with a BOM, or Windows-1252");
   // DOS marks the end of a file with Ctrl-Z.
   text.erase(text.find_last_not_of('\x1a') + 1);
+  text.append(word_bytes, '\0');
   return std::move(text);
 }
 
