@@ -300,7 +300,7 @@ TEST_CASE("a stray byte at any place makes text of a number", "[io]") {
       }
     }
   }
-  for (const std::string cell : {"-", ".", "-."}) {
+  for (const std::string cell : {"-", ".", "-.", "/", ":"}) {
     CHECK_THAT(error_of([&] {
                  inputs_in("0.5;0\n0.5;0\n" + cell + ";0", {2, {}, {0}, 1});
                }),
@@ -332,7 +332,7 @@ TEST_CASE("cells of any length come back whole, bare or padded or quoted", "[io]
       }
       expected.push_back(cell);
       text += any_of(pads);
-      text.append(is_quoted ? 1 : 0, '"');
+      if (is_quoted) text += '"' + std::string(random() % 3, ' ');
       for (const char c : cell) text.append(is_quoted && c == '"' ? 2 : 1, c);
       text.append(is_quoted ? 1 : 0, '"');
       text += any_of(pads);

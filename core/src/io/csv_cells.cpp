@@ -28,7 +28,7 @@ class Cells::Splitter {
     drop_empty_last_columns();
     if (table_.columns_ > static_cast<std::int64_t>(column_limit)) fail_wide(table_.rows_[0].line);
     // Between commas a decimal comma is rare, and must be quoted.
-    if (dialect_.separator != ',' || lines.had_quoted_separator())
+    if (dialect_.separator != ',' || lines.had_quoted_comma())
       table_.has_decimal_commas_ = has_decimal_commas(table_, dialect_.separator);
     table_.first_row_ = is_header(table_, 0) ? 1 : 0;
     table_.has_header() ? check_last_column_is_no_spill(table_) : check_titles_were_titles();
@@ -81,10 +81,11 @@ class Cells::Splitter {
   void fit(std::size_t width) {
     std::vector<std::uint32_t>& ends = table_.ends_;
     const std::int64_t line = table_.rows_.back().line;
-    for (; width > dialect_.columns && ends.back() == ends.end()[-2] + 1; --width) ends.pop_back();
+    const auto is_last_empty = [&] { return ends.back() == ends.end()[-2] + cell_gap; };
+    for (; width > dialect_.columns && is_last_empty(); --width) ends.pop_back();
     if (width + 1 == dialect_.columns) {
       if (short_line_ == 0) short_line_ = line;
-      ends.push_back(ends.back() + 1);
+      ends.push_back(ends.back() + cell_gap);
     } else if (width != dialect_.columns) {
       fail_ragged(line, width);
     }
@@ -129,7 +130,8 @@ class Cells::Splitter {
     std::uint32_t end = 0;
     for (const std::string& name : names) {
       end += name.copy(&table_.text_[table_.rows_[0].start + end], name.size());
-      table_.ends_.push_back(end++);
+      table_.ends_.push_back(end);
+      end += cell_gap;
     }
     starts_with_comment_ = true;
     return true;

@@ -45,7 +45,7 @@ class Cells {
     return parse_number(cell(row, column), has_decimal_commas_);
   }
 
-  /// Quicker, for some columns of one row, but NaN for all except plain numbers.
+  /// Quicker than number(), for some columns of one row, but NaN for all except plain numbers.
   template <class T>
   void read_plain_numbers(std::int64_t row, const std::int64_t* columns, std::size_t count,
                           T* numbers) const {
