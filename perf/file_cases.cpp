@@ -1,4 +1,5 @@
 // Reading files from the page cache, at a usual size and at about ten times that.
+#include <cmath>
 #include <filesystem>
 #include <fstream>
 #include <unistd.h>
@@ -28,19 +29,25 @@ struct TemporaryFile {
   }
 };
 
-/// Ten numbers such as 4.271828 and one of three labels, from the file to a Dataset.
-void table_case(Bench& bench, const std::string& name, std::int64_t rows, char separator,
-                char mark) {
+struct TableStyle {
+  char separator = ',';
+  char mark = '.';
+  int decimals = 6;
+};
+
+/// Ten numbers below 10 and one of three labels, from the file to a Dataset.
+void table_case(Bench& bench, const std::string& name, std::int64_t rows, TableStyle style = {}) {
   constexpr int columns = 10;
-  constexpr int millionths = 1'000'000;
-  const auto digits_at = [](std::int64_t cell) { return random_bits(1, cell) % (10 * millionths); };
+  const std::int64_t scale = std::llround(std::pow(10, style.decimals));
+  const auto digits_at = [&](std::int64_t cell) { return random_bits(1, cell) % (10 * scale); };
   const TemporaryFile file(".csv");
   io::Dataset<float> data;
   const auto prepare = [&] {
     std::ofstream out(file.path);
     for (std::int64_t cell = 0; cell < rows * columns; ++cell) {
-      std::string digits = std::to_string(10 * millionths + digits_at(cell)).substr(1);
-      out << digits.insert(1, 1, mark) << separator;
+      std::string digits = std::to_string(10 * scale + digits_at(cell)).substr(1);
+      if (style.decimals > 0) digits.insert(1, 1, style.mark);
+      out << digits << style.separator;
       if (cell % columns == columns - 1) out << "kind" << cell / columns % 3 << '\n';
     }
   };
@@ -52,11 +59,12 @@ void table_case(Bench& bench, const std::string& name, std::int64_t rows, char s
     bool is_right =
         data.rows == rows && data.classes.back() == static_cast<std::size_t>((rows - 1) % 3);
     for (std::int64_t cell = 0; is_right && cell < rows * columns; ++cell)
-      is_right = data.inputs[cell] ==
-                 static_cast<float>(static_cast<double>(digits_at(cell)) / millionths);
+      is_right = data.inputs[cell] == static_cast<float>(static_cast<double>(digits_at(cell)) /
+                                                         static_cast<double>(scale));
     return is_right;
   };
-  constexpr double row_bytes = columns * sizeof("4.271828") + sizeof("kind0");
+  const std::size_t cell_bytes = style.decimals > 0 ? sizeof("4.") + style.decimals : sizeof("4");
+  const auto row_bytes = static_cast<double>(columns * cell_bytes + sizeof("kind0"));
   bench.run({name, Traffic::file, row_bytes * static_cast<double>(rows), prepare, run, check});
 }
 
@@ -78,8 +86,9 @@ void image_case(Bench& bench, std::int64_t side) {
 
 void run_file_cases(Bench& bench) {
   for (const std::int64_t rows : {100'000, 1'000'000})
-    table_case(bench, "files.csv." + std::to_string(rows), rows, ',', '.');
-  table_case(bench, "files.csv.decimal_commas", 1'000'000, ';', ',');
+    table_case(bench, "files.csv." + std::to_string(rows), rows);
+  table_case(bench, "files.csv.decimal_commas", 1'000'000, {';', ','});
+  table_case(bench, "files.csv.single_digits", 1'000'000, {',', '.', 0});
   if (ISOKERN_HAS_FITS == 0) return;
   for (const std::int64_t side : {2560, 8192}) image_case(bench, side);
 }
