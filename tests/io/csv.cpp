@@ -287,24 +287,21 @@ TEST_CASE("numbers of any length are rounded as strtod rounds them", "[io]") {
 }
 
 TEST_CASE("a stray byte at any place makes text of a number", "[io]") {
+  const auto error_for = [](const std::string& cell) {
+    return error_of([&] { inputs_in("0.5;0\n0.5;0\n" + cell + ";0", {2, {}, {0}, 1}); });
+  };
   for (const std::string number : {".", "1.5", "-1234.678", "1.3456789", "1234567890123.56"}) {
     for (std::size_t place = 0; place <= number.size(); ++place) {
       // The neighbours of the digits, a second mark, the other mark, and a byte past ASCII.
       for (const char* stray : {"/", ":", ".", ",", "°"}) {
         const std::string cell = std::string(number).insert(place, stray);
         CAPTURE(cell);
-        CHECK_THAT(error_of([&] {
-                     inputs_in("0.5;0\n0.5;0\n" + cell + ";0", {2, {}, {0}, 1});
-                   }),
-                   has("line 3, column 1"));
+        CHECK_THAT(error_for(cell), has("line 3, column 1"));
       }
     }
   }
   for (const std::string cell : {"-", ".", "-.", "/", ":"}) {
-    CHECK_THAT(error_of([&] {
-                 inputs_in("0.5;0\n0.5;0\n" + cell + ";0", {2, {}, {0}, 1});
-               }),
-               has("is not a number"));
+    CHECK_THAT(error_for(cell), has("is not a number"));
   }
 }
 
