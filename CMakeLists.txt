@@ -1,11 +1,20 @@
 cmake_minimum_required(VERSION 3.22)
-project(isokern VERSION 1.0.0 LANGUAGES CXX
+project(isokern VERSION 2.0.0 LANGUAGES CXX
   DESCRIPTION "Five compute workloads, each written once for CUDA, OpenMP and Serial")
 
 set(ISOKERN_BACKEND OpenMP CACHE STRING "Where the kernels run: CUDA, OpenMP or Serial")
 set_property(CACHE ISOKERN_BACKEND PROPERTY STRINGS CUDA OpenMP Serial)
 set(ISOKERN_CUDA_ARCH "" CACHE STRING "Compute capability to build Kokkos for, such as 90")
-set(ISOKERN_DEPS_DIR "${PROJECT_SOURCE_DIR}/.deps" CACHE PATH "Where Kokkos is built")
+if(NOT "$ENV{ISOKERN_DEPS_DIR}" STREQUAL "")
+  get_filename_component(deps_dir "$ENV{ISOKERN_DEPS_DIR}" ABSOLUTE)
+elseif(IS_ABSOLUTE "$ENV{XDG_CACHE_HOME}")
+  set(deps_dir "$ENV{XDG_CACHE_HOME}/isokern")
+elseif(IS_DIRECTORY "$ENV{HOME}")
+  set(deps_dir "$ENV{HOME}/.cache/isokern")
+else()
+  set(deps_dir "${PROJECT_BINARY_DIR}/deps")
+endif()
+set(ISOKERN_DEPS_DIR "${deps_dir}" CACHE PATH "Where Kokkos is built; checkouts can share it")
 option(ISOKERN_BUILD_KOKKOS "Build Kokkos when none is installed" ${PROJECT_IS_TOP_LEVEL})
 option(ISOKERN_BUILD_PROGRAMS "Build isokern and isokern-perf" ${PROJECT_IS_TOP_LEVEL})
 option(ISOKERN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -21,6 +30,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+# There are no modules, and the scanner that looks for them is a package of its own.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 # Each shared library would get a copy of a static Kokkos, and with it a runtime of its own.
 set(BUILD_SHARED_LIBS OFF)
 

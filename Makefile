@@ -4,6 +4,8 @@ BACKEND ?= $(if $(HAS_GPU),cuda,openmp)
 NATIVE ?= ON
 CMAKE_ARGS ?=
 ARGS ?=
+# Only the tests need Catch2.
+TESTS = ON
 
 ifeq ($(filter $(BACKEND),cuda openmp serial sanitize),)
 $(error BACKEND is "$(BACKEND)"; expected cuda, openmp, serial or sanitize)
@@ -11,7 +13,8 @@ endif
 
 .PHONY: run test bench report fuzz lint configure clean
 
-run: configure
+run:
+	@$(MAKE) --no-print-directory configure TESTS=OFF
 	@cmake --build --preset $(BACKEND) --target isokern-cli
 	@build/$(BACKEND)/bin/isokern demo $(ARGS)
 
@@ -21,13 +24,13 @@ test: configure
 
 bench:
 	@backends/setup/install-packages.sh bench
-	@$(MAKE) --no-print-directory configure
+	@$(MAKE) --no-print-directory configure TESTS=OFF
 	@cmake --build --preset $(BACKEND) --target isokern-perf
 	@build/$(BACKEND)/bin/isokern-perf $(ARGS)
 
 report:
 	@backends/setup/install-packages.sh bench
-	@$(MAKE) --no-print-directory configure
+	@$(MAKE) --no-print-directory configure TESTS=OFF
 	@cmake --build --preset $(BACKEND) --target isokern-perf $(if $(filter cuda,$(BACKEND)),isokern-perf-cub)
 	@python3 -B perf/report $(BACKEND) build/$(BACKEND)/bin $(ARGS)
 
@@ -46,7 +49,8 @@ lint:
 configure:
 	@backends/setup/install-packages.sh build
 	@cmake --preset $(BACKEND) -DISOKERN_NATIVE=$(NATIVE) -DCMAKE_UNITY_BUILD=ON \
-		-DISOKERN_BUILD_TESTS=ON $(CMAKE_ARGS)
+		-DISOKERN_BUILD_TESTS=$(TESTS) $(CMAKE_ARGS) || \
+		{ backends/setup/install-packages.sh build --print; exit 1; }
 
 clean:
 	rm -rf build

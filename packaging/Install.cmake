@@ -22,7 +22,7 @@ endforeach()
 
 install(DIRECTORY core/include/ backends/include/ "${PROJECT_BINARY_DIR}/backends/include/"
   TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 if(ISOKERN_BUILD_PROGRAMS)
   install(TARGETS isokern-cli)
@@ -32,10 +32,6 @@ endif()
 set(kokkos_folder "${CMAKE_INSTALL_LIBDIR}/isokern/kokkos")
 if(isokern_built_kokkos)
   install(DIRECTORY "${isokern_built_kokkos}/" DESTINATION "${kokkos_folder}" USE_SOURCE_PERMISSIONS)
-  foreach(package kokkos kokkos-kernels)
-    install(FILES "${ISOKERN_DEPS_DIR}/source/${package}/LICENSE" DESTINATION "${kokkos_folder}"
-      RENAME LICENSE.${package})
-  endforeach()
   set(kokkos_hint "\${PACKAGE_PREFIX_DIR}/${kokkos_folder}")
 else()
   set(kokkos_hint "${Kokkos_DIR};${KokkosKernels_DIR}")
@@ -43,11 +39,11 @@ endif()
 
 configure_package_config_file(packaging/isokernConfig.cmake.in isokernConfig.cmake
   INSTALL_DESTINATION "${package_folder}")
-# A program written for one release works with every later one.
+# A program that asks for an earlier release gets this one; CHANGELOG.md has the few upgrade steps.
 write_basic_package_version_file(isokernConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/isokernConfig.cmake"
-  "${PROJECT_BINARY_DIR}/isokernConfigVersion.cmake" backends/setup/Cfitsio.cmake
-  backends/setup/Utf8proc.cmake DESTINATION "${package_folder}")
+  "${PROJECT_BINARY_DIR}/isokernConfigVersion.cmake" backends/setup/FindLibrary.cmake
+  DESTINATION "${package_folder}")
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

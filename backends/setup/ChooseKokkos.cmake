@@ -6,8 +6,7 @@ if(NOT ISOKERN_BACKEND MATCHES "^(CUDA|OpenMP|Serial)$")
 endif()
 string(TOLOWER "${ISOKERN_BACKEND}" isokern_backend_folder)
 
-# Each backend defines isokern_check_compilers(<name of the Kokkos build> <its architecture>).
-include("${PROJECT_SOURCE_DIR}/backends/${isokern_backend_folder}/backend.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/BuildKokkos.cmake")
 
 function(isokern_kokkos_lacks result version devices)
   string(TOUPPER "${ISOKERN_BACKEND}" wanted)
@@ -19,26 +18,6 @@ function(isokern_kokkos_lacks result version devices)
     set(lacks "offers ${offered}, and needs ${wanted} with SERIAL as the reference")
   endif()
   set(${result} "${lacks}" PARENT_SCOPE)
-endfunction()
-
-function(isokern_build_kokkos)
-  isokern_check_compilers(name architecture)
-  find_program(apt_get apt-get NO_CACHE)
-  if(NOT apt_get)
-    message(FATAL_ERROR "Kokkos is built for you only on Debian and Ubuntu. Install Kokkos (with "
-      "${ISOKERN_BACKEND} and Serial) and Kokkos Kernels, then add them to CMAKE_PREFIX_PATH.")
-  endif()
-  set(prefix "${ISOKERN_DEPS_DIR}/${name}")
-  execute_process(RESULT_VARIABLE failed COMMAND
-    "${CMAKE_COMMAND}" -E env "CXX=${CMAKE_CXX_COMPILER}" "CMAKE_COMMAND=${CMAKE_COMMAND}"
-    "${PROJECT_SOURCE_DIR}/backends/setup/build-kokkos.sh" ${ISOKERN_BACKEND} "${prefix}"
-    ${architecture})
-  if(failed)
-    message(FATAL_ERROR "Kokkos could not be built (see above). Running again resumes the build.")
-  endif()
-  set(isokern_built_kokkos "${prefix}" PARENT_SCOPE)
-  set(Kokkos_DIR "${prefix}/lib/cmake/Kokkos" CACHE PATH "" FORCE)
-  set(KokkosKernels_DIR "${prefix}/lib/cmake/KokkosKernels" CACHE PATH "" FORCE)
 endfunction()
 
 if(TARGET Kokkos::kokkos)

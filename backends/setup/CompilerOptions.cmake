@@ -15,17 +15,27 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   endif()
 endif()
 
+# nvcc has no flag that undoes a parent project's --use_fast_math, so isokern's folders go without.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+get_directory_property(inherited_options COMPILE_OPTIONS)
+foreach(flags CMAKE_CXX_FLAGS CMAKE_CXX_FLAGS_${build_type} inherited_options)
+  string(REGEX REPLACE "--?use_fast_math" "" ${flags} "${${flags}}")
+endforeach()
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "${inherited_options}")
+
 # Gives one of this project's own targets its warnings and code-generation flags.
 function(isokern_compiler_options target)
-  set_target_properties(${target} PROPERTIES ISOKERN_OWN_TARGET TRUE)
+  set_target_properties(${target} PROPERTIES ISOKERN_OWN_TARGET TRUE POSITION_INDEPENDENT_CODE ON
+    INSTALL_RPATH_USE_LINK_PATH ON)
   target_compile_features(${target} PUBLIC cxx_std_17)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
-  # The two -fno flags change no result; they let loops with roots and selects vectorise.
+  # -fno-fast-math undoes a parent project's flags; backends/ieee.hpp checks that it did. Going
+  # without errno and traps changes no result, and lets loops with roots and selects vectorise.
   # Left to fuse products by itself, a compiler may round Serial's copy of a formula in one way
   # and OpenMP's in another. Hot loops ask for it with add_product.
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wshadow -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=off
-    ${isokern_gcc_flags}
+    -Wall -Wextra -Wshadow -fopenmp-simd -fno-semantic-interposition
+    -fno-fast-math -fno-math-errno -fno-trapping-math -ffp-contract=off ${isokern_gcc_flags}
     $<$<BOOL:${ISOKERN_WERROR}>:-Werror>
     $<$<BOOL:${ISOKERN_NATIVE}>:-march=native>)
   # In C++20, which Kokkos 5 needs, GCC 12 takes "text" + std::string for an overlapping copy.

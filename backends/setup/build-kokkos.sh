@@ -1,28 +1,37 @@
 #!/usr/bin/env bash
 # Builds Kokkos and Kokkos Kernels 3.4.01 from the distribution's Trilinos source package.
-# Usage: build-kokkos.sh CUDA|OpenMP|Serial PREFIX [CUDA_ARCH]
-# Each finished step leaves a stamp beside PREFIX, so an interrupted run resumes.
+# Usage: build-kokkos.sh CUDA|OpenMP|Serial SOURCE PREFIX [CUDA_ARCH]
+# SOURCE and PREFIX lie side by side in a cache that checkouts share. Each finished step leaves a
+# stamp, so an interrupted run resumes. CXX is the compiler, and OPENBLAS the library, if any.
 set -euo pipefail
 
 backend=$1
-prefix=$2
-cuda_arch=${3:-}
-deps=$(dirname "$prefix")
-backends=$(cd "$(dirname "$0")/.." && pwd)
+source=$2
+prefix=$3
+cuda_arch=${4:-}
+cache=$(dirname "$prefix")
+patch=$(cd "$(dirname "$0")" && pwd)/kokkos-3.4.01.patch
 cmake=${CMAKE_COMMAND:-cmake}
 
 readonly archive=trilinos_13.2.0.orig.tar.gz
 readonly sha256=0ddb47784ba7b8a6b9a07a4822b33be508feb4ccd54301b2a5d10c9e54524b90
 
-# step TITLE STAMP COMMAND...: runs COMMAND once, printing a dot every few seconds.
-step() {
-  local title=$1 stamp=$2 started=$SECONDS ticks=0
+# step TITLE STAMP COMMAND...: runs COMMAND once, however many builds ask for it at a time, and
+# prints a dot every few seconds.
+step() (
+  title=$1 stamp=$2 started=$SECONDS ticks=0
   shift 2
-  [[ -e $stamp ]] && return
+  [[ -e $stamp ]] && exit
+  exec {lock}>"$stamp.lock"
+  if ! flock --nonblock "$lock"; then
+    echo "-- $title: waiting for another build"
+    flock "$lock"
+    [[ -e $stamp ]] && exit
+  fi
   printf -- '-- %s ' "$title"
   # Background jobs ignore Ctrl-C unless told otherwise.
   (trap - INT && "$@") >"$stamp.log" 2>&1 &
-  local job=$!
+  job=$!
   while kill -0 "$job" 2>/dev/null; do
     sleep 0.25
     ((++ticks % 16)) || printf .
@@ -34,11 +43,11 @@ step() {
   fi
   touch "$stamp"
   printf ' done in %d s\n' $((SECONDS - started))
-}
+)
 
-# A private source list leaves the system's apt set-up untouched.
+# A private source list leaves the system's apt set-up untouched, and needs no root.
 download() {
-  local apt=$deps/apt
+  local apt=$cache/apt
   local options=(-o "Dir::Etc::SourceList=$apt/sources.list" -o "Dir::Etc::SourceParts=$apt/parts"
     -o "Dir::State::Lists=$apt/lists" -o "Dir::Cache=$apt/cache")
   mkdir -p "$apt"/{parts,lists/partial,cache}
@@ -47,20 +56,21 @@ download() {
     'Created-By: Packages' | grep -vF '$(' | sort -u >"$apt/sources.list"
   # A third-party repository without sources must not stop the download.
   apt-get "${options[@]}" update || true
-  (cd "$deps" && apt-get "${options[@]}" source --download-only trilinos)
-  if ! sha256sum --check <<<"$sha256  $deps/$archive"; then
+  (cd "$cache" && apt-get "${options[@]}" source --download-only trilinos)
+  if ! sha256sum --check <<<"$sha256  $cache/$archive"; then
     echo "This distribution does not ship the expected $archive."
     echo "Install Kokkos and Kokkos Kernels, then set Kokkos_ROOT and KokkosKernels_ROOT."
     return 1
   fi
+  rm -rf "$apt"
 }
 
 unpack() {
-  rm -rf "$deps/source"
-  mkdir "$deps/source"
-  tar -xzf "$deps/$archive" -C "$deps/source" --strip-components=2 --wildcards \
+  rm -rf "$source"
+  mkdir "$source"
+  tar -xzf "$cache/$archive" -C "$source" --no-same-owner --strip-components=2 --wildcards \
     '*/packages/kokkos/*' '*/packages/kokkos-kernels/*'
-  patch -d "$deps/source/kokkos" -p1 <"$backends/cuda/kokkos-3.4.01.patch"
+  patch -d "$source/kokkos" -p1 <"$patch"
 }
 
 # install_package NAME CMAKE_OPTION...
@@ -69,45 +79,35 @@ install_package() {
   shift
   # A half-written cache would poison the retry; compiled objects are kept.
   rm -f "$tree/CMakeCache.txt"
-  "$cmake" -S "$deps/source/$name" -B "$tree" -G Ninja -DCMAKE_BUILD_TYPE=Release \
+  "$cmake" -S "$source/$name" -B "$tree" -G Ninja -DCMAKE_BUILD_TYPE=Release \
     -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_CXX_STANDARD=17 \
     -DCMAKE_CXX_EXTENSIONS=OFF -DCMAKE_POSITION_INDEPENDENT_CODE=ON \
     -DCMAKE_POLICY_VERSION_MINIMUM=3.5 -DCMAKE_CXX_COMPILER="$compiler" "$@"
   "$cmake" --build "$tree" --target install
+  install -m 644 "$source/$name/LICENSE" "$prefix/LICENSE.$name"
 }
 
 compiler=${CXX:-c++}
 kokkos_options=(-DKokkos_ENABLE_SERIAL=ON)
 kernels_options=(-DKokkos_ROOT="$prefix" -DKokkosKernels_ADD_DEFAULT_ETI=OFF)
+[[ $backend != OpenMP ]] || kokkos_options+=(-DKokkos_ENABLE_OPENMP=ON)
 if [[ $backend == CUDA ]]; then
-  declare -A arch_names=([70]=VOLTA70 [75]=TURING75 [80]=AMPERE80 [86]=AMPERE86 [89]=ADA89
-    [90]=HOPPER90 [100]=BLACKWELL100 [120]=BLACKWELL120)
-  if [[ -z ${arch_names[$cuda_arch]:-} ]]; then
-    echo "Unknown CUDA architecture $cuda_arch; expected one of: ${!arch_names[*]}" >&2
-    exit 1
-  fi
   [[ $compiler == *nvcc_wrapper ]] || export NVCC_WRAPPER_DEFAULT_COMPILER=$compiler
-  compiler=$deps/source/kokkos/bin/nvcc_wrapper
+  compiler=$source/kokkos/bin/nvcc_wrapper
   kokkos_options+=(-DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON
-    "-DKokkos_ARCH_${arch_names[$cuda_arch]}=ON")
+    -DKokkos_ARCH_NVIDIA_SM=ON -DNVIDIA_SM="$cuda_arch")
   kernels_options+=(-DKokkosKernels_ENABLE_TPL_CUBLAS=ON -DKokkosKernels_ENABLE_TPL_CUSPARSE=OFF)
-else
-  [[ $backend == OpenMP ]] && kokkos_options+=(-DKokkos_ENABLE_OPENMP=ON)
+elif [[ -n ${OPENBLAS:-} ]]; then
   # Stating the name mangling spares a Fortran compiler.
   kernels_options+=(-DKokkosKernels_ENABLE_TPL_BLAS=ON -DKokkosKernels_ENABLE_TPL_LAPACK=OFF
-    -DBLAS_LIBRARIES=openblas '-DF77_BLAS_MANGLE=(name,NAME) name ## _')
+    -DBLAS_LIBRARIES=openblas -DBLAS_LIBRARY_DIRS="$(dirname "$OPENBLAS")"
+    '-DF77_BLAS_MANGLE=(name,NAME) name ## _')
 fi
 
-# Stamps name what went into a step, so that another patch or compiler redoes it.
-patched=$(cksum <"$backends/cuda/kokkos-3.4.01.patch" | cut -d ' ' -f 1)
-compiled=$patched-$("${CXX:-c++}" --version | cksum | cut -d ' ' -f 1)
-
-mkdir -p "$deps" "$prefix.build"
-exec {lock}>"$deps/lock"
-flock "$lock"
-step "[1/4] Downloading the Trilinos source package (166 MB)" "$deps/downloaded" download
-step "[2/4] Unpacking Kokkos and Kokkos Kernels" "$deps/unpacked-$patched" unpack
-step "[3/4] Building Kokkos for $backend" "$prefix.build/kokkos-$compiled" \
+mkdir -p "$prefix.build"
+step "[1/4] Downloading the Trilinos source package (166 MB)" "$cache/downloaded" download
+step "[2/4] Unpacking Kokkos and Kokkos Kernels" "$source.unpacked" unpack
+step "[3/4] Building Kokkos for $backend" "$prefix.build/kokkos.built" \
   install_package kokkos "${kokkos_options[@]}"
-step "[4/4] Building Kokkos Kernels for $backend" "$prefix.build/kernels-$compiled" \
+step "[4/4] Building Kokkos Kernels for $backend" "$prefix.build/kokkos-kernels.built" \
   install_package kokkos-kernels "${kernels_options[@]}"

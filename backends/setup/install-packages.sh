@@ -1,28 +1,35 @@
 #!/usr/bin/env bash
-# Installs the system packages that are missing, or says which ones to install.
-# Usage: install-packages.sh build|bench|fuzz|lint
+# Installs the system packages that are missing. Where it may not, it prints the command that
+# would, and succeeds all the same: they may be optional, or be there from elsewhere.
+# Usage: install-packages.sh build|bench|fuzz|lint [--print]
 set -euo pipefail
 [[ ${INSTALL_PACKAGES:-ON} != OFF ]] || exit 0
 
 # Each row: the Debian package, then what it is called elsewhere.
 case ${1:-} in
-  build) needs=(
-    "g++|a C++17 compiler"
-    "cmake|CMake 3.22 or later"
-    "ninja-build|Ninja"
-    "patch|patch"
-    "git|git"
-    "libopenblas-openmp-dev|OpenBLAS"
-    "catch2|Catch2 2.13 or 3"
-    "libcli11-dev|CLI11"
-    "nlohmann-json3-dev|nlohmann-json"
-    "libcfitsio-dev|CFITSIO, for FITS files"
-    "libutf8proc-dev|utf8proc"
-    "zlib1g-dev|zlib"
-    "libopenmpi-dev|MPI, for sharded search"
-    "openmpi-bin|mpirun, for the same"
-    "libpng-dev|libpng, for previews"
-  ) ;;
+  build)
+    needs=(
+      "g++|a C++17 compiler"
+      "cmake|CMake 3.22 or later"
+      "ninja-build|Ninja"
+      "patch|patch"
+      "git|git"
+      "libopenblas-openmp-dev|OpenBLAS"
+      "catch2|Catch2 2.13 or 3, for the tests"
+      "libcli11-dev|CLI11"
+      "nlohmann-json3-dev|nlohmann-json"
+      "libcsv-dev|libcsv"
+      "libcfitsio-dev|CFITSIO, for FITS files"
+      "libutf8proc-dev|utf8proc"
+      "zlib1g-dev|zlib"
+      "libopenmpi-dev|MPI, for sharded search"
+      "openmpi-bin|mpirun, for the same"
+      "libpng-dev|libpng, for previews"
+    )
+    # The distribution's Clang comes without its OpenMP runtime.
+    clang=$(readlink -f "$(command -v "${CXX:-c++}")" || true)
+    [[ ! $clang =~ ^/usr/lib/llvm-([0-9]+)/ ]] || needs+=("libomp-${BASH_REMATCH[1]}-dev|libomp")
+    ;;
   bench) needs=(
     "libarmadillo-dev|Armadillo, if you want it timed beside compare"
     "libfann-dev|FANN, if you want it timed beside training"
@@ -39,7 +46,7 @@ case ${1:-} in
     "python3-venv|Python with venv, for Ruff and mypy"
   ) ;;
   *)
-    echo "usage: $0 build|bench|fuzz|lint" >&2
+    echo "usage: $0 build|bench|fuzz|lint [--print]" >&2
     exit 2
     ;;
 esac
@@ -52,29 +59,38 @@ if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
 fi
 
 missing=()
+is_installed="(^|;)($(dpkg --print-architecture)|all) installed;"
 for package in "${needs[@]%|*}"; do
-  # shellcheck disable=SC2016 # dpkg expands this field, not the shell.
-  status=$(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null || true)
-  [[ $status == installed ]] || missing+=("$package")
+  # A package has an entry for each architecture that it was installed for.
+  # shellcheck disable=SC2016 # dpkg expands these fields, not the shell.
+  entries=$(dpkg-query --show --showformat '${Architecture} ${db:Status-Status};' "$package" 2>/dev/null || true)
+  [[ $entries =~ $is_installed ]] || missing+=("$package")
 done
 ((${#missing[@]})) || exit 0
 
-echo "Missing system packages: ${missing[*]}"
-as_root=()
-if ((EUID != 0)); then
-  if ! command -v sudo >/dev/null; then
-    echo "Ask an administrator to run: apt-get install ${missing[*]}"
-    echo "Going on, in case you have them from elsewhere."
-    exit 0
-  fi
-  as_root=(sudo)
-fi
-as_root+=(env DEBIAN_FRONTEND=noninteractive)
-# Finishes an installation that was interrupted.
-"${as_root[@]}" dpkg --configure --pending
-"${as_root[@]}" apt-get update -qq || echo "Some package lists could not be refreshed; going on."
 # Catch2 3 moved its files from catch2 to libcatch2-dev.
-if [[ " ${missing[*]} " == *" catch2 "* && $(apt-cache show libcatch2-dev 2>/dev/null) == *Version:* ]]; then
-  missing+=(libcatch2-dev)
+packages() {
+  local more=()
+  [[ " ${missing[*]} " != *" catch2 "* || $(apt-cache show libcatch2-dev 2>/dev/null) != *Version:* ]] ||
+    more=(libcatch2-dev)
+  echo "${missing[@]}" "${more[@]}"
+}
+
+install_missing() {
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
+  if ((EUID != 0)); then
+    # sudo would ask even a user outside sudoers for a password, and then report them.
+    sudo --non-interactive true 2>/dev/null || [[ " $(id -Gn) " =~ \ (sudo|admin|wheel)\  ]] || return 1
+    as_root=(sudo "${as_root[@]}")
+  fi
+  echo "Installing system packages: ${missing[*]}"
+  # Finishes an installation that was interrupted.
+  "${as_root[@]}" dpkg --configure --pending || return 1
+  "${as_root[@]}" apt-get update -qq || echo "Some package lists could not be refreshed; going on."
+  packages | xargs "${as_root[@]}" apt-get install -y -q --no-install-recommends
+}
+
+if [[ ${2:-} == --print ]] || ! install_missing; then
+  echo "System packages are missing. To get them, you or an administrator can run:"
+  echo "  sudo apt-get install $(packages)"
 fi
-"${as_root[@]}" apt-get install -y -q --no-install-recommends "${missing[@]}"
