@@ -10,6 +10,9 @@ target_include_directories(isokern_headers INTERFACE
 
 add_library(isokern_backend buffer.cpp gemm.cpp machine.cpp)
 set_source_files_properties(gemm.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(ISOKERN_BACKEND STREQUAL "CUDA")
+  target_sources(isokern_backend PRIVATE cuda/cublas.cpp)
+endif()
 isokern_compiler_options(isokern_backend)
 target_link_libraries(isokern_backend PUBLIC isokern_headers Kokkos::kokkos Kokkos::kokkoskernels)
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <type_traits>
 
 #include <Kokkos_Core.hpp>
 
@@ -21,8 +22,17 @@ std::int64_t concurrency(const Space& exec) {
   return exec.concurrency();  // NOLINT(readability-static-accessed-through-instance)
 }
 
+/// A new thread starts with GPU 0 current, and old versions leave it so.
+template <class Space>
+void make_current([[maybe_unused]] const Space& exec) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if constexpr (std::is_same_v<Space, Kokkos::Cuda>) cudaSetDevice(exec.cuda_device());
+#endif
+}
+
 template <class Space>
 void fence(const Space& exec, [[maybe_unused]] const char* label) {
+  make_current(exec);
 #if KOKKOS_VERSION >= 30500
   exec.fence(label);
 #else
@@ -32,7 +42,8 @@ void fence(const Space& exec, [[maybe_unused]] const char* label) {
 
 /// An uninitialised allocation, ordered on `exec` where Kokkos can do that.
 template <class View, class Space>
-View allocate([[maybe_unused]] const Space& exec, const std::string& label, std::size_t size) {
+View allocate(const Space& exec, const std::string& label, std::size_t size) {
+  make_current(exec);
 #if KOKKOS_VERSION >= 30700
   return View(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), size);
 #else

@@ -22,6 +22,7 @@ void copy_bytes(const Space& exec, void* to, const void* from, std::size_t size)
     std::memcpy(to, from, size);
   } else {
     using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
+    make_current(exec);
     Kokkos::deep_copy(
         exec, Kokkos::View<char*, ToMemory, Unmanaged>(static_cast<char*>(to), size),
         Kokkos::View<const char*, FromMemory, Unmanaged>(static_cast<const char*>(from), size));

@@ -1,7 +1,6 @@
 #include "backends/gemm.hpp"
 
 #include <algorithm>
-#include <mutex>
 
 #include <KokkosBlas3_gemm.hpp>
 
@@ -10,20 +9,24 @@
 #include "backends/traits.hpp"
 #include "isokern/error.hpp"
 
-#ifdef KOKKOSKERNELS_ENABLE_TPL_CUBLAS
-#include <cublas_v2.h>
+#if defined(ISOKERN_BACKEND_CUDA) && defined(KOKKOSKERNELS_ENABLE_TPL_CUBLAS)
+#include "backends/cuda/cublas.hpp"
 #endif
 
 namespace isokern::backend {
 namespace {
 
-/// The transpose, column-major. Only Views of one layout and device type reach the vendor's BLAS.
-template <class Space, class T>
-auto turned_view(const Rows<T>& matrix) {
+template <class T>
+void check_extents(const Rows<T>& matrix) {
   if (std::min(matrix.rows, matrix.columns) < 1 ||
       std::max(matrix.rows, matrix.pitch) > largest<int>) {
     throw Error("isokern::gemm: an extent is 0 or above 2^31 - 1");
   }
+}
+
+/// The transpose, column-major. Only Views of one layout and device type reach the host's BLAS.
+template <class Space, class T>
+auto turned_view(const Rows<T>& matrix) {
   using View = Kokkos::View<T**, Kokkos::LayoutLeft, typename Space::device_type,
                             Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
   return View(Kokkos::subview(View(matrix.data, matrix.pitch, matrix.rows),
@@ -40,38 +43,11 @@ template <class Space>
   return std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>;
 }
 
-/// Kokkos Kernels has one cuBLAS handle for the whole process, and sets its stream for each call.
-std::mutex& blas_handle_mutex() {
-  static std::mutex mutex;
-  return mutex;
-}
-
-/// Kokkos Kernels aborts if cuBLAS cannot start, as it cannot on a nearly full device.
-void check_blas_starts() {
-#ifdef KOKKOSKERNELS_ENABLE_TPL_CUBLAS
-  [[maybe_unused]] static const bool has_started = [] {
-    cublasHandle_t handle = nullptr;
-    if (cublasCreate(&handle) != CUBLAS_STATUS_SUCCESS) {
-      cudaGetLastError();
-      throw Error("isokern: out of device memory: cuBLAS could not start");
-    }
-    return cublasDestroy(handle) == CUBLAS_STATUS_SUCCESS;
-  }();
-#endif
-}
-
-}  // namespace
-
 template <class Space, class T>
-void gemm(const Space& exec, Product product, const Rows<const T>& a, const Rows<const T>& b,
-          const Rows<T>& c) {
+void multiply(const Space& exec, Product product, const Rows<const T>& a, const Rows<const T>& b,
+              const Rows<T>& c) {
   const char* const of_a = product == Product::a_transposed_b ? "T" : "N";
-
-  std::unique_lock lock(blas_handle_mutex(), std::defer_lock);
-  if (Traits<Space>::team_size > 1) {
-    lock.lock();
-    check_blas_starts();
-  }
+  make_current(exec);
 #if KOKKOS_VERSION >= 30600
   KokkosBlas::gemm(exec, "N", of_a, T{1}, turned_view<Space>(b), turned_view<Space>(a), T{0},
                    turned_view<Space>(c));
@@ -81,6 +57,25 @@ void gemm(const Space& exec, Product product, const Rows<const T>& a, const Rows
                    turned_view<Space>(c));
   if (!is_default(exec)) fence(Space(), "isokern::gemm::after");
 #endif
+}
+
+#if defined(ISOKERN_BACKEND_CUDA) && defined(KOKKOSKERNELS_ENABLE_TPL_CUBLAS)
+template <class T>
+void multiply(const Kokkos::Cuda& exec, Product product, const Rows<const T>& a,
+              const Rows<const T>& b, const Rows<T>& c) {
+  cuda::gemm(exec, product, a, b, c);
+}
+#endif
+
+}  // namespace
+
+template <class Space, class T>
+void gemm(const Space& exec, Product product, const Rows<const T>& a, const Rows<const T>& b,
+          const Rows<T>& c) {
+  check_extents(a);
+  check_extents(b);
+  check_extents(c);
+  multiply(exec, product, a, b, c);
 }
 
 #define ISOKERN_INSTANTIATE(Space, T)                                                   \

@@ -1,4 +1,4 @@
-// The one door to Kokkos Kernels' gemm.
+// The one door to matrix products.
 #pragma once
 
 #include <cstdint>
@@ -18,9 +18,8 @@ struct Rows {
 /// atomically, so they would not repeat.
 enum class Product { a_b, a_transposed_b };
 
-/// Queues c = that product on `exec`; the bits repeat from run to run. Before Kokkos Kernels 3.6 it
-/// waits unless that is the default instance. Every extent and pitch must fit an int, and none may
-/// be 0.
+/// Queues c = that product on `exec`, in T's own precision; the bits repeat from run to run. Every
+/// extent and pitch must fit an int, and none may be 0. Throws if the product cannot be made.
 template <class Space, class T>
 void gemm(const Space& exec, Product product, const Rows<const T>& a, const Rows<const T>& b,
           const Rows<T>& c);

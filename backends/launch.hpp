@@ -2,35 +2,51 @@
 //
 // A kernel is a function object. It may declare
 //   struct Scratch;                        uninitialised memory that its team shares
-//   static constexpr int resident_teams;   teams to fit on a GPU multiprocessor; bounds registers
+//   static constexpr int resident_teams;   teams wanted on a GPU multiprocessor; bounds registers
 // and one with Scratch is also passed its Team and that memory.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <type_traits>
 
 #include "backends/bridge.hpp"
+#include "backends/ieee.hpp"
 #include "backends/math.hpp"
 #include "backends/team.hpp"
 
 namespace isokern::backend {
 
 template <class Kernel, class = void>
-inline constexpr bool has_scratch = false;
+inline constexpr int scratch_bytes = 0;
 template <class Kernel>
-inline constexpr bool has_scratch<Kernel, std::void_t<typename Kernel::Scratch>> = true;
+inline constexpr int scratch_bytes<Kernel, std::void_t<typename Kernel::Scratch>> =
+    sizeof(typename Kernel::Scratch);
 
 template <class Kernel, class = void>
-inline constexpr int resident_teams = 4;
+inline constexpr int wanted_teams = 4;
 template <class Kernel>
-inline constexpr int resident_teams<Kernel, std::void_t<decltype(Kernel::resident_teams)>> =
+inline constexpr int wanted_teams<Kernel, std::void_t<decltype(Kernel::resident_teams)>> =
     Kernel::resident_teams;
+
+/// What a kernel asks of a multiprocessor. It is part of each kernel's symbol, so that a test can
+/// hold the compiled kernels to the limits of GPUs that they were not compiled for.
+template <int Teams, int ScratchBytes>
+struct Demand {};
+template <class Kernel>
+using DemandOf = Demand<wanted_teams<Kernel>, scratch_bytes<Kernel>>;
+
+/// Kokkos refuses a launch whose bounds promise more teams than fit.
+template <class Kernel, class Space>
+inline constexpr int resident_teams =
+    std::min(wanted_teams<Kernel>, Traits<Space>::template teams_that_fit<scratch_bytes<Kernel>>);
 
 template <class Kernel, class Space>
 auto team_policy(const Space& exec, std::int64_t teams) {
   constexpr int size = Team<Space>::size;
+  make_current(exec);
   // The hint keeps the kernel out of constant memory, which makes streams wait for each other.
-  return Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<size, resident_teams<Kernel>>,
+  return Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<size, resident_teams<Kernel, Space>>,
                             Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>(
       exec, static_cast<int>(teams), size, 1);
 }
@@ -40,7 +56,7 @@ template <class Space, class Kernel, class... Arguments>
 ISOKERN_INLINE auto invoke(const Kernel& kernel, std::int64_t team_index,
                            const typename Team<Space>::Member* member, Arguments... arguments) {
   [[maybe_unused]] const Team<Space> team(team_index, member);
-  if constexpr (!has_scratch<Kernel>) {
+  if constexpr (scratch_bytes<Kernel> == 0) {
     return kernel(arguments...);
 #ifdef __CUDA_ARCH__
   } else if constexpr (Team<Space>::size > 1) {
@@ -65,7 +81,7 @@ ISOKERN_INLINE void leave([[maybe_unused]] const Member& member) {
 #endif
 }
 
-template <class Space, class Kernel>
+template <class Space, class Kernel, class = DemandOf<Kernel>>
 struct EachTeam {
   Kernel kernel;
 
@@ -78,7 +94,7 @@ struct EachTeam {
   }
 };
 
-template <class Space, class Kernel>
+template <class Space, class Kernel, class = DemandOf<Kernel>>
 struct EachItem {
   Kernel kernel;
   std::int64_t items;
@@ -101,6 +117,7 @@ struct EachStretch {
   std::int64_t length;
 
   [[gnu::noinline, gnu::aligned(64)]] void operator()(std::int64_t stretch) const {
+    const KeepSubnormals ieee;
     const std::int64_t last = min(teams, (stretch + 1) * length);
     for (std::int64_t team = stretch * length; team < last; ++team) functor(team);
   }

@@ -1,16 +1,44 @@
 #include "isokern/machine.hpp"
 
 #include <KokkosKernels_config.h>
+#include <cstdlib>
 #include <fstream>
 
 #include "backends/bridge.hpp"
 #include "backends/runtime.hpp"
+#include "backends/traits.hpp"
 
 namespace isokern {
 namespace {
 
 #ifdef ISOKERN_BACKEND_CUDA
 std::string device_name() { return ExecutionSpace().cuda_device_prop().name; }
+
+/// The GPU that the user names, or else that of this rank, taking those of the node in turn.
+int chosen_device(int devices) {
+  if (const char* named = std::getenv("KOKKOS_DEVICE_ID"))
+    return static_cast<int>(std::strtol(named, nullptr, 10));
+  // A launcher inside a Slurm job knows better than Slurm, so that comes last.
+  for (const char* variable :
+       {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK",
+        "PMI_LOCAL_RANK", "PALS_LOCAL_RANKID", "SLURM_LOCALID"}) {
+    if (const char* rank = std::getenv(variable))
+      return static_cast<int>(std::strtoul(rank, nullptr, 10) % devices);
+  }
+  return 0;
+}
+
+backend::cuda::Architecture architecture_of_device(int device) {
+  const auto attribute = [&](cudaDeviceAttr which) {
+    int value = 0;
+    cudaDeviceGetAttribute(&value, which, device);
+    return value;
+  };
+  return {10 * attribute(cudaDevAttrComputeCapabilityMajor) +
+              attribute(cudaDevAttrComputeCapabilityMinor),
+          attribute(cudaDevAttrMaxThreadsPerMultiProcessor),
+          attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor)};
+}
 #else
 std::string device_name() {
   std::ifstream processors("/proc/cpuinfo");
@@ -44,11 +72,10 @@ Machine machine() {
 }
 
 std::vector<std::string> detail::flags_for_ranks() {
-  // Later versions do it unasked.
-#if defined(ISOKERN_BACKEND_CUDA) && KOKKOS_VERSION < 30700
+#ifdef ISOKERN_BACKEND_CUDA
   int devices = 0;
   if (cudaGetDeviceCount(&devices) == cudaSuccess)
-    return {"--kokkos-num-devices=" + std::to_string(devices)};
+    return {"--kokkos-device-id=" + std::to_string(chosen_device(devices))};
 #endif
   return {};
 }
@@ -64,6 +91,15 @@ std::optional<std::string> why_unavailable() {
         status == cudaErrorNoDevice || status == cudaErrorStubLibrary || driver == 0;
     return is_absent ? std::string("no GPU")
                      : std::string("the GPU cannot be used: ") + cudaGetErrorString(status);
+  }
+  const int device = chosen_device(devices);
+  if (device < 0 || device >= devices) {
+    return "KOKKOS_DEVICE_ID is " + std::to_string(device) + "; expected 0 to " +
+           std::to_string(devices - 1);
+  }
+  if (backend::cuda::built.capability > 0) {
+    return backend::cuda::mismatch_of(backend::cuda::built, architecture_of_device(device),
+                                      KOKKOS_VERSION < 40000);
   }
 #endif
   return std::nullopt;

@@ -1,15 +1,15 @@
-#include <csignal>
 #include <iostream>
 #include <new>
-#include <unistd.h>
 
 #include "cli/flags.hpp"
+#include "cli/signals.hpp"
+#include "cli/terminal.hpp"
 #include "isokern/config.hpp"
 
 namespace isokern::cli {
 namespace {
 
-ExitStatus parse_and_run(const Ranks& ranks, int argc, char** argv) {
+ExitStatus parse_and_run(std::optional<Ranks>& ranks, int argc, char** argv) {
   CLI::App app("Compute kernels for CUDA, OpenMP and Serial, from one source.", "isokern");
   app.set_version_flag("--version", ISOKERN_VERSION);
   app.require_subcommand(0, 1)->fallthrough();
@@ -50,29 +50,14 @@ ExitStatus parse_and_run(const Ranks& ranks, int argc, char** argv) {
     return done;
   }
   if (info->parsed()) return run_info(json);
-  if (ranks.count() > 1 && !(search->parsed() && ranks.uses_mpi())) {
-    throw std::runtime_error(ranks.uses_mpi() ? "only search can be shared among ranks"
-                                              : "this build has no MPI; expected one rank");
-  }
   if (demo->parsed()) return run_demo(json);
   if (compare->parsed()) return run_compare(compare_arguments, json);
   if (smooth->parsed()) return run_smooth(smooth_arguments, json);
   if (index->parsed()) return run_index(index_arguments, json);
-  if (search->parsed()) return run_search(ranks, search_arguments, json);
+  if (search->parsed()) return run_search(ranks.emplace(), search_arguments, json);
   if (train->parsed()) return run_train(train_arguments, json);
   if (predict->parsed()) return run_predict(predict_arguments, json);
   throw std::runtime_error("expected a command (see --help)");
-}
-
-/// A closed pipe, a full quota and a request to end should each give a message and a status.
-void catch_signals() {
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-  std::signal(SIGTERM, [](int /*signal*/) {
-    constexpr std::string_view message = "isokern: was told to end before it was done\n";
-    [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
-    _exit(bad_call);
-  });
 }
 
 /// Kokkos reports a failed CUDA call, such as its start on a full device, over several lines.
@@ -86,7 +71,7 @@ std::string_view cause_in(std::string_view message) {
 
 ExitStatus run_command_line(int argc, char** argv) {
   catch_signals();
-  const Ranks ranks;
+  std::optional<Ranks> ranks;
   try {
     const ExitStatus status = parse_and_run(ranks, argc, argv);
     if (!std::cout.flush()) throw std::runtime_error("standard output cannot be written");
@@ -95,9 +80,10 @@ ExitStatus run_command_line(int argc, char** argv) {
     std::cerr << "isokern: out of host memory\n";
   } catch (const std::exception& error) {
     // All ranks have the same error, and one line will do.
-    if (ranks.rank() != 0) return bad_call;
+    if (ranks && ranks->rank() != 0) return bad_call;
     const std::string_view message = cause_in(error.what());
-    std::cerr << (message.rfind("isokern:", 0) == 0 ? "" : "isokern: ") << message << '\n';
+    std::cerr << (message.rfind("isokern:", 0) == 0 ? "" : "isokern: ") << printable(message)
+              << '\n';
   }
   return bad_call;
 }

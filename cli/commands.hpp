@@ -37,12 +37,16 @@ struct SmoothArguments {
   std::string norm_map;
   std::string sum_map;
   std::string preview;
+  bool ignores_checksum = false;
+  bool ignores_wcs = false;
+  bool overwrites = false;
 };
 
 struct IndexArguments {
   std::string database;
   GaussianFiles items;
   bool appends = false;
+  bool overwrites = false;
 };
 
 struct SearchArguments {
@@ -53,6 +57,7 @@ struct SearchArguments {
   std::string allowed;
   std::string ids;
   std::string scores;
+  bool overwrites = false;
 };
 
 struct TrainArguments {
@@ -61,6 +66,7 @@ struct TrainArguments {
   std::vector<int> hidden;
   std::vector<int> gated;
   std::vector<int> space_hidden;
+  io::CsvOptions csv;
   io::ColumnChoice columns;
   TrainOptions options;
   TrainingLimits limits;
@@ -69,12 +75,14 @@ struct TrainArguments {
   std::int64_t networks = 1;
   std::string test;
   bool resumes = false;
+  bool overwrites = false;
   std::set<std::string> given_flags;
 };
 
 struct PredictArguments {
   std::string model;
   std::string data;
+  io::CsvOptions csv;
 };
 
 ExitStatus run_info(bool json);

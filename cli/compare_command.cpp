@@ -10,6 +10,7 @@ Tolerance tolerance_of(const CompareArguments& arguments) {
   const double abs = arguments.abs.value_or(Tolerance::default_abs);
   const double rel = arguments.rel.value_or(Tolerance::default_rel);
   if (arguments.ulps) return Tolerance::ulp(*arguments.ulps, arguments.abs.value_or(0));
+  if (arguments.rule.empty() && !arguments.abs && !arguments.rel) return {};
   if (arguments.rule == "both") return Tolerance::both(abs, rel);
   if (arguments.rule == "numpy") return Tolerance::numpy(abs, rel);
   if (arguments.rule.empty() && arguments.abs && !arguments.rel) return Tolerance::absolute(abs);

@@ -6,6 +6,8 @@
 
 #include <sys/stat.h>
 
+#include "isokern/error.hpp"
+
 namespace isokern::cli {
 namespace {
 
@@ -18,16 +20,19 @@ bool was_replaced(int descriptor, const std::string& file) {
 
 }  // namespace
 
-FileLock::FileLock(const std::string& file) {
+FileLock::FileLock(const std::string& file, IfTaken if_taken) {
   // flock() would wait for ever under a user's own flock command.
   struct flock whole_file {};
   whole_file.l_type = F_WRLCK;
   whole_file.l_whence = SEEK_SET;
+  const int request = if_taken == IfTaken::wait ? F_OFD_SETLKW : F_OFD_SETLK;
   // The run that we waited for has put a new file in the old one's place, so that is locked next.
   while ((descriptor_ = open(file.c_str(), O_RDWR | O_CLOEXEC)) >= 0) {
-    const bool is_held = fcntl(descriptor_, F_OFD_SETLKW, &whole_file) == 0;
-    if (is_held ? !was_replaced(descriptor_, file) : errno != EINTR) return;
+    const int fault = fcntl(descriptor_, request, &whole_file) == 0 ? 0 : errno;
+    const bool is_taken = fault == EAGAIN || fault == EACCES;
+    if (fault == 0 ? !was_replaced(descriptor_, file) : fault != EINTR && !is_taken) return;
     close(descriptor_);
+    if (is_taken) throw Error(file + ": is being updated by another run; expected one at a time");
   }
 }
 

@@ -4,11 +4,13 @@
 
 namespace isokern::cli {
 
-/// Waits until no other run of the program is updating a file, and keeps the others waiting. It
-/// does nothing if there is no such file yet, or its file system has no locks.
+/// Keeps other runs of the program from updating a file. It does nothing if there is no such file
+/// yet, or its file system has no locks; there io::Destination refuses the later of two updates.
 class FileLock {
  public:
-  explicit FileLock(const std::string& file);
+  enum class IfTaken { wait, refuse };
+
+  FileLock(const std::string& file, IfTaken if_taken);
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;
   ~FileLock();

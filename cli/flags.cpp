@@ -51,6 +51,23 @@ void add_gaussian_options(CLI::App& command, GaussianFiles& files) {
   });
 }
 
+CLI::Option* add_overwrite(CLI::App& command, bool& overwrites) {
+  return command.add_flag("--overwrite", overwrites, "Replace outputs that exist");
+}
+
+void add_csv_options(CLI::App& command, io::CsvOptions& options) {
+  command
+      .add_option("--encoding", options.encoding,
+                  "The table's encoding, such as windows-1252 or utf-16")
+      ->capture_default_str();
+  command
+      .add_option_function<std::string>(
+          "--decimal",
+          [&](const std::string& word) { options.decimal_mark = word == "point" ? '.' : ','; },
+          "The decimal mark, where the numbers leave it open")
+      ->check(CLI::IsMember({"point", "comma"}));
+}
+
 }  // namespace
 
 void add_options(CLI::App& command, CompareArguments& arguments) {
@@ -60,10 +77,12 @@ void add_options(CLI::App& command, CompareArguments& arguments) {
   command.add_option("--abs", arguments.abs, "Absolute tolerance; alone, the absolute rule");
   auto* rel =
       command.add_option("--rel", arguments.rel, "Relative tolerance; alone, the relative rule");
-  auto* rule = command
-                   .add_option("--rule", arguments.rule,
-                               "How the two combine (default: either, abs 1e-8, rel 1e-5)")
-                   ->check(CLI::IsMember({"either", "both", "numpy"}));
+  auto* rule =
+      command
+          .add_option(
+              "--rule", arguments.rule,
+              "How the two combine (default: either); abs is 1e-8 and rel 1e-5 unless given")
+          ->check(CLI::IsMember({"either", "both", "numpy"}));
   command.add_option("--ulp", arguments.ulps, "Most representable values apart")
       ->transform(CLI::Validator(check_whole_number, ""))
       ->excludes(rel, rule);
@@ -109,6 +128,11 @@ void add_options(CLI::App& command, SmoothArguments& arguments) {
                      "Also write the counts under each kernel here");
   command.add_option("--preview", arguments.preview,
                      "Draw input, result and radii in this PNG file");
+  command.add_flag("--ignore-checksum", arguments.ignores_checksum,
+                   "Read FITS data that do not match their DATASUM");
+  command.add_flag("--ignore-wcs", arguments.ignores_wcs,
+                   "Use maps whose world coordinates differ from the image's");
+  add_overwrite(command, arguments.overwrites);
   command.callback([=] {
     for (const CLI::Option* option : {counts, greatest}) {
       if (option->empty() && given->empty()) throw CLI::RequiredError(option->get_name());
@@ -120,8 +144,8 @@ void add_options(CLI::App& command, IndexArguments& arguments) {
   command.add_option("database", arguments.database, "The index file to write")->required();
   add_gaussian_options(command, arguments.items);
   command.add_option("--log-weight", arguments.items.log_weight, "Log weights, n (default: 0)");
-  command.add_flag("--append", arguments.appends,
-                   "Add to the file's items in place of replacing them");
+  command.add_flag("--append", arguments.appends, "Add to the file's items")
+      ->excludes(add_overwrite(command, arguments.overwrites));
 }
 
 void add_options(CLI::App& command, SearchArguments& arguments) {
@@ -137,6 +161,7 @@ void add_options(CLI::App& command, SearchArguments& arguments) {
                      "The only ids that may be found, in an .npy file");
   command.add_option("--ids", arguments.ids, "Write the ids to this .npy file");
   command.add_option("--scores", arguments.scores, "Write the scores to this .npy file");
+  add_overwrite(command, arguments.overwrites);
 }
 
 void add_options(CLI::App& command, TrainArguments& arguments) {
@@ -162,6 +187,11 @@ void add_options(CLI::App& command, TrainArguments& arguments) {
       .add_option("--ignore", arguments.columns.ignored, "A column to leave out; may be repeated")
       ->allow_extra_args(false);
   command
+      .add_option("--text", arguments.columns.text,
+                  "A column of text, whatever it looks like; may be repeated")
+      ->allow_extra_args(false);
+  add_csv_options(command, arguments.csv);
+  command
       .add_option_function<std::string>(
           "--task",
           [&](const std::string& word) {
@@ -172,7 +202,11 @@ void add_options(CLI::App& command, TrainArguments& arguments) {
   command.add_option("--epochs", arguments.limits.epochs, "The most that this call runs")
       ->transform(whole_number)
       ->capture_default_str();
-  command.add_option("--goal", arguments.limits.goal, "The error to stop at")
+  command.add_option("--goal", arguments.limits.goal,
+                     "The error to stop at (default: a tenth of a constant guess's, at most 0.02)");
+  command
+      .add_option("--save-every", arguments.limits.seconds_between_saves, "Seconds between saves")
+      ->check(CLI::NonNegativeNumber.description(""))
       ->capture_default_str();
   command
       .add_option("--seed", arguments.seed, "For the weights and the validation rows (default: 0)")
@@ -197,7 +231,8 @@ void add_options(CLI::App& command, TrainArguments& arguments) {
   command.add_option("--momentum", options.momentum, "The share of the last move that goes on")
       ->capture_default_str();
   command.add_option("--test", arguments.test, "A further table to report on");
-  command.add_flag("--resume", arguments.resumes, "Go on from the saved model, with the same data");
+  command.add_flag("--resume", arguments.resumes, "Go on from the saved model, with the same data")
+      ->excludes(add_overwrite(command, arguments.overwrites));
   command.callback([hidden, &command, &arguments] {
     for (const CLI::Option* flag : command.parse_order())
       arguments.given_flags.insert(flag->get_name());
@@ -211,6 +246,7 @@ void add_options(CLI::App& command, TrainArguments& arguments) {
 void add_options(CLI::App& command, PredictArguments& arguments) {
   command.add_option("model", arguments.model, "A model from isokern train")->required();
   command.add_option("data", arguments.data, "The table, a CSV file")->required();
+  add_csv_options(command, arguments.csv);
 }
 
 }  // namespace isokern::cli

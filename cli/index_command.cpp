@@ -5,27 +5,32 @@
 #include "cli/json.hpp"
 #include "cli/on_backend.hpp"
 #include "cli/outputs.hpp"
+#include "cli/real_values.hpp"
 #include "cli/search_on_backend.hpp"
 
 namespace isokern::cli {
 
 ExitStatus run_index(const IndexArguments& arguments, bool json) {
   const GaussianFiles& files = arguments.items;
-  check_outputs({arguments.database}, {files.centres(), files.spreads(), files.log_weight});
-  const FileLock lock(arguments.database);
   check_is_replaceable(arguments.database, "index");
+  const FileLock lock(arguments.database, FileLock::IfTaken::wait);
+  const Outputs outputs({arguments.database}, {files.centres(), files.spreads(), files.log_weight},
+                        arguments.appends ? Existing::update : overwrite_if(arguments.overwrites));
   std::optional<io::IndexReader> old;
   if (arguments.appends) old.emplace(arguments.database);
   io::HostArray centres = read_centres(files);
   const std::int64_t added = centres.shape[0];
   const std::int64_t dimension = old ? old->shape().dimension : centres.shape[1];
   if (dimension == 0) throw Error(files.centres() + ": has 0 columns; expected at least 1");
-  const bool holds_doubles = old ? old->holds_doubles() : centres.stored_type == "float64";
+  const bool holds_doubles =
+      old ? old->holds_doubles()
+          : centres.stored_type == "float64" || io::detail::first_rounded<float>(centres);
   const auto build = [&](auto type) {
+    check_is_not_rounded<decltype(type)>(files.centres(), centres);
     const auto items = read_gaussians<decltype(type)>(files, std::move(centres), dimension);
     const Runtime runtime;
     return in_terms_of(files.names(), [&] {
-      return index_on_backend(arguments.database, old ? &*old : nullptr, items, dimension);
+      return index_on_backend(outputs[arguments.database], old ? &*old : nullptr, items, dimension);
     });
   };
   const io::IndexShape shape = holds_doubles ? build(double{}) : build(float{});
@@ -37,9 +42,9 @@ ExitStatus run_index(const IndexArguments& arguments, bool json) {
                 {"variances", word_for(shape.variances)},
                 {"type", type}});
   } else {
-    std::cout << "added " << added << "; " << arguments.database << " holds " << shape.size << " x "
-              << dimension << " in " << type << ", with " << word_for(shape.variances)
-              << " variances\n";
+    std::cout << "added " << added << "; " << printable(arguments.database) << " holds "
+              << shape.size << " x " << dimension << " in " << type << ", with "
+              << word_for(shape.variances) << " variances\n";
   }
   return done;
 }

@@ -6,6 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/terminal.hpp"
 #include "isokern/detail/text.hpp"
 
 namespace isokern::cli {
@@ -24,8 +25,11 @@ Json json_number(const T& value) {
   }
 }
 
-inline void print_json(const Json& object) {
-  std::cout << object.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+/// JSON escapes only some control characters, unless it is held to ASCII.
+inline std::string json_text(const Json& object) {
+  return object.dump(2, ' ', prints_to_terminal(), Json::error_handler_t::replace);
 }
+
+inline void print_json(const Json& object) { std::cout << json_text(object) << '\n'; }
 
 }  // namespace isokern::cli

@@ -42,10 +42,15 @@ Runtime::~Runtime() { Kokkos::finalize(); }
 template <class T>
 CompareReport<T> compare_on_backend(const io::HostArray& actual, const io::HostArray& expected,
                                     const Tolerance& tolerance) {
-  const Buffer<T> left(std::get<std::vector<T>>(actual.values));
-  const Buffer<T> right(std::get<std::vector<T>>(expected.values));
-  const detail::Comparison comparison{{left.data(), shape_of(actual)},
-                                      {right.data(), shape_of(expected)},
+  std::vector<Buffer<T>> copies;
+  const auto reachable = [&](const io::HostArray& array) -> const T* {
+    const auto& values = std::get<std::vector<T>>(array.values);
+    if (Kokkos::SpaceAccessibility<ExecutionSpace, Kokkos::HostSpace>::accessible)
+      return values.data();
+    return copies.emplace_back(values).data();
+  };
+  const detail::Comparison comparison{{reachable(actual), shape_of(actual)},
+                                      {reachable(expected), shape_of(expected)},
                                       detail::element_kind<T>(),
                                       sizeof(T),
                                       tolerance};

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "cli/ranks.hpp"
 #include "core/src/io/files.hpp"
 #include "core/src/io/safetensors.hpp"
 #include "isokern/error.hpp"
@@ -28,14 +29,21 @@ void check_differs(const std::string& output, const std::vector<std::string>& ot
 
 }  // namespace
 
-void check_outputs(const std::vector<std::string>& outputs,
-                   const std::vector<std::string>& inputs) {
+Outputs::Outputs(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs,
+                 Existing existing) {
+  if (existing == Existing::update && launched_count() > 1)
+    throw Error(outputs[0] + ": would be updated by each of several ranks; expected one rank");
   std::vector<std::string> earlier;
   for (const std::string& output : outputs) {
     if (output.empty()) continue;
+    by_name_.emplace(output, existing == Existing::overwrite
+                                 ? io::Destination(output)
+                                 : io::Destination::unless_changed(output));
     io::detail::check_is_writable(output);
     check_differs(output, inputs, "an input");
     check_differs(output, earlier, "another output");
+    if (existing == Existing::refuse && fs::exists(output))
+      throw Error(output + ": exists already; expected a new name, or --overwrite");
     earlier.push_back(output);
   }
 }

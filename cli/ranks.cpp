@@ -3,34 +3,33 @@
 #include <cstdlib>
 
 #include "isokern/config.hpp"
+#include "isokern/error.hpp"
 
 #if ISOKERN_HAS_MPI
 #include "isokern/mpi/together.hpp"
 #endif
 
 namespace isokern::cli {
-namespace {
 
-/// From the variable that Open MPI sets, or else the one that MPICH and Slurm set.
-int launcher_value(const char* of_open_mpi, const char* of_pmi, int otherwise) {
-  const char* text =
-      std::getenv(of_open_mpi) != nullptr ? std::getenv(of_open_mpi) : std::getenv(of_pmi);
-  return text != nullptr ? static_cast<int>(std::strtol(text, nullptr, 10)) : otherwise;
+int launched_count() {
+  const char* count = std::getenv("OMPI_COMM_WORLD_SIZE");
+  if (count == nullptr) count = std::getenv("PMI_SIZE");
+  if (count == nullptr && std::getenv("PMIX_RANK") == nullptr) return 1;
+  if (count == nullptr) count = std::getenv("SLURM_STEP_NUM_TASKS");
+  return count != nullptr ? static_cast<int>(std::strtol(count, nullptr, 10)) : 0;
 }
 
-}  // namespace
-
-Ranks::Ranks()
-    : rank_(launcher_value("OMPI_COMM_WORLD_RANK", "PMI_RANK", 0)),
-      count_(launcher_value("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", 1)) {
-#if ISOKERN_HAS_MPI
+Ranks::Ranks() {
   // Starting MPI takes a while, and may fail where no launcher is set up.
-  uses_mpi_ = count_ > 1 || std::getenv("PMIX_RANK") != nullptr;
-  if (!uses_mpi_) return;
+  if (launched_count() == 1) return;
+#if ISOKERN_HAS_MPI
+  uses_mpi_ = true;
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &count_);
+#else
+  if (launched_count() > 1) throw Error("this build has no MPI; expected one rank");
 #endif
 }
 

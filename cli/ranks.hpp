@@ -4,7 +4,11 @@
 
 namespace isokern::cli {
 
-/// Keeps MPI running if a launcher such as mpirun started the program. Otherwise there is one rank.
+/// How many copies of the program a launcher such as mpirun has started; 0 if it does not say.
+int launched_count();
+
+/// Keeps MPI running if a launcher started several copies. Otherwise there is one rank. A job may
+/// start MPI only once, so only a command that shares its work makes one of these.
 class Ranks {
  public:
   Ranks();

@@ -31,4 +31,19 @@ std::vector<T> magnitudes_of(const std::string& file, io::HostArray array) {
   return values_of<T>(file, std::move(array));
 }
 
+inline bool holds_integers(const io::HostArray& array) {
+  return array.stored_type.find("int") != std::string::npos;
+}
+
+/// For values that stand for themselves, such as times, where a neighbour is a wrong answer.
+template <class T>
+void check_is_not_rounded(const std::string& file, const io::HostArray& array) {
+  const std::optional<std::string> value = io::detail::first_rounded<T>(array);
+  if (!value) return;
+  throw Error(file + ": holds " + *value + ", which an index of " +
+              (sizeof(T) == sizeof(float)
+                   ? "float32 would round; expected float32 values, or an index of float64 means"
+                   : "float64 would round; expected smaller values"));
+}
+
 }  // namespace isokern::cli

@@ -60,7 +60,7 @@ class DeviceSearch {
 }  // namespace
 
 template <class T>
-io::IndexShape index_on_backend(const std::string& file, const io::IndexReader* old,
+io::IndexShape index_on_backend(const io::Destination& file, const io::IndexReader* old,
                                 const HostGaussians<T>& items, std::int64_t dimension) {
   const io::IndexShape before =
       old != nullptr ? old->shape() : io::IndexShape{0, dimension, items.variances};
@@ -101,9 +101,9 @@ SearchResults<T> search_on_backend(const Ranks& ranks, const io::IndexReader& sa
   return search->run(index, listener_of(searching));
 }
 
-template io::IndexShape index_on_backend(const std::string&, const io::IndexReader*,
+template io::IndexShape index_on_backend(const io::Destination&, const io::IndexReader*,
                                          const HostGaussians<float>&, std::int64_t);
-template io::IndexShape index_on_backend(const std::string&, const io::IndexReader*,
+template io::IndexShape index_on_backend(const io::Destination&, const io::IndexReader*,
                                          const HostGaussians<double>&, std::int64_t);
 template SearchResults<float> search_on_backend(const Ranks&, const io::IndexReader&,
                                                 const SearchRequest<float>&);

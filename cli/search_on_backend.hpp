@@ -12,7 +12,7 @@ namespace isokern::cli {
 
 /// Saves the items of `old`, if there is one, and then `items`.
 template <class T>
-io::IndexShape index_on_backend(const std::string& file, const io::IndexReader* old,
+io::IndexShape index_on_backend(const io::Destination& file, const io::IndexReader* old,
                                 const HostGaussians<T>& items, std::int64_t dimension);
 
 template <class T>

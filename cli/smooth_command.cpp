@@ -16,22 +16,37 @@
 namespace isokern::cli {
 namespace {
 
-/// Nothing if no file was named.
-template <class T>
-std::vector<T> read_map(const std::string& file, const std::vector<std::int64_t>& shape) {
-  if (file.empty()) return {};
-  io::HostArray map = io::read_image(file).pixels;
-  if (map.shape != shape) {
-    throw Error(file + ": has shape " + detail::shape_text(map.shape) + "; expected the image's, " +
-                detail::shape_text(shape));
-  }
-  return magnitudes_of<T>(file, std::move(map));
+io::Image read_input(const SmoothArguments& arguments, const std::string& file,
+                     std::optional<int> hdu) {
+  return io::read_image(file, hdu,
+                        arguments.ignores_checksum ? io::Checksum::ignore : io::Checksum::verify);
 }
+
+/// A map that goes with the image. Nothing if no file was named.
+template <class T>
+std::vector<T> read_map(const SmoothArguments& arguments, const std::string& file,
+                        const io::Image& image) {
+  if (file.empty()) return {};
+  io::Image map = read_input(arguments, file, {});
+  if (map.pixels.shape != image.pixels.shape) {
+    throw Error(file + ": has shape " + detail::shape_text(map.pixels.shape) +
+                "; expected the image's, " + detail::shape_text(image.pixels.shape));
+  }
+  if (const auto difference =
+          arguments.ignores_wcs ? std::nullopt : io::wcs_difference(image, map)) {
+    throw Error(file + ": its WCS differs from that of " + arguments.input + ": " + *difference +
+                "; expected a map on the image's grid, or --ignore-wcs");
+  }
+  return magnitudes_of<T>(file, std::move(map.pixels));
+}
+
+/// A file that is passed on should not tell of its maker's folders.
+std::string base_name(const std::string& file) { return std::filesystem::path(file).filename(); }
 
 /// The call, with every default spelled out.
 std::string history_of(const SmoothArguments& arguments) {
   const SmoothOptions& options = arguments.options;
-  std::string text = "isokern " ISOKERN_VERSION " smooth " + arguments.input;
+  std::string text = "isokern " ISOKERN_VERSION " smooth " + base_name(arguments.input);
   const auto add = [&](const char* flag, const std::string& value) {
     if (!value.empty()) text += std::string(" --") + flag + " " + value;
   };
@@ -46,9 +61,9 @@ std::string history_of(const SmoothArguments& arguments) {
   add("kernel", word_for(options.kernel));
   add("sampling", word_for(options.sampling));
   add("edges", word_for(options.edges));
-  add("mask", arguments.mask);
-  add("exposure", arguments.exposure);
-  add("use-radius-map", arguments.given_radii);
+  add("mask", base_name(arguments.mask));
+  add("exposure", base_name(arguments.exposure));
+  add("use-radius-map", base_name(arguments.given_radii));
   return options.normalize ? text : text + " --no-norm";
 }
 
@@ -67,7 +82,7 @@ SmoothSummary summary_of(const HostFrame<T>& frame, const SmoothedImage<T>& smoo
 }
 
 template <class T>
-void write_results(const SmoothArguments& arguments, const io::Image& input,
+void write_results(const SmoothArguments& arguments, const Outputs& outputs, const io::Image& input,
                    SmoothedImage<T> smoothed) {
   const auto image_of = [&](std::vector<T>& values, const std::string& meaning, bool keeps_unit) {
     io::Image image{{std::move(values), input.pixels.shape}, input.header};
@@ -84,30 +99,31 @@ void write_results(const SmoothArguments& arguments, const io::Image& input,
   // First, since it alone can refuse an image.
   if (!arguments.preview.empty()) {
     const auto stretch = io::LogStretch::of(out);
-    io::write_preview(arguments.preview, {{input, is_rate ? io::LogStretch::of(input) : stretch},
-                                          {out, stretch},
-                                          {radius, io::LogStretch::of(radius)}});
+    io::write_preview(outputs[arguments.preview],
+                      {{input, is_rate ? io::LogStretch::of(input) : stretch},
+                       {out, stretch},
+                       {radius, io::LogStretch::of(radius)}});
   }
-  io::write_image(arguments.output, out);
-  if (!arguments.radius_map.empty()) io::write_image(arguments.radius_map, radius);
+  io::write_image(outputs[arguments.output], out);
+  if (!arguments.radius_map.empty()) io::write_image(outputs[arguments.radius_map], radius);
   if (!arguments.norm_map.empty())
-    io::write_image(arguments.norm_map, image_of(smoothed.norm, "the norm map", false));
+    io::write_image(outputs[arguments.norm_map], image_of(smoothed.norm, "the norm map", false));
   if (!arguments.sum_map.empty())
-    io::write_image(arguments.sum_map,
+    io::write_image(outputs[arguments.sum_map],
                     image_of(smoothed.sum, "the sum under each pixel's kernel", true));
 }
 
 template <class T>
-SmoothSummary smooth_file(const SmoothArguments& arguments, const io::Image& input) {
-  const std::vector<std::int64_t>& shape = input.pixels.shape;
-  HostFrame<T> frame{shape,
+SmoothSummary smooth_file(const SmoothArguments& arguments, const Outputs& outputs,
+                          const io::Image& input) {
+  HostFrame<T> frame{input.pixels.shape,
                      io::real_values<T>(input.pixels),
                      {},
-                     read_map<T>(arguments.exposure, shape),
-                     read_map<T>(arguments.given_radii, shape),
+                     read_map<T>(arguments, arguments.exposure, input),
+                     read_map<T>(arguments, arguments.given_radii, input),
                      !arguments.norm_map.empty(),
                      !arguments.sum_map.empty()};
-  for (const double flag : read_map<double>(arguments.mask, shape))
+  for (const double flag : read_map<double>(arguments, arguments.mask, input))
     frame.mask.push_back(flag != 0 && !std::isnan(flag) ? 1 : 0);
   SmoothedImage<T> smoothed =
       in_terms_of({{"image", arguments.input + ": pixel "},
@@ -123,26 +139,31 @@ SmoothSummary smooth_file(const SmoothArguments& arguments, const io::Image& inp
                     return smooth_on_backend(frame, arguments.options, line.listener());
                   });
   SmoothSummary summary = summary_of(frame, smoothed);
-  write_results(arguments, input, std::move(smoothed));
+  write_results(arguments, outputs, input, std::move(smoothed));
   return summary;
 }
 
 }  // namespace
 
 ExitStatus run_smooth(const SmoothArguments& arguments, bool json) {
-  std::vector<std::string> outputs{arguments.output, arguments.radius_map, arguments.norm_map,
-                                   arguments.sum_map};
-  for (const std::string& output : outputs) {
-    if (!output.empty()) io::detail::check_image_name(output);
+  std::vector<std::string> names{arguments.output, arguments.radius_map, arguments.norm_map,
+                                 arguments.sum_map};
+  for (const std::string& name : names) {
+    if (!name.empty()) io::detail::check_image_name(name);
   }
   if (!arguments.preview.empty()) io::detail::check_preview_name(arguments.preview);
-  outputs.push_back(arguments.preview);
-  check_outputs(outputs,
-                {arguments.input, arguments.mask, arguments.exposure, arguments.given_radii});
-  const io::Image input = io::read_image(arguments.input, arguments.hdu);
+  names.push_back(arguments.preview);
+  const Outputs outputs(
+      names, {arguments.input, arguments.mask, arguments.exposure, arguments.given_radii},
+      overwrite_if(arguments.overwrites));
+  const io::Image input = read_input(arguments, arguments.input, arguments.hdu);
+  // From here on, float skips whole numbers.
+  constexpr double coarse = 1 << 24;
+  const bool needs_double = input.pixels.stored_type == "float64" ||
+                            io::detail::first_rounded<float>(input.pixels, coarse);
   const Runtime runtime;
-  print(input.pixels.stored_type == "float64" ? smooth_file<double>(arguments, input)
-                                              : smooth_file<float>(arguments, input),
+  print(needs_double ? smooth_file<double>(arguments, outputs, input)
+                     : smooth_file<float>(arguments, outputs, input),
         json);
   return done;
 }

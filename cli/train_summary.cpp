@@ -4,6 +4,7 @@
 #include <iomanip>
 
 #include "cli/json.hpp"
+#include "cli/terminal.hpp"
 
 namespace isokern::cli {
 namespace {
@@ -23,7 +24,12 @@ std::string stop_word(const TrainSummary& summary) {
 void print_as_json(const TrainSummary& summary) {
   const io::SavedModel<float>& saved = summary.saved;
   const TrainStatus& status = status_of(summary);
+  std::vector<std::int64_t> left_out = summary.notes.row_labels;
+  for (std::int64_t& column : left_out) ++column;
   Json object{{"task", saved.schema.labels.empty() ? "regress" : "classify"},
+              {"task_reason", summary.notes.task_reason},
+              {"left_out", left_out},
+              {"warnings", summary.warnings},
               {"widths", saved.model.topology.widths},
               {"gated", saved.model.topology.gated},
               {"labels", saved.schema.labels},
@@ -33,21 +39,28 @@ void print_as_json(const TrainSummary& summary) {
               {"epochs", status.epochs},
               {"rollbacks", status.rollbacks},
               {"has_diverged", status.has_diverged},
+              {"goal", json_number(status.goal)},
               {"error", json_number(status.error)}};
   if (status.validation_error < TrainStatus::none)
     object.update(
         {{"validation_error", status.validation_error}, {"best_epoch", status.best_epoch}});
   for (const Assessment& set : summary.assessments) {
-    Json& entry = object[set.name] = {{"rows", set.rows}, {"error", json_number(set.error)}};
-    if (!set.confusion.empty())
-      entry.update({{"accuracy", set.accuracy()}, {"confusion", set.confusion}});
+    Json& entry = object[set.name] = {{"rows", set.rows},
+                                      {"error", json_number(set.error)},
+                                      {"constant_error", json_number(set.constant_error)},
+                                      {"beats_constant", set.beats_constant()}};
+    if (set.confusion.empty()) continue;
+    entry.update({{"accuracy", set.accuracy},
+                  {"constant_accuracy", set.constant_accuracy},
+                  {"confusion", set.confusion}});
   }
   print_json(object);
 }
 
-void print_confusion(const Assessment& set, const std::vector<std::string>& labels) {
+void print_confusion(const Assessment& set, std::vector<std::string> labels) {
   constexpr std::size_t most_shown = 30;
   if (labels.empty() || labels.size() > most_shown) return;
+  for (std::string& label : labels) label = printable(label);
   const auto letters_in = [](const std::string& text) {
     return std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xc0) != 0x80; });
   };
@@ -67,26 +80,63 @@ void print_confusion(const Assessment& set, const std::vector<std::string>& labe
   std::cout << '\n';
 }
 
-}  // namespace
-
-double Assessment::accuracy() const {
-  std::int64_t right = 0;
-  for (std::size_t label = 0; label < confusion.size(); ++label) right += confusion[label][label];
-  return static_cast<double>(right) / static_cast<double>(rows);
+void print_choices(const TrainSummary& summary) {
+  const std::size_t classes = summary.saved.schema.labels.size();
+  if (!summary.notes.task_reason.empty()) {
+    std::cout << "the task is "
+              << (classes == 0 ? "regression"
+                               : "to tell " + std::to_string(classes) + " classes apart")
+              << ", since " << printable(summary.notes.task_reason) << '\n';
+  }
+  for (const std::int64_t column : summary.notes.row_labels)
+    std::cout << "column " << column + 1
+              << " is left out, since it only numbers or names the rows\n";
 }
 
-Assessment assess(const std::string& name, const io::Schema& schema, const io::Dataset<float>& data,
-                  const std::vector<float>& outputs, const std::vector<std::int64_t>& rows) {
+void print_assessment(const Assessment& set) {
+  const auto print_figures = [&](double error, double accuracy) {
+    std::cout << "error " << error;
+    if (!set.confusion.empty()) std::cout << ", accuracy " << 100 * accuracy << '%';
+  };
+  std::cout << set.name << ": " << set.rows << " rows, ";
+  print_figures(set.error, set.accuracy);
+  std::cout << "; a constant guess has ";
+  print_figures(set.constant_error, set.constant_accuracy);
+  std::cout << '\n';
+  if (!set.beats_constant())
+    std::cout << "the model is no better than a constant guess on the " << set.name << " rows\n";
+}
+
+}  // namespace
+
+Assessment assess(const std::string& name, const io::SavedModel<float>& saved,
+                  const io::Dataset<double>& data, const RowList& rows) {
+  const io::Schema& schema = saved.schema;
+  const std::vector<ColumnRange>& ranges = saved.model.scaling.targets;
+  const std::int64_t width = schema.outputs();
+  std::vector<double> means(width);
+  for (std::int64_t column = 0; column < width; ++column) means[column] = ranges.at(column).mean;
+  // In this unit no square overflows or vanishes.
+  const double unit = std::ldexp(1.0, Recentring(ranges[0]).exponent());
   Assessment set{name, static_cast<std::int64_t>(rows.size())};
   set.confusion.assign(schema.labels.size(), std::vector<std::int64_t>(schema.labels.size()));
-  const std::int64_t width = schema.outputs();
-  for (const std::int64_t row : rows) {
-    for (std::int64_t at = row * width; at < (row + 1) * width; ++at)
-      set.error += std::pow(double{outputs[at]} - data.targets[at], 2);
-    if (!schema.labels.empty())
-      ++set.confusion[data.classes[row]][schema.class_of(&outputs[row * width])];
-  }
-  set.error = std::sqrt(set.error / static_cast<double>(set.rows * width));
+  const std::size_t commonest = schema.class_of(means.data());
+  predict_on_backend(saved.model, data, rows, [&](std::int64_t row, const double* outputs) {
+    for (std::int64_t column = 0; column < width; ++column) {
+      const double target = data.targets[row * width + column];
+      set.error += std::pow((outputs[column] - target) / unit, 2);
+      set.constant_error += std::pow((means[column] - target) / unit, 2);
+    }
+    if (schema.labels.empty()) return;
+    const std::size_t predicted = schema.class_of(outputs);
+    ++set.confusion[data.classes[row]][predicted];
+    set.accuracy += data.classes[row] == predicted ? 1 : 0;
+    set.constant_accuracy += data.classes[row] == commonest ? 1 : 0;
+  });
+  const auto count = static_cast<double>(set.rows);
+  for (double* squares : {&set.error, &set.constant_error})
+    *squares = unit * std::sqrt(*squares / (count * static_cast<double>(width)));
+  for (double* right : {&set.accuracy, &set.constant_accuracy}) *right /= count;
   return set;
 }
 
@@ -96,6 +146,7 @@ void print(const TrainSummary& summary, bool json) {
   const TrainStatus& status = status_of(summary);
   const std::vector<int>& widths = saved.model.topology.widths;
   const std::string stop = stop_word(summary);
+  print_choices(summary);
   std::cout << std::setprecision(4) << "trained a "
             << detail::joined({widths.begin(), widths.end()}, "-") << " network for "
             << status.epochs << " epochs; "
@@ -114,11 +165,7 @@ void print(const TrainSummary& summary, bool json) {
   if (status.has_diverged)
     std::cout << "training diverged: the error rose from " << status.first_error << " to "
               << status.latest_error << '\n';
-  for (const Assessment& set : summary.assessments) {
-    std::cout << set.name << ": " << set.rows << " rows, error " << set.error;
-    if (!set.confusion.empty()) std::cout << ", accuracy " << 100 * set.accuracy() << '%';
-    std::cout << '\n';
-  }
+  for (const Assessment& set : summary.assessments) print_assessment(set);
   print_confusion(summary.assessments.back(), saved.schema.labels);
 }
 

@@ -47,8 +47,8 @@ class Pair {
   bool verdict(const Tolerance& tolerance) const {
     return approx_equal(ExecutionSpace(), actual(), expected(), tolerance);
   }
-  CompareReport<float> report() const {
-    return compare(ExecutionSpace(), actual(), expected(), Tolerance::either(abs, rel));
+  CompareReport<float> report(const Tolerance& tolerance) const {
+    return compare(ExecutionSpace(), actual(), expected(), tolerance);
   }
   bool armadillo_verdict() const {
     return armadillo_approx_equal(actual_.data(), expected_.data(), size(), abs, rel);
@@ -108,11 +108,12 @@ void equal_case(Bench& bench, const std::string& name, Pair& pair, const Toleran
   bench.run(work);
 }
 
-void report_case(Bench& bench, const std::string& name, Pair& pair, std::int64_t spoil_step = 0) {
+void report_case(Bench& bench, const std::string& name, Pair& pair, std::int64_t spoil_step = 0,
+                 const Tolerance& tolerance = Tolerance::either(Pair::abs, Pair::rel)) {
   CompareReport<float> report;
   const std::int64_t mismatches = spoil_step == 0 ? 0 : (pair.size() - 1) / spoil_step + 1;
   bench.run({name, Traffic::read, pair.bytes(), [&] { pair.prepare(0, spoil_step); },
-             [&] { report = pair.report(); },
+             [&] { report = pair.report(tolerance); },
              [&] {
                return report.mismatches == mismatches &&
                       pair.has_largest(report.largest_absolute.value);
@@ -124,13 +125,14 @@ void matched_cases(Bench& bench, std::int64_t rows, std::int64_t columns) {
   for (const Tolerance& tolerance :
        {Tolerance::absolute(Pair::abs), Tolerance::relative(Pair::rel),
         Tolerance::either(Pair::abs, Pair::rel), Tolerance::both(Pair::abs, Pair::rel),
-        Tolerance::numpy(Pair::abs, Pair::rel), Tolerance::ulp(Pair::ulps)}) {
+        Tolerance::numpy(Pair::abs, Pair::rel), Tolerance::ulp(Pair::ulps), Tolerance()}) {
     equal_case(bench, std::string("compare.equal/") + name_of(tolerance.rule), pair, tolerance);
   }
   bool is_equal = true;
   bench.run({"compare.early", Traffic::read, 0, [&] { pair.prepare(0, rows); },
              [&] { is_equal = pair.verdict({}); }, [&] { return !is_equal; }});
   report_case(bench, "compare.report", pair);
+  report_case(bench, "compare.report.automatic", pair, 0, Tolerance());
   report_case(bench, "compare.report.rare_mismatches", pair, 100'003);
   report_case(bench, "compare.report.all_mismatch", pair, 1);
 }

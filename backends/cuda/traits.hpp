@@ -1,8 +1,19 @@
 #pragma once
 
+#include "backends/cuda/architectures.hpp"
 #include "backends/serial/traits.hpp"
 
 namespace isokern::backend {
+namespace cuda {
+
+/// What this file is being compiled for. The capability is 0 if the compiler does not tell.
+#ifdef __CUDA_ARCH_LIST__
+inline constexpr Architecture built = architecture_of(std::min({__CUDA_ARCH_LIST__}) / 10);
+#else
+inline constexpr Architecture built = architecture_of(0);
+#endif
+
+}  // namespace cuda
 
 /// Measured on an H100. The Serial traits say what each number means.
 template <>
@@ -29,10 +40,12 @@ struct Traits<Kokkos::Cuda> {
   static constexpr int product_columns = 256;
   static constexpr int least_screened_queries = 3;
   static constexpr int network_scratch_bytes = 39 * 1024;
-
   static constexpr int gradient_square = 4;
+
   /// Teams that fill a multiprocessor, when registers allow.
-  static constexpr int max_resident_teams = 8;
+  template <int ScratchBytes>
+  static constexpr int teams_that_fit = cuda::teams_that_fit(cuda::built, team_size, ScratchBytes);
+  static constexpr int max_resident_teams = cuda::built.threads / team_size;
 };
 
 }  // namespace isokern::backend

@@ -18,8 +18,8 @@ struct Machine {
 /// Needs Kokkos to be initialised.
 Machine machine();
 
-/// Why the backend cannot run here, if it cannot: "no GPU", or what is wrong with the one there is.
-/// Ask before initialising Kokkos, which aborts in both cases.
+/// Why the backend cannot run here, if it cannot: "no GPU", or what is wrong with the one there is,
+/// such as another architecture than the build's. Ask before initialising Kokkos, which aborts.
 std::optional<std::string> why_unavailable();
 
 namespace detail {

@@ -38,6 +38,7 @@ struct NonFiniteCounts {
 
 /// The part of a CompareReport that is the same for all element types.
 struct CompareSummary {
+  /// The one that was used: the default is settled by the values compared.
   Tolerance tolerance;
   Coordinates actual_shape;
   Coordinates expected_shape;

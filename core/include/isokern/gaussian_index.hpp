@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "isokern/error.hpp"
 #include "isokern/gaussians.hpp"
@@ -16,6 +17,22 @@ namespace mpi {
 template <class T, class Space>
 class ShardedIndex;
 }  // namespace mpi
+
+namespace detail {
+
+/// A part of a file that an index was given, so that ranks can see that they share one.
+struct LoadedPart {
+  std::uint64_t file_fingerprint;
+  int index;
+  int count;
+
+  template <class Index>
+  static std::vector<LoadedPart>& all_of(Index& index) {
+    return index.loaded_parts_;
+  }
+};
+
+}  // namespace detail
 
 template <class Space = ExecutionSpace>
 struct SearchOptions {
@@ -98,6 +115,7 @@ class GaussianIndex {
  private:
   template <class, class>
   friend class mpi::ShardedIndex;
+  friend struct detail::LoadedPart;
 
   void add_batch(const detail::Batch<T>& items);
   void score_batch(const detail::Batch<T>& queries, const detail::Matrix<T>& scores,
@@ -107,6 +125,7 @@ class GaussianIndex {
 
   struct State;
   std::unique_ptr<State> state_;
+  std::vector<detail::LoadedPart> loaded_parts_;
 };
 
 }  // namespace isokern

@@ -3,6 +3,7 @@
 
 #include "isokern/io/csv.hpp"
 #include "isokern/io/dataset.hpp"
+#include "isokern/io/destination.hpp"
 #include "isokern/io/image.hpp"
 #include "isokern/io/index_file.hpp"
 #include "isokern/io/model_file.hpp"

@@ -131,6 +131,8 @@ struct TrainStatus {
   Stop stop = Stop::not_yet;
   /// Whether the weights are now worse than at the start, and no roll-back will mend that.
   bool has_diverged = false;
+  /// The error that the latest call of train() aimed at.
+  double goal = 0;
 };
 
 /// The errors before an epoch's update. Without validation rows the second is TrainStatus::none.

@@ -8,20 +8,25 @@ namespace isokern {
 /// With D = |actual - expected| and M = max(|actual|, |expected|), a pair passes when it is equal,
 /// or when both are finite and:
 enum class Rule {
-  absolute,  ///< D <= abs
-  relative,  ///< D <= rel * M
-  either,    ///< one of those two holds
-  both,      ///< both hold
-  numpy,     ///< D <= abs + rel * |expected|
-  ulp,       ///< they are at most `ulps` representable values apart, or D <= abs
+  absolute,   ///< D <= abs
+  relative,   ///< D <= rel * M
+  either,     ///< one of those two holds
+  both,       ///< both hold
+  numpy,      ///< D <= abs + rel * |expected|
+  ulp,        ///< they are at most `ulps` representable values apart, or D <= abs
+  automatic,  ///< see Tolerance
 };
 
 /// When two values count as equal. No field may be negative or NaN.
+///
+/// By default integers must be equal. Other values take `either`, with abs scaled by the largest
+/// finite magnitude in the two arrays if that is below 1, so that small quantities are judged on
+/// their own scale. Changing `abs` or `rel` makes it plain `either`.
 struct Tolerance {
   static constexpr double default_abs = 1e-8;
   static constexpr double default_rel = 1e-5;
 
-  Rule rule = Rule::either;
+  Rule rule = Rule::automatic;
   double abs = default_abs;
   double rel = default_rel;
   std::int64_t ulps = 0;

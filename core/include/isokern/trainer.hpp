@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "isokern/detail/array.hpp"
@@ -47,8 +48,9 @@ class Trainer {
   ~Trainer();
 
   /// Runs at most so many more epochs. A network stops at the epoch in which its error is `goal` or
-  /// less, or its patience runs out.
-  const std::vector<TrainStatus>& train(std::int64_t epochs, double goal = 0.02);
+  /// less, or its patience runs out. The default goal is a tenth of the error of always guessing
+  /// the targets' means, and at most 0.02.
+  const std::vector<TrainStatus>& train(std::int64_t epochs, std::optional<double> goal = {});
 
   /// The listener is called every `epochs` epochs, or with 0 about ten times a second.
   void on_progress(const TrainListener& listener, int epochs = 0);

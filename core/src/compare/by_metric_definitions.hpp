@@ -40,9 +40,15 @@ bool CompareBy<Space, Metric, CountsUlps>::verdict(const Space& exec,
   // A verdict needs no positions, so any numbering that lets axes merge will do.
   const auto tiles =
       pair_tiles<Space, typename Metric::Element>(comparison, comparison.actual.shape);
-  const VerdictInspector<Metric, CountsUlps> inspector{
-      metric, Criterion<Metric, CountsUlps>(comparison.tolerance)};
-  return inspect_in_stages(exec, "isokern::compare::verdict", tiles, inspector).has_mismatch == 0;
+  const auto inspect = [&](const Tolerance& tolerance) {
+    return inspect_in_stages(
+        exec, "isokern::compare::verdict", tiles,
+        VerdictInspector<Metric, CountsUlps>{metric, Criterion<Metric, CountsUlps>(tolerance)});
+  };
+  const Verdict<Metric> found = inspect(comparison.tolerance);
+  if (found.is_final()) return false;
+  const Tolerance settled = found.scale.settled(comparison.tolerance);
+  return found.scale.leeway <= settled.abs || !inspect(settled).is_final();
 }
 
 template <class Space, class Metric, bool CountsUlps>
@@ -50,12 +56,17 @@ void CompareBy<Space, Metric, CountsUlps>::report(const Space& exec, const Compa
                                                   RawReport& report) const {
   const Shape& shape = comparison.actual.shape;
   const auto tiles = pair_tiles<Space, typename Metric::Element>(comparison, row_major(shape));
-  const ReportInspector<Metric, CountsUlps> inspector{
-      metric, Criterion<Metric, CountsUlps>(comparison.tolerance)};
-  const Findings<Metric> found =
-      inspect_in_stages(exec, "isokern::compare::report", tiles, inspector);
+  const auto inspect = [&](const Tolerance& tolerance) {
+    return inspect_in_stages(
+        exec, "isokern::compare::report", tiles,
+        ReportInspector<Metric, CountsUlps>{metric, Criterion<Metric, CountsUlps>(tolerance)});
+  };
+  Findings<Metric> found = inspect(comparison.tolerance);
+  const Tolerance settled = found.scale.settled(comparison.tolerance);
+  if (found.scale.leeway > settled.abs) found = inspect(settled);
 
   CompareSummary& summary = report.summary;
+  summary.tolerance = settled;
   summary.elements = shape.size();
   summary.mismatches = found.mismatches;
   summary.in_actual = {found.in_actual.nan, found.in_actual.infinite};

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <string>
 
+#include "backends/ieee.hpp"
 #include "backends/traits.hpp"
 #include "core/src/compare/by_metric.hpp"
 #include "core/src/primitives/checks.hpp"
@@ -24,6 +25,18 @@ void check_tolerance(const Checks& checks, const Comparison& comparison) {
     checks.fail("tolerance.rule", std::string("is ulp, with arrays of ") + elements,
                 "float or double for that rule");
   }
+}
+
+/// The automatic rule is left only where the values must settle it.
+Comparison with_plain_tolerance(Comparison comparison) {
+  Tolerance& tolerance = comparison.tolerance;
+  if (tolerance.rule != Rule::automatic) return comparison;
+  if (tolerance.abs != Tolerance::default_abs || tolerance.rel != Tolerance::default_rel) {
+    tolerance.rule = Rule::either;
+  } else if (comparison.kind != ElementKind::real && comparison.kind != ElementKind::complex) {
+    tolerance = {Rule::absolute, 0, 0, 0, tolerance.equal_nan};
+  }
+  return comparison;
 }
 
 bool have_one_shape(const Comparison& comparison) {
@@ -66,7 +79,9 @@ auto with_metric(const Comparison& comparison, const Action& action) {
 }  // namespace
 
 template <class Space>
-bool Compare<Space>::verdict(const Space& exec, const Comparison& comparison) {
+bool Compare<Space>::verdict(const Space& exec, const Comparison& asked) {
+  const backend::KeepSubnormals ieee;
+  const Comparison comparison = with_plain_tolerance(asked);
   check_tolerance(Checks("approx_equal"), comparison);
   if (!have_one_shape(comparison)) return false;
   if (comparison.actual.shape.size() == 0) return true;
@@ -75,7 +90,9 @@ bool Compare<Space>::verdict(const Space& exec, const Comparison& comparison) {
 }
 
 template <class Space>
-RawReport Compare<Space>::report(const Space& exec, const Comparison& comparison) {
+RawReport Compare<Space>::report(const Space& exec, const Comparison& asked) {
+  const backend::KeepSubnormals ieee;
+  const Comparison comparison = with_plain_tolerance(asked);
   check_tolerance(Checks("compare"), comparison);
   RawReport raw;
   raw.summary.tolerance = comparison.tolerance;

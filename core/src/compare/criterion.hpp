@@ -33,6 +33,7 @@ inline Allowance<double> allowance_of(const Tolerance& tolerance) {
     case Rule::relative:
       return {rel};
     case Rule::either:
+    case Rule::automatic:
       return {rel, 1, 0, tolerance.abs};
     case Rule::both:
       return {rel, 1, 0, 0, tolerance.abs};
@@ -68,9 +69,26 @@ class Criterion {
   explicit Criterion(const Tolerance& tolerance)
       : exact_(allowance_of(tolerance)),
         safe_{safely_below<Real>(exact_.rel), static_cast<Real>(exact_.actual_weight),
-              safely_below<Real>(exact_.added), safe_limit(exact_.floor), safe_limit(exact_.cap)},
+              safely_below<Real>(exact_.added),
+              safe_limit(tolerance.rule == Rule::automatic ? 0 : exact_.floor),
+              safe_limit(exact_.cap)},
         ulps_(static_cast<Bits>(std::min<std::uint64_t>(tolerance.ulps, backend::largest<Bits>))),
-        equal_nan_(tolerance.equal_nan) {}
+        equal_nan_(tolerance.equal_nan),
+        is_automatic_(tolerance.rule == Rule::automatic) {}
+
+  /// For a pair that passes: 0, unless the arrays' scale could yet make it fail. Then it is rounded
+  /// up, so that pairs like it need not be examined.
+  ISOKERN_INLINE double leeway_for(const Measure<Distance>& measure) const {
+    const auto distance = static_cast<double>(measure.distance);
+    if (!is_automatic_ || distance <= exact_.rel * backend::max(measure.actual, measure.expected))
+      return 0;
+    return backend::min(2 * distance, exact_.floor);
+  }
+
+  /// Lets estimates settle the pairs that are within a leeway already noted.
+  ISOKERN_INLINE void allow(double leeway) {
+    safe_.floor = backend::max(safe_.floor, safely_below<Real>(leeway));
+  }
 
   ISOKERN_INLINE bool surely_passes(Element x, Element y, const Estimate<Real>& estimate) const {
     if constexpr (CountsUlps) {
@@ -107,6 +125,7 @@ class Criterion {
   Allowance<Real> safe_;
   Bits ulps_;
   bool equal_nan_;
+  bool is_automatic_;
 };
 
 }  // namespace isokern::detail

@@ -5,14 +5,20 @@
 #include <cstdint>
 
 #include "core/src/compare/criterion.hpp"
+#include "core/src/compare/scale.hpp"
 
 namespace isokern::detail {
 
+template <class Metric>
 struct Verdict {
   int has_mismatch = 0;
+  Scale<Metric> scale;
 
   ISOKERN_INLINE bool is_final() const { return has_mismatch != 0; }
-  ISOKERN_INLINE void join(const Verdict& other) { has_mismatch |= other.has_mismatch; }
+  ISOKERN_INLINE void join(const Verdict& other) {
+    has_mismatch |= other.has_mismatch;
+    scale.join(other.scale);
+  }
 };
 
 template <class MetricType, bool CountsUlps>
@@ -24,10 +30,10 @@ struct VerdictInspector {
 
   Metric metric;
   Criterion<Metric, CountsUlps> criterion;
-  Verdict result{};
+  Verdict<Metric> result{};
 
-  void continue_from(const Verdict& /*earlier*/) {}
-  ISOKERN_INLINE void take_stock() {}
+  void continue_from(const Verdict<Metric>& earlier) { criterion.allow(earlier.scale.leeway); }
+  ISOKERN_INLINE void take_stock() { criterion.allow(result.scale.leeway); }
   ISOKERN_INLINE void approach(std::int64_t /*lowest_index*/) {}
 
   ISOKERN_INLINE bool is_dull(Element x, Element y) const {
@@ -35,10 +41,13 @@ struct VerdictInspector {
   }
 
   ISOKERN_INLINE void examine(Element x, Element y, std::int64_t /*index*/) {
-    const bool passes = Metric::is_finite(x) && Metric::is_finite(y)
-                            ? x == y || criterion.passes(x, y, metric.measure(x, y))
-                            : criterion.passes_non_finite(x, y);
-    if (!passes) result.has_mismatch = 1;
+    if (!Metric::is_finite(x) || !Metric::is_finite(y)) {
+      if (!criterion.passes_non_finite(x, y)) result.has_mismatch = 1;
+    } else if (!(x == y)) {
+      const auto measure = metric.measure(x, y);
+      if (!criterion.passes(x, y, measure)) result.has_mismatch = 1;
+      result.scale.note_leeway(criterion.leeway_for(measure));
+    }
   }
 };
 
@@ -84,6 +93,7 @@ struct Findings {
   Record<double> relative;
   Oddities in_actual;
   Oddities in_expected;
+  Scale<Metric> scale;
 
   ISOKERN_INLINE static bool is_final() { return false; }
   ISOKERN_INLINE void join(const Findings& other) {
@@ -93,6 +103,7 @@ struct Findings {
     relative.join(other.relative);
     in_actual.join(other.in_actual);
     in_expected.join(other.in_expected);
+    scale.join(other.scale);
   }
 };
 
@@ -119,11 +130,13 @@ struct ReportInspector {
   void continue_from(const Findings<Metric>& earlier) {
     result.absolute = earlier.absolute;
     result.relative = earlier.relative;
+    result.scale = earlier.scale;
     take_stock();
   }
 
   /// Updates the limits, after pairs have been examined.
   ISOKERN_INLINE void take_stock() {
+    criterion.allow(result.scale.leeway);
     const auto absolute = static_cast<double>(result.absolute.value);
     const auto rounded = static_cast<Real>(backend::min<double>(absolute, backend::largest<Real>));
     relative_limit = safely_below<Real>(result.relative.value);
@@ -157,7 +170,11 @@ struct ReportInspector {
       const auto measure = metric.measure(x, y);
       result.absolute.join({measure.absolute(), index});
       result.relative.join({measure.relative(), index});
-      if (!criterion.passes(x, y, measure)) note_mismatch(x, y, index);
+      if (criterion.passes(x, y, measure)) {
+        result.scale.note_leeway(criterion.leeway_for(measure));
+      } else {
+        note_mismatch(x, y, index);
+      }
     }
   }
 

@@ -50,6 +50,10 @@ struct RealMetric {
   ISOKERN_INLINE static bool is_nan(T x) { return backend::is_nan(x); }
   ISOKERN_INLINE static bool is_finite(T x) { return backend::is_finite(x); }
 
+  /// Grows with the magnitude, and is cheap.
+  ISOKERN_INLINE static T size(T x) { return std::fabs(x); }
+  static double magnitude_of(T size) { return size; }
+
   ISOKERN_INLINE static Estimate<T> estimate(T x, T y) {
     return {std::fabs(x - y), std::fabs(x), std::fabs(y)};
   }
@@ -106,6 +110,14 @@ struct ComplexMetric {
     return backend::is_finite(x.re) && backend::is_finite(x.im);
   }
 
+  /// Only magnitudes below 1 need be told apart, so they are magnified to keep their squares.
+  static constexpr T magnification = static_cast<T>(sizeof(T) == sizeof(float) ? 0x1p63 : 0x1p511);
+  ISOKERN_INLINE static T size(Element x) {
+    const Element magnified{x.re * magnification, x.im * magnification};
+    return magnified.re * magnified.re + magnified.im * magnified.im;
+  }
+  static double magnitude_of(T size) { return std::sqrt(double{size}) / magnification; }
+
   ISOKERN_INLINE static Estimate<T> estimate(Element x, Element y) {
     const T re = x.re - y.re;
     const T im = x.im - y.im;
@@ -147,6 +159,10 @@ struct IntegerMetric {
 
   ISOKERN_INLINE static bool is_nan(Unsigned /*x*/) { return false; }
   ISOKERN_INLINE static bool is_finite(Unsigned /*x*/) { return true; }
+
+  /// No tolerance follows the scale of integers.
+  ISOKERN_INLINE static Real size(Unsigned /*x*/) { return 0; }
+  static double magnitude_of(Real /*size*/) { return 0; }
 
   ISOKERN_INLINE Unsigned distance(Unsigned x, Unsigned y) const {
     const Unsigned a = x ^ sign_bit;

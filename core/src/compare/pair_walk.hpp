@@ -81,22 +81,39 @@ class PairTiles {
     return at;
   }
 
-  /// One flag a lane, as wide as the values compared, is what vector instructions produce.
+  /// What a look at some packs has seen, lane by lane.
   template <class Inspector>
-  using Flags = backend::Pack<
-      std::conditional_t<std::is_integral_v<Element>, Element, typename Inspector::Metric::Bits>,
-      lanes>;
+  struct Look {
+    using Metric = typename Inspector::Metric;
+    /// Flags as wide as the values compared are what vector instructions produce.
+    using Flag = std::conditional_t<std::is_integral_v<Element>, Element, typename Metric::Bits>;
+    backend::Pack<Flag, lanes> flags{};
+    backend::Pack<typename Metric::Real, lanes> sizes{};
+
+    /// Whether all pairs were dull. They are then finite, and their sizes count.
+    ISOKERN_INLINE bool settles(Inspector& inspector) const {
+      if (backend::any_lane(flags)) return false;
+      if constexpr (!std::is_integral_v<Element>) {
+        ISOKERN_UNROLL
+        for (int lane = 0; lane < lanes; ++lane) inspector.result.scale.note_size(sizes[lane]);
+      }
+      return true;
+    }
+  };
 
   /// Integers are mostly equal or not close at all, so a first look tests just that.
   template <bool IsFirstLook, class Inspector>
   ISOKERN_INLINE static void flag(const Pack& x, const Pack& y, const Inspector& inspector,
-                                  Flags<Inspector>& flags) {
+                                  Look<Inspector>& look) {
     ISOKERN_SIMD
     for (int lane = 0; lane < lanes; ++lane) {
       if constexpr (IsFirstLook && std::is_integral_v<Element>) {
-        flags[lane] |= x[lane] ^ y[lane];
+        look.flags[lane] |= x[lane] ^ y[lane];
       } else {
-        flags[lane] |= inspector.is_dull(x[lane], y[lane]) ? 0 : 1;
+        using Metric = typename Inspector::Metric;
+        look.flags[lane] |= inspector.is_dull(x[lane], y[lane]) ? 0 : 1;
+        look.sizes[lane] = backend::max(look.sizes[lane],
+                                        backend::max(Metric::size(x[lane]), Metric::size(y[lane])));
       }
     }
   }
@@ -110,20 +127,20 @@ class PairTiles {
 
   template <bool IsWhole, class Inspector>
   ISOKERN_INLINE void flag_row(const Position& at, const Inspector& inspector,
-                               Flags<Inspector>& flags) const {
+                               Look<Inspector>& look) const {
     const std::int64_t x = actual_.strides.offset(at);
     const std::int64_t y = expected_.strides.offset(at);
     const std::int64_t left = columns_ - at.along[0];
     ISOKERN_UNROLL
     for (int step = 0; step < Row::gang_columns; step += Row::pack_step) {
       flag<true>(load<IsWhole>(actual_, x, step, left), load<IsWhole>(expected_, y, step, left),
-                 inspector, flags);
+                 inspector, look);
     }
   }
 
   template <bool IsWhole, class Inspector>
   ISOKERN_INLINE void flag_block(const Position& at, const Inspector& inspector,
-                                 Flags<Inspector>& flags) const {
+                                 Look<Inspector>& look) const {
     const std::int64_t x = actual_.strides.offset(at);
     const std::int64_t y = expected_.strides.offset(at);
     const std::int64_t columns_left = columns_ - at.along[0];
@@ -142,20 +159,20 @@ class PairTiles {
     for (int row = 0; row < packs; ++row) {
       const std::int64_t first = x + row * actual_.strides.along[1];
       flag<true>(load<IsWhole>(actual_, first, 0, row < rows_left ? columns_left : 0), y_rows[row],
-                 inspector, flags);
+                 inspector, look);
     }
   }
 
   /// A first look at a tile, with no branch between its reads.
   template <bool IsWhole, class Inspector>
-  ISOKERN_INLINE bool is_dull(const Position& at, const Inspector& inspector) const {
-    Flags<Inspector> flags{};
+  ISOKERN_INLINE bool is_dull(const Position& at, Inspector& inspector) const {
+    Look<Inspector> look;
     if (is_crossed_) {
-      flag_block<IsWhole>(at, inspector, flags);
+      flag_block<IsWhole>(at, inspector, look);
     } else {
-      flag_row<IsWhole>(at, inspector, flags);
+      flag_row<IsWhole>(at, inspector, look);
     }
-    return !backend::any_lane(flags);
+    return look.settles(inspector);
   }
 
   /// Lanes past the end are a pair of zeros, which is dull under every rule.
@@ -165,16 +182,19 @@ class PairTiles {
     const std::int64_t count = backend::min<std::int64_t>(lanes, columns_ - at.along[0]);
     const std::int64_t x = actual_.strides.offset(at);
     const std::int64_t y = expected_.strides.offset(at);
-    Flags<Inspector> flags{};
+    Look<Inspector> look;
     flag<false>(actual_.template load<lanes>(x, count), expected_.template load<lanes>(y, count),
-                inspector, flags);
-    if (!backend::any_lane(flags)) return;
+                inspector, look);
+    if (look.settles(inspector)) return;
     const std::int64_t index = index_.offset(at);
     ISOKERN_NO_UNROLL
     for (int lane = 0; lane < count; ++lane) {
-      inspector.examine(actual_.data[x + lane * actual_.strides.along[0]],
-                        expected_.data[y + lane * expected_.strides.along[0]],
-                        index + lane * index_.along[0]);
+      using Metric = typename Inspector::Metric;
+      const Element actual = actual_.data[x + lane * actual_.strides.along[0]];
+      const Element expected = expected_.data[y + lane * expected_.strides.along[0]];
+      inspector.examine(actual, expected, index + lane * index_.along[0]);
+      if (Metric::is_finite(actual)) inspector.result.scale.note_size(Metric::size(actual));
+      if (Metric::is_finite(expected)) inspector.result.scale.note_size(Metric::size(expected));
     }
     // The tile's other packs have higher indices, and can use any new record.
     inspector.take_stock();

@@ -19,6 +19,8 @@ const char* name_of(Rule rule) {
       return "numpy";
     case Rule::ulp:
       return "ulp";
+    case Rule::automatic:
+      return "automatic";
   }
   return "unknown";
 }

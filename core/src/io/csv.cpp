@@ -1,5 +1,7 @@
 #include "isokern/io/csv.hpp"
 
+#include <algorithm>
+
 #include "core/src/io/csv_cells.hpp"
 #include "core/src/io/files.hpp"
 
@@ -17,8 +19,8 @@ void check_place(const detail::Cells& cells, const char* what, std::int64_t at,
 
 detail::Cells& detail::cells_of(CsvTable& table) { return *table.cells_; }
 
-CsvTable::CsvTable(const std::filesystem::path& file)
-    : cells_(std::make_unique<detail::Cells>(file)) {}
+CsvTable::CsvTable(const std::filesystem::path& file, const CsvOptions& options)
+    : cells_(std::make_unique<detail::Cells>(file, options)) {}
 CsvTable::CsvTable(CsvTable&&) noexcept = default;
 CsvTable& CsvTable::operator=(CsvTable&&) noexcept = default;
 CsvTable::~CsvTable() = default;
@@ -28,11 +30,10 @@ std::int64_t CsvTable::rows() const { return cells_->rows(); }
 std::int64_t CsvTable::columns() const { return cells_->columns(); }
 
 std::vector<std::string> CsvTable::names() const {
-  std::vector<std::string> names;
-  for (std::int64_t column = 0; column < columns() && cells_->has_header(); ++column)
-    names.emplace_back(cells_->first_cell(column));
-  return names;
+  return cells_->has_header() ? cells_->first_line() : std::vector<std::string>();
 }
+
+const std::vector<std::string>& CsvTable::warnings() const { return cells_->warnings(); }
 
 std::string_view CsvTable::cell(std::int64_t row, std::int64_t column) const {
   check_place(*cells_, "row", row, rows());
@@ -47,7 +48,14 @@ std::optional<double> CsvTable::number(std::int64_t row, std::int64_t column) co
 }
 
 std::string detail::csv_cell(const std::string& text) {
-  const bool would_run = text.find_first_of("=+-@\t\r") == 0 && !detail::parse_any_number(text);
+  // After a sign, plain words and numbers can call nothing and refer to nothing outside the sheet.
+  const auto is_plain = [](unsigned char c) {
+    return c >= 0x80 || c == ' ' || c == '.' || c == ',' || c == '+' || c == '-' || c == '%' ||
+           c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+  };
+  const bool would_run =
+      text.find_first_of("=@\t\r") == 0 ||
+      (text.find_first_of("+-") == 0 && !std::all_of(text.begin(), text.end(), is_plain));
   std::string cell = would_run ? "'" : "";
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
   return cell.find_first_of(",;\t\"\r\n") == std::string::npos ? cell : '"' + cell + '"';

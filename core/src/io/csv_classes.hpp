@@ -1,4 +1,5 @@
-// Tells a target of classes from one of measurements, and finds each row's class.
+// Tells columns of text from those of numbers, and classes from measurements, and finds each row's
+// class.
 #pragma once
 
 #include <cstdint>
@@ -13,25 +14,46 @@
 
 namespace isokern::io::detail {
 
-/// Spellings of one class have one key: "1" and "+1.0", or "Yes" and "yes". Numbers sort by value.
-using LabelKey = std::pair<double, std::string>;
+/// What a column's cells are, apart from the missing ones.
+struct Census {
+  std::int64_t numbers = 0;
+  std::int64_t texts = 0;
+  std::int64_t first_text_row = 0;
+  bool is_whole = true;
 
-/// The number in a target's cell, or nothing if that is text.
-std::optional<double> target_at(const Cells& table, std::int64_t row, std::int64_t column);
+  Census(const Cells& table, std::int64_t column);
 
-/// In the order of their keys, and none for measurements.
-std::vector<std::string> labels_of(const Cells& table, std::int64_t target,
-                                   std::optional<Task> task);
+  /// Otherwise over 90% are numbers.
+  bool is_text() const { return texts > 0 && numbers <= 9 * texts; }
+};
+
+/// Says why a cell in a column of numbers is none.
+[[noreturn]] void fail_not_number(const Cells& table, std::int64_t row, std::int64_t column);
+
+[[noreturn]] void fail_missing_target(const Cells& table, std::int64_t row, std::int64_t column);
+
+struct Classes {
+  /// Numbers first, by value. None for measurements.
+  std::vector<std::string> labels;
+  std::string reason;
+};
+
+Classes classes_of(Cells& table, std::int64_t target, std::optional<Task> task, bool is_text);
 
 /// Finds the classes of a target column, working each spelling out only once.
 class ClassFinder {
  public:
-  explicit ClassFinder(const std::vector<std::string>& labels);
+  explicit ClassFinder(const Schema& schema);
 
   std::size_t operator()(const Cells& table, std::int64_t row, std::int64_t column);
 
  private:
-  std::map<LabelKey, std::size_t> by_key_;
+  /// What a label is matched by where no class is spelled just like it.
+  std::string loose_key(std::string_view label) const;
+
+  bool merges_spellings_;
+  std::map<std::string, std::size_t> by_label_;
+  std::map<std::string, std::size_t> by_loose_key_;
   std::unordered_map<std::string_view, std::size_t> by_spelling_;
 };
 

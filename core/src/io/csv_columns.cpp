@@ -23,11 +23,6 @@ class Names {
     for (const std::string& name : names) add(name);
   }
 
-  /// The table's first line, whether or not that is a header.
-  explicit Names(const Cells& table) {
-    for (std::int64_t column = 0; column < table.columns(); ++column) add(table.first_cell(column));
-  }
-
   std::int64_t find_exactly(std::string_view name) const { return place_in(exact_, bare(name)); }
 
   std::int64_t find(std::string_view name) const {
@@ -44,7 +39,7 @@ class Names {
   /// A header may have been written as a comment.
   static std::string bare(std::string_view name) {
     const std::size_t start = name.find_first_not_of("# ");
-    return std::string(start == std::string_view::npos ? name : name.substr(start));
+    return composed(start == std::string_view::npos ? name : name.substr(start));
   }
 
   static std::int64_t place_in(const Places& places, const std::string& key) {
@@ -80,8 +75,8 @@ void check_repeated_names_are_in_place(const Cells& table, const Schema& schema,
     const std::int64_t place = column - (lacks_target && column > schema.target ? 1 : 0);
     const std::string& name = schema.names[column];
     if (place < table.columns() &&
-        (trained.has_twins(name) ? table.first_cell(place) == name
-                                 : folded(table.first_cell(place)) == folded(name)))
+        (trained.has_twins(name) ? table.first_line()[place] == name
+                                 : folded(table.first_line()[place]) == folded(name)))
       continue;
     fail(table.file(), "has a name more than once, and " + detail::quoted(name) +
                            " is not in column " + std::to_string(place + 1) +
@@ -131,6 +126,13 @@ void check_blanks_are_no_padding(const Cells& table, const Schema& schema, const
 
 }  // namespace
 
+bool is_row_labels(const Cells& table, std::int64_t column) {
+  const std::string& name = table.first_line()[column];
+  // pandas and R give it these names when they read such a file back.
+  return table.has_header() && ((column == 0 && (name.empty() || name == "...1")) ||
+                                name == "Unnamed: 0" || name.rfind("Unnamed: 0.", 0) == 0);
+}
+
 void check_none_is_blank(const Cells& table, const Columns& columns) {
   for (const std::int64_t column : columns) {
     if (table.is_blank(column)) fail_blank(table, column);
@@ -138,7 +140,7 @@ void check_none_is_blank(const Cells& table, const Columns& columns) {
 }
 
 bool is_first_cell_repeated(const Cells& table, std::int64_t column) {
-  const std::string first = folded(table.first_cell(column));
+  const std::string first = folded(table.first_line()[column]);
   for (std::int64_t row = table.has_header() ? 0 : 1; row < table.rows(); ++row) {
     if (folded(table.cell(row, column)) == first) return true;
   }
@@ -151,7 +153,7 @@ std::int64_t find_column(Cells& table, const std::string& wanted) {
       std::from_chars(wanted.data(), wanted.data() + wanted.size(), number).ptr ==
       wanted.data() + wanted.size();
   if (is_number && number >= 1 && number <= table.columns()) return number - 1;
-  std::int64_t column = Names(table).find(wanted);
+  std::int64_t column = Names(table.first_line()).find(wanted);
   // A number, or a label that other rows have too, does not make a header of the first line.
   if (column >= 0 && !table.has_header() && (is_number || is_first_cell_repeated(table, column)))
     column = Names::absent;
@@ -169,7 +171,7 @@ std::int64_t find_column(Cells& table, const std::string& wanted) {
 Columns match_columns(Cells& table, const Schema& schema, const Columns& wanted,
                       bool with_targets) {
   if (!schema.names.empty()) {
-    const Names first_line(table);
+    const Names first_line(table.first_line());
     const Names trained(schema.names);
     std::vector<bool> is_taken(table.columns());
     Columns named;
@@ -191,7 +193,7 @@ Columns match_columns(Cells& table, const Schema& schema, const Columns& wanted,
     }
     if (table.has_header()) check_repeated_names_are_in_place(table, schema, trained, wanted);
   }
-  if (schema.names.empty() && table.has_header() && table.first_cell(0).empty())
+  if (schema.names.empty() && table.has_header() && is_row_labels(table, 0))
     fail(table.file(),
          "starts with a column of row names; expected the columns of the training table");
   if (table.columns() < schema.columns &&

@@ -15,6 +15,9 @@ using Columns = std::vector<std::int64_t>;
 /// Whether a row below the first line has its text in this column.
 bool is_first_cell_repeated(const Cells& table, std::int64_t column);
 
+/// Whether it is the nameless column in which pandas and R write row numbers or names.
+bool is_row_labels(const Cells& table, std::int64_t column);
+
 /// A model would learn nothing from such a column, and yet demand it of every table.
 void check_none_is_blank(const Cells& table, const Columns& columns);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -8,10 +10,11 @@ namespace isokern::io::detail {
 struct Dialect {
   char separator;
   /// The commonest number of cells in the first rows.
-  std::size_t columns = 1;
+  std::int64_t columns = 1;
 };
 
-Dialect dialect_of(const std::string& text);
+/// Follows a first line such as "sep=;", and blanks it.
+Dialect dialect_of(std::string& text, std::optional<char> decimal_mark);
 
 /// Whether a row that starts with this cell is one that numpy.savetxt would write as a comment.
 inline bool is_comment(std::string_view first_cell, char separator) {

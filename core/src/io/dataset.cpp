@@ -6,7 +6,6 @@
 
 #include "core/src/io/csv_classes.hpp"
 #include "core/src/io/csv_columns.hpp"
-#include "core/src/io/csv_guesses.hpp"
 #include "core/src/io/files.hpp"
 #include "core/src/io/large_buffer.hpp"
 #include "core/src/io/text.hpp"
@@ -18,23 +17,53 @@ namespace {
 using detail::Cells;
 using detail::Columns;
 
+/// Reads the numbers of one column, and sees that they keep their meaning as T.
 template <class T>
-T number_at(const Cells& table, std::int64_t row, std::int64_t column) {
-  const std::optional<double> number = table.number(row, column);
-  if (!number) {
-    const std::string hint = table.has_header()
-                                 ? detail::title_hint(table)
-                                 : "; if this line is a header, give the target by name";
-    table.fail(
-        row, column,
-        detail::quoted(table.cell(row, column)) + " is not a number" + (row == 0 ? hint : ""));
+class NumberColumn {
+ public:
+  NumberColumn(const Cells& table, std::int64_t column) : table_(table), column_(column) {}
+
+  T read(std::int64_t row) {
+    const std::optional<double> number = table_.number(row, column_);
+    if (!number) detail::fail_not_number(table_, row, column_);
+    if (std::abs(*number) > std::numeric_limits<T>::max()) {
+      table_.fail(row, column_,
+                  detail::quoted(table_.cell(row, column_)) + " is too large; the limit is " +
+                      isokern::detail::to_text(std::numeric_limits<T>::max()));
+    }
+    low_ = std::min(low_, *number);
+    high_ = std::max(high_, *number);
+    return static_cast<T>(*number);
   }
-  if (std::abs(*number) > std::numeric_limits<T>::max()) {
+
+  /// Unix times a minute apart, for one, are all the same float.
+  void check_keeps_differences() const {
+    constexpr double least_steps = 256;
+    const double step = std::max<double>(std::max(-low_, high_) * std::numeric_limits<T>::epsilon(),
+                                         std::numeric_limits<T>::denorm_min());
+    if (std::is_same_v<T, double> || !(high_ > low_) || high_ - low_ >= least_steps * step) return;
+    detail::fail(table_.file(),
+                 table_.column_text(column_) +
+                     " has values that float cannot tell apart; expected it to be read in double");
+  }
+
+ private:
+  const Cells& table_;
+  std::int64_t column_;
+  double low_ = HUGE_VAL;
+  double high_ = -HUGE_VAL;
+};
+
+void check_has_one_currency(const Cells& table, std::int64_t column) {
+  std::string_view first;
+  for (std::int64_t row = 0; row < table.rows(); ++row) {
+    const std::string_view currency = detail::currency_of(table.cell(row, column));
+    if (first.empty()) first = currency;
+    if (currency.empty() || currency == first) continue;
     table.fail(row, column,
-               detail::quoted(table.cell(row, column)) + " is too large; the limit is " +
-                   isokern::detail::to_text(std::numeric_limits<T>::max()));
+               detail::quoted(table.cell(row, column)) + " follows amounts in " +
+                   std::string(first) + "; expected one currency in a column");
   }
-  return static_cast<T>(*number);
 }
 
 void check_schema(const Schema& schema) {
@@ -50,28 +79,37 @@ Dataset<T> read_rows(Cells& table, const Schema& schema, bool with_targets) {
   if (with_targets) wanted.push_back(schema.target);
   const Columns columns = detail::match_columns(table, schema, wanted, with_targets);
   if (table.rows() == 0) detail::fail(table.file(), "has no rows below its header");
-  detail::ClassFinder class_at(schema.labels);
+  detail::ClassFinder class_at(schema);
   const std::size_t inputs = schema.inputs.size();
   const std::size_t outputs = schema.outputs();
+  const bool has_classes = with_targets && !schema.labels.empty();
+  std::vector<NumberColumn<T>> numbers;
+  for (std::size_t n = 0; n < columns.size() - (has_classes ? 1 : 0); ++n)
+    numbers.emplace_back(table, columns[n]);
 
-  Dataset<T> data{table.rows()};
-  detail::resize_large(data.inputs, data.rows * inputs);
-  if (with_targets && !schema.labels.empty()) detail::reserve_large(data.classes, data.rows);
-  if (with_targets) detail::resize_large(data.targets, data.rows * outputs);
-  for (std::int64_t row = 0; row < data.rows; ++row) {
-    T* const numbers = &data.inputs[row * inputs];
-    table.read_plain_numbers(row, columns.data(), inputs, numbers);
-    for (std::size_t input = 0; input < inputs; ++input) {
-      if (std::isnan(numbers[input])) numbers[input] = number_at<T>(table, row, columns[input]);
-    }
-    if (!with_targets) continue;
-    if (schema.labels.empty()) {
-      detail::target_at(table, row, columns.back());
-      data.targets[row] = number_at<T>(table, row, columns.back());
-    } else {
+  Dataset<T> data;
+  detail::reserve_large(data.inputs, table.rows() * inputs);
+  if (has_classes) detail::reserve_large(data.classes, table.rows());
+  if (with_targets) detail::resize_large(data.targets, table.rows() * outputs);
+  for (std::int64_t row = 0; row < table.rows(); ++row) {
+    if (with_targets && table.is_empty_row(row)) continue;
+    for (std::size_t input = 0; input < inputs; ++input)
+      data.inputs.push_back(numbers[input].read(row));
+    if (has_classes) {
       const std::size_t found = data.classes.emplace_back(class_at(table, row, columns.back()));
-      data.targets[row * outputs + (outputs > 1 ? found : 0)] = outputs > 1 || found == 1 ? 1 : 0;
+      data.targets[data.rows * outputs + (outputs > 1 ? found : 0)] =
+          outputs > 1 || found == 1 ? 1 : 0;
+    } else if (with_targets && std::isnan(data.targets[data.rows] = numbers.back().read(row))) {
+      detail::fail_missing_target(table, row, columns.back());
     }
+    ++data.rows;
+  }
+  if (with_targets) data.targets.resize(data.rows * outputs);
+  // Every sign of a currency but the dollar starts with one of these bytes.
+  const bool may_mix_currencies = table.has('\xc2') || table.has('\xe2');
+  for (std::size_t n = 0; n < numbers.size(); ++n) {
+    if (with_targets) numbers[n].check_keeps_differences();
+    if (may_mix_currencies) check_has_one_currency(table, columns[n]);
   }
   return data;
 }
@@ -88,7 +126,7 @@ bool detail::is_sound(const Schema& schema) {
          (schema.names.empty() || static_cast<std::int64_t>(schema.names.size()) == schema.columns);
 }
 
-Schema schema_of(CsvTable& table, const ColumnChoice& choice) {
+Schema schema_of(CsvTable& table, const ColumnChoice& choice, SchemaNotes* notes) {
   Cells& cells = detail::cells_of(table);
   Schema schema{table.columns()};
   std::vector<bool> is_ignored(table.columns());
@@ -99,15 +137,28 @@ Schema schema_of(CsvTable& table, const ColumnChoice& choice) {
   if (is_ignored[schema.target])
     detail::fail(cells.file(),
                  "column " + std::to_string(schema.target + 1) + " is both the target and ignored");
+  bool is_target_text = false;
+  for (const std::string& name : choice.text) {
+    const std::int64_t column = detail::find_column(cells, name);
+    is_target_text |= column == schema.target;
+    if (is_ignored[column] || (column == schema.target && choice.task != Task::regress)) continue;
+    detail::fail(cells.file(),
+                 cells.column_text(column) +
+                     " is text; expected numbers in every input, and in a target for regression");
+  }
+  std::vector<std::int64_t> row_labels;
   for (std::int64_t column = 0; column < table.columns(); ++column) {
-    if (column != schema.target && !is_ignored[column]) schema.inputs.push_back(column);
+    if (column == schema.target || is_ignored[column]) continue;
+    (detail::is_row_labels(cells, column) ? row_labels : schema.inputs).push_back(column);
   }
   if (table.rows() == 0) detail::fail(cells.file(), "has no rows below its header");
   if (schema.inputs.empty())
     detail::fail(cells.file(), "has no column besides the target; expected at least one input");
   detail::check_none_is_blank(cells, schema.inputs);
   schema.names = table.names();
-  schema.labels = detail::labels_of(cells, schema.target, choice.task);
+  detail::Classes classes = detail::classes_of(cells, schema.target, choice.task, is_target_text);
+  schema.labels = std::move(classes.labels);
+  if (notes != nullptr) *notes = {classes.reason, row_labels};
   return schema;
 }
 

@@ -1,22 +1,108 @@
 #include "core/src/io/files.hpp"
 
 #include <cerrno>
+#include <chrono>
 #include <fcntl.h>
 #include <system_error>
+#include <thread>
 #include <unistd.h>
 
 #include <sys/stat.h>
+#include <sys/xattr.h>
 
+#include "core/src/io/text.hpp"
 #include "isokern/error.hpp"
 
-namespace isokern::io::detail {
+namespace isokern::io {
+namespace {
 
 namespace fs = std::filesystem;
 
 constexpr const char* own_descriptors = "/proc/self/fd/";
 
+/// Empty if there is no such file. Opening it makes NFS ask its server anew.
+std::string identity_of(const fs::path& file) {
+  struct stat status {};
+  close(open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  if (stat(file.c_str(), &status) != 0) return "";
+  return std::to_string(status.st_ino) + " " + std::to_string(status.st_size) + " " +
+         std::to_string(status.st_mtim.tv_sec) + "." + std::to_string(status.st_mtim.tv_nsec);
+}
+
+/// In a sticky folder such as /tmp, only the owner of the folder or of a file may replace it.
+bool is_held_by_sticky_folder(const fs::path& file) {
+  struct stat folder {};
+  if (stat(file.parent_path().c_str(), &folder) != 0 || (folder.st_mode & S_ISVTX) == 0 ||
+      folder.st_uid == geteuid()) {
+    return false;
+  }
+  // This flag needs the same right: to own the file, or to be privileged.
+  const int descriptor = open(file.c_str(), O_WRONLY | O_NOATIME | O_CLOEXEC);
+  if (descriptor < 0) return errno == EPERM;
+  close(descriptor);
+  return false;
+}
+
+/// Gives the new file the owner, group, mode and access list of the old, as far as we may.
+void copy_access(const fs::path& old_file, int descriptor) {
+  struct stat old {};
+  if (stat(old_file.c_str(), &old) != 0) return;
+  const bool keeps_group = fchown(descriptor, old.st_uid, old.st_gid) == 0 ||
+                           fchown(descriptor, static_cast<uid_t>(-1), old.st_gid) == 0;
+  constexpr const char* list_name = "system.posix_acl_access";
+  std::string list(1 << 16, '\0');
+  const ssize_t size = getxattr(old_file.c_str(), list_name, list.data(), list.size());
+  if (size > 0) {
+    fsetxattr(descriptor, list_name, list.data(), size, 0);
+  } else {
+    fremovexattr(descriptor, list_name);
+  }
+  // Another group must not gain what only the old one had.
+  const mode_t lost = keeps_group ? 0 : S_IRWXG & ~((old.st_mode & S_IRWXO) << 3);
+  fchmod(descriptor, old.st_mode & ACCESSPERMS & ~lost);
+}
+
+/// Keeps other programs from replacing a file for the moment between a look at it and a rename.
+/// Making a folder is atomic even where locks are not.
+class Claim {
+ public:
+  explicit Claim(const fs::path& file)
+      : folder_(file.parent_path() /
+                (".isokern-claim-" + std::to_string(std::hash<std::string>()(file.filename())))) {
+    constexpr int most_tries = 500;
+    for (int tries = 1; mkdir(folder_.c_str(), 0) != 0; ++tries) {
+      if (errno != EEXIST)
+        detail::fail(file, "cannot be written: " + std::generic_category().message(errno));
+      if (tries == most_tries)
+        detail::fail(
+            file, "is being replaced by another program; if none runs, remove " + folder_.string());
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+  }
+  Claim(const Claim&) = delete;
+  Claim& operator=(const Claim&) = delete;
+  ~Claim() { rmdir(folder_.c_str()); }
+
+ private:
+  fs::path folder_;
+};
+
+}  // namespace
+
+Destination Destination::unless_changed(const fs::path& file) {
+  Destination destination(file);
+  destination.noted_ = identity_of(file);
+  return destination;
+}
+
+bool Destination::has_changed() const { return noted_ && *noted_ != identity_of(path_); }
+
+}  // namespace isokern::io
+
+namespace isokern::io::detail {
+
 void fail(const fs::path& file, const std::string& cause) {
-  throw Error(file.string() + ": " + cause);
+  throw Error(printable(file.string() + ": " + cause));
 }
 
 std::string extension_of(const fs::path& file) {
@@ -64,6 +150,7 @@ void check_is_writable(const fs::path& file) {
     require(fs::equivalent(file, target, is_missing), "it has no name in any folder");
     // Renaming would replace a file that its owner has protected.
     require(access(file.c_str(), W_OK) == 0, "it is read-only");
+    require(!is_held_by_sticky_folder(target), "it belongs to another user, in a sticky folder");
   }
   if (access((target.parent_path() / ".").c_str(), W_OK) == 0) return;
   require(errno != ENOENT && errno != ENOTDIR, "its folder does not exist");
@@ -88,10 +175,10 @@ void InputFile::read(std::int64_t offset, void* to, std::size_t bytes) const {
   }
 }
 
-OutputFile::OutputFile(fs::path file) : given_(std::move(file)), target_(target_of(given_)) {
-  check_is_writable(given_);
+OutputFile::OutputFile(Destination file)
+    : given_(std::move(file)), target_(target_of(given_.path())) {
+  check_is_writable(given_.path());
   std::error_code is_missing;
-  const fs::file_status old = fs::status(given_, is_missing);
   constexpr int flags = O_WRONLY | O_CLOEXEC;
   constexpr int mode_before_umask = 0666;
 #ifdef O_TMPFILE
@@ -104,7 +191,7 @@ OutputFile::OutputFile(fs::path file) : given_(std::move(file)), target_(target_
       return descriptor_ = open(name, flags | O_CREAT | O_EXCL, mode_before_umask);
     });
   }
-  if (fs::exists(old)) fchmod(descriptor_, static_cast<mode_t>(old.permissions()));
+  copy_access(target_, descriptor_);
 }
 
 OutputFile::~OutputFile() {
@@ -140,15 +227,28 @@ void OutputFile::commit() {
   take_temporary_name([&](const char* name) {
     return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
   });
-  check(rename(path_.c_str(), target_.c_str()) == 0);
-  path_.clear();
+  {
+    std::optional<Claim> claim;
+    if (given_.is_guarded()) claim.emplace(target_);
+    if (given_.has_changed())
+      fail(given_.path(), "was written by another program meanwhile, and is left as that made it");
+    check(rename(path_.c_str(), target_.c_str()) == 0);
+    path_.clear();
+  }
+  // The new name is safe from a power cut only once its folder is on the disk too.
+  const int folder = open(target_.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+  if (folder < 0) return;
+  const bool is_synced = fsync(folder) == 0 || errno == EINVAL;
+  close(folder);
+  check(is_synced);
 }
 
 void OutputFile::check(bool succeeded) const {
-  if (!succeeded) fail(given_, "cannot be written: " + std::generic_category().message(errno));
+  if (!succeeded)
+    fail(given_.path(), "cannot be written: " + std::generic_category().message(errno));
 }
 
-void replace_file(const fs::path& file, std::initializer_list<std::string_view> pieces) {
+void replace_file(const Destination& file, std::initializer_list<std::string_view> pieces) {
   OutputFile output(file);
   std::int64_t offset = 0;
   for (const std::string_view piece : pieces) {

@@ -8,9 +8,11 @@
 #include <string>
 #include <string_view>
 
+#include "isokern/io/destination.hpp"
+
 namespace isokern::io::detail {
 
-/// Throws an Error of the form "file: cause".
+/// Throws an Error of the form "file: cause", with any control characters escaped.
 [[noreturn]] void fail(const std::filesystem::path& file, const std::string& cause);
 
 /// In lower case, with its dot.
@@ -46,7 +48,7 @@ class InputFile {
 /// it is on the disk, and otherwise removes itself.
 class OutputFile {
  public:
-  explicit OutputFile(std::filesystem::path file);
+  explicit OutputFile(Destination file);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
@@ -59,14 +61,13 @@ class OutputFile {
   /// Unless the file has a name, tries new ones until create(name) is not negative.
   void take_temporary_name(const std::function<int(const char*)>& create);
 
-  std::filesystem::path given_;
+  Destination given_;
   std::filesystem::path target_;
   std::filesystem::path path_;
   int descriptor_ = -1;
 };
 
 /// Writes the pieces through an OutputFile.
-void replace_file(const std::filesystem::path& file,
-                  std::initializer_list<std::string_view> pieces);
+void replace_file(const Destination& file, std::initializer_list<std::string_view> pieces);
 
 }  // namespace isokern::io::detail

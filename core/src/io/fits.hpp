@@ -9,7 +9,7 @@
 
 namespace isokern::io::detail {
 
-Image read_fits(const std::filesystem::path& file, std::optional<int> hdu);
-void write_fits(const std::filesystem::path& file, const Image& image, bool is_gzipped);
+Image read_fits(const std::filesystem::path& file, std::optional<int> hdu, Checksum checksum);
+void write_fits(const Destination& file, const Image& image, bool is_gzipped);
 
 }  // namespace isokern::io::detail

@@ -7,11 +7,9 @@
 #include <utility>
 
 #include "core/src/io/files.hpp"
+#include "core/src/io/fits_header.hpp"
 
 namespace isokern::io::detail {
-
-inline constexpr std::size_t fits_block = 2880;
-inline constexpr std::size_t fits_card = 80;
 
 /// Closes a CFITSIO handle, and turns the status of each call into an Error.
 class FitsFile {
@@ -52,11 +50,6 @@ class FitsFile {
     std::array<char, FLEN_STATUS> cause{};
     fits_get_errstatus(status, cause.data());
     fail(file_, std::string(failure_) + ": " + cause.data());
-  }
-
-  bool is_compressed() const {
-    int status = 0;
-    return fits_is_compressed_image(handle_, &status) != 0;
   }
 
  private:

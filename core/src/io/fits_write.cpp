@@ -4,6 +4,7 @@
 
 #include "core/src/io/fits.hpp"
 #include "core/src/io/fits_file.hpp"
+#include "core/src/io/fits_stream.hpp"
 #include "core/src/io/gzip.hpp"
 
 namespace isokern::io::detail {
@@ -20,10 +21,29 @@ struct GrowingMemory {
   ~GrowingMemory() { std::free(data); }
 };
 
-/// Returns the length of the file.
+constexpr const char* blank_checksum = "'0000000000000000'";
+
+/// Where an HDU's data start and end.
+struct Extent {
+  LONGLONG start = 0;
+  LONGLONG end = 0;
+};
+
+/// CFITSIO would add the time of day, and the same call would not give the same file twice.
+void fill_in_checksums(char* bytes, Extent data) {
+  const std::string_view header(bytes, data.start);
+  char* const cards = bytes + header.find(card_of("CHECKSUM", blank_checksum));
+  const std::uint32_t of_data =
+      fits_checksum({bytes + data.start, static_cast<std::size_t>(data.end - data.start)});
+  card_of("DATASUM", "'" + std::to_string(of_data) + "'").copy(cards + fits_card, fits_card);
+  std::array<char, FLEN_VALUE> text{};
+  fits_encode_chksum(fits_checksum(header, of_data), TRUE, text.data());
+  card_of("CHECKSUM", "'" + std::string(text.data()) + "'").copy(cards, fits_card);
+}
+
 template <class T>
-std::size_t encode(const std::filesystem::path& file, const Image& image, std::vector<T> values,
-                   GrowingMemory& memory) {
+Extent encode(const std::filesystem::path& file, const Image& image, std::vector<T> values,
+              GrowingMemory& memory) {
   const std::vector<std::int64_t>& shape = image.pixels.shape;
   std::vector<LONGLONG> axes(image.header.axes.begin(), image.header.axes.end());
   std::vector<std::int64_t> long_axes;
@@ -41,7 +61,9 @@ std::size_t encode(const std::filesystem::path& file, const Image& image, std::v
             axes.data());
   // CFITSIO's two comments on the standard would pile up with each pass through the program.
   for (int comment = 0; comment < 2; ++comment) fits.attempt(ffdkey, "COMMENT");
-  for (const std::string& card : image.header.cards) {
+  fits.call(ffprec, card_of("CHECKSUM", blank_checksum).c_str());
+  fits.call(ffprec, card_of("DATASUM", "'0'").c_str());
+  for (const std::string& card : lasting_cards(image.header.cards, false)) {
     // A card that breaks the standard is no reason to lose the image.
     if (fits.attempt(ffprec, card.c_str()) != 0)
       fits.call(ffpcom, card.substr(0, card.find_last_not_of(' ') + 1).c_str());
@@ -50,25 +72,26 @@ std::size_t encode(const std::filesystem::path& file, const Image& image, std::v
   fits.call(ffppr, is_float ? TFLOAT : TDOUBLE, 1, values.size(), values.data());
   fits.call(ffflus);
   LONGLONG header = 0;
-  LONGLONG start = 0;
-  LONGLONG end = 0;
-  fits.call(ffghadll, &header, &start, &end);
-  return end;
+  Extent data;
+  fits.call(ffghadll, &header, &data.start, &data.end);
+  return data;
 }
 
 }  // namespace
 
-void write_fits(const std::filesystem::path& file, const Image& image, bool is_gzipped) {
+void write_fits(const Destination& file, const Image& image, bool is_gzipped) {
   GrowingMemory memory;
   const HostArray& pixels = image.pixels;
-  const std::size_t length = std::holds_alternative<std::vector<float>>(pixels.values)
-                                 ? encode(file, image, real_values<float>(pixels), memory)
-                                 : encode(file, image, real_values<double>(pixels), memory);
-  const std::string_view bytes(static_cast<const char*>(memory.data), length);
+  const Extent data = std::holds_alternative<std::vector<float>>(pixels.values)
+                          ? encode(file.path(), image, real_values<float>(pixels), memory)
+                          : encode(file.path(), image, real_values<double>(pixels), memory);
+  fill_in_checksums(static_cast<char*>(memory.data), data);
+  const std::string_view bytes(static_cast<const char*>(memory.data), data.end);
+  const std::string& tables = image.header.wcs_tables;
   if (is_gzipped) {
-    replace_file(file, {gzipped(bytes)});
+    replace_file(file, {tables.empty() ? gzipped(bytes) : gzipped(std::string(bytes) + tables)});
   } else {
-    replace_file(file, {bytes});
+    replace_file(file, {bytes, tables});
   }
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace isokern::io::detail {
 
-/// A file's bytes, unpacked if they are gzipped. Stops early if they do not begin with `start`.
-std::string read_unpacked(const std::filesystem::path& file, std::string_view start);
+/// How much a gzip stream holds. Nothing if it is damaged, or holds more than `most`.
+std::optional<std::size_t> unpacked_size(std::string_view packed, std::size_t most);
 
 std::string gzipped(std::string_view bytes);
 

@@ -134,6 +134,30 @@ HostArray in_row_major_order(HostArray array) {
   return array;
 }
 
+template <class T>
+std::optional<std::string> detail::first_rounded(const HostArray& array, double least) {
+  return std::visit(
+      [&](const auto& values) -> std::optional<std::string> {
+        using From = ElementOf<decltype(values)>;
+        if constexpr (!is_complex<From>) {
+          for (const From value : values) {
+            const auto wide = static_cast<double>(value);
+            if (!std::isfinite(wide) || std::abs(wide) < least) continue;
+            if (holds<double>(value) && std::abs(wide) <= std::numeric_limits<T>::max() &&
+                static_cast<T>(wide) == wide)
+              continue;
+            return std::is_integral_v<From> ? std::to_string(value)
+                                            : isokern::detail::to_text(wide);
+          }
+        }
+        return std::nullopt;
+      },
+      array.values);
+}
+
+template std::optional<std::string> detail::first_rounded<float>(const HostArray&, double);
+template std::optional<std::string> detail::first_rounded<double>(const HostArray&, double);
+
 bool detail::to_common_type(HostArray& first, HostArray& second) {
   if (first.values.index() == second.values.index()) return true;
   if (!(is_integral(first) && is_integral(second)) &&

@@ -10,20 +10,27 @@
 namespace isokern::io {
 namespace {
 
-enum class ImageFormat { npy, fits, gzipped_fits, tiled_fits };
+enum class ImageFormat { npy, fits, gzipped_fits };
 
-ImageFormat format_of(const std::filesystem::path& file) {
+ImageFormat format_to_write(const std::filesystem::path& file) {
   const std::string last = detail::extension_of(file);
   if (last == ".npy") return ImageFormat::npy;
-  const bool is_packed = last == ".gz" || last == ".fz";
-  const std::string kind = is_packed ? detail::extension_of(file.stem()) : last;
-  if (kind != ".fits" && kind != ".fit" && kind != ".fts" && kind != ".img" && last != ".fz") {
+  if (last == ".fz")
+    detail::fail(file, "cannot be written with tile compression; expected .fits or .fits.gz");
+  const std::string kind = last == ".gz" ? detail::extension_of(file.stem()) : last;
+  if (kind != ".fits" && kind != ".fit" && kind != ".fts" && kind != ".img" && last != ".ftz") {
     detail::fail(file, "has an unknown extension; expected .fits, .fits.gz or .npy");
   }
   if (!ISOKERN_HAS_FITS) detail::fail(file, "is FITS, and this build was made without CFITSIO");
-  return !is_packed      ? ImageFormat::fits
-         : last == ".gz" ? ImageFormat::gzipped_fits
-                         : ImageFormat::tiled_fits;
+  return last == ".gz" || last == ".ftz" ? ImageFormat::gzipped_fits : ImageFormat::fits;
+}
+
+/// An .npz archive too, which read_npy refuses by name.
+bool is_from_numpy(const std::filesystem::path& file) {
+  const detail::InputFile input(file);
+  std::string start(std::min<std::int64_t>(input.length(), 2), '\0');
+  input.read(0, start.data(), start.size());
+  return start == "\x93N" || start == "PK";
 }
 
 void check_is_image(const std::filesystem::path& file, const HostArray& pixels) {
@@ -37,9 +44,11 @@ void check_is_image(const std::filesystem::path& file, const HostArray& pixels) 
 
 }  // namespace
 
-Image read_image(const std::filesystem::path& file, std::optional<int> hdu) {
-  if (format_of(file) != ImageFormat::npy) {
-    if constexpr (ISOKERN_HAS_FITS) return detail::read_fits(file, hdu);
+Image read_image(const std::filesystem::path& file, std::optional<int> hdu,
+                 [[maybe_unused]] Checksum checksum) {
+  if (!is_from_numpy(file)) {
+    if constexpr (ISOKERN_HAS_FITS) return detail::read_fits(file, hdu, checksum);
+    detail::fail(file, "is not an .npy file, and this build was made without CFITSIO");
   }
   if (hdu) detail::fail(file, "has no HDUs; only FITS files do");
   HostArray pixels = read_npy(file);
@@ -49,23 +58,19 @@ Image read_image(const std::filesystem::path& file, std::optional<int> hdu) {
   return {in_row_major_order(std::move(pixels))};
 }
 
-void detail::check_image_name(const std::filesystem::path& file) {
-  if (format_of(file) == ImageFormat::tiled_fits) {
-    detail::fail(file, "cannot be written with tile compression; expected .fits or .fits.gz");
-  }
-}
+void detail::check_image_name(const std::filesystem::path& file) { format_to_write(file); }
 
-void write_image(const std::filesystem::path& file, const Image& image) {
-  detail::check_image_name(file);
+void write_image(const Destination& file, const Image& image) {
+  const ImageFormat format = format_to_write(file.path());
   const HostArray& pixels = image.pixels;
-  check_is_image(file, pixels);
-  if (format_of(file) == ImageFormat::npy) return write_npy(file, pixels);
+  check_is_image(file.path(), pixels);
+  if (format == ImageFormat::npy) return write_npy(file, pixels);
   if (pixels.is_column_major || !detail::fills_its_shape(pixels)) {
-    detail::fail(file, "cannot be written: expected the row-major values of " +
-                           isokern::detail::shape_text(pixels.shape) + " pixels");
+    detail::fail(file.path(), "cannot be written: expected the row-major values of " +
+                                  isokern::detail::shape_text(pixels.shape) + " pixels");
   }
   if constexpr (ISOKERN_HAS_FITS)
-    detail::write_fits(file, image, format_of(file) == ImageFormat::gzipped_fits);
+    detail::write_fits(file, image, format == ImageFormat::gzipped_fits);
 }
 
 }  // namespace isokern::io

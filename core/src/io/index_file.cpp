@@ -79,6 +79,10 @@ const IndexShape& IndexReader::shape() const { return state_->shape; }
 
 bool IndexReader::holds_doubles() const { return state_->header.tensors.at("means").type == "F64"; }
 
+std::uint64_t IndexReader::fingerprint() const {
+  return std::stoull(state_->header.metadata.at("header_checksum"), nullptr, 16);
+}
+
 template <class T>
 void IndexReader::read(std::int64_t first, std::int64_t count,
                        const std::function<void(const HostGaussians<T>&)>& take) const {
@@ -116,8 +120,9 @@ void IndexReader::read(std::int64_t first, std::int64_t count,
 }
 
 template <class T>
-void detail::write_index(const std::filesystem::path& file, const IndexShape& shape,
+void detail::write_index(const Destination& destination, const IndexShape& shape,
                          const std::function<HostGaussians<T>(std::int64_t, std::int64_t)>& give) {
+  const std::filesystem::path& file = destination.path();
   constexpr std::int64_t block_values = 1 << 19;
   constexpr std::int64_t most_blocks = 1 << 20;
   if (shape.size < 0 || shape.dimension < 1)
@@ -132,7 +137,7 @@ void detail::write_index(const std::filesystem::path& file, const IndexShape& sh
   header.lay_out(file, "index", index_version);
   checksums.clear();
 
-  detail::OutputFile output(file);
+  detail::OutputFile output(destination);
   for (std::int64_t first = 0; first < shape.size; first += block_rows) {
     const std::int64_t rows = std::min(block_rows, shape.size - first);
     const HostGaussians<T> items = give(first, rows);
@@ -159,10 +164,10 @@ template void IndexReader::read(std::int64_t, std::int64_t,
 template void IndexReader::read(std::int64_t, std::int64_t,
                                 const std::function<void(const HostGaussians<double>&)>&) const;
 template void detail::write_index(
-    const std::filesystem::path&, const IndexShape&,
+    const Destination&, const IndexShape&,
     const std::function<HostGaussians<float>(std::int64_t, std::int64_t)>&);
 template void detail::write_index(
-    const std::filesystem::path&, const IndexShape&,
+    const Destination&, const IndexShape&,
     const std::function<HostGaussians<double>(std::int64_t, std::int64_t)>&);
 
 }  // namespace isokern::io

@@ -8,19 +8,19 @@
 
 namespace isokern::io::detail {
 
-/// Reserves room in a string or vector. Filling a large one goes mostly on page faults, unless it
-/// has huge pages.
+/// Filling a large buffer goes mostly on page faults, unless it has huge pages.
+inline void advise_large(void* data, std::size_t bytes) {
+  constexpr std::size_t worthwhile_bytes = 1 << 23;
+  if (bytes < worthwhile_bytes) return;
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(data) % getpagesize();
+  madvise(static_cast<char*>(data) + skipped, bytes - skipped, MADV_HUGEPAGE);
+}
+
+/// For a string or a vector.
 template <class Container>
 void reserve_large(Container& values, std::size_t count) {
   values.reserve(count);
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t worthwhile_bytes = 1 << 23;
-  const std::size_t bytes = count * sizeof(typename Container::value_type);
-  if (bytes < worthwhile_bytes) return;
-  auto* const first = reinterpret_cast<char*>(values.data());
-  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(first) % getpagesize();
-  madvise(first + skipped, bytes - skipped, MADV_HUGEPAGE);
-#endif
+  advise_large(values.data(), count * sizeof(typename Container::value_type));
 }
 
 template <class Container>

@@ -45,9 +45,9 @@ class TensorSet {
     return header_.lay_out(file, "model", model_version);
   }
 
-  void save(const std::filesystem::path& file) {
+  void save(const Destination& file) {
     detail::OutputFile output(file);
-    output.write(0, lay_out(file));
+    output.write(0, lay_out(file.path()));
     for (const auto& [name, tensor] : header_.tensors) output.write(tensor.offset, bytes_[name]);
     output.commit();
   }
@@ -284,8 +284,8 @@ void detail::check_can_save(const std::filesystem::path& file, const SavedModel<
 }
 
 template <class T>
-void save_model(const std::filesystem::path& file, const SavedModel<T>& saved) {
-  tensors_of(file, saved).save(file);
+void save_model(const Destination& file, const SavedModel<T>& saved) {
+  tensors_of(file.path(), saved).save(file);
 }
 
 template <class T>
@@ -327,8 +327,8 @@ SavedModel<T> load_model(const std::filesystem::path& file) {
   return saved;
 }
 
-template void save_model(const std::filesystem::path&, const SavedModel<float>&);
-template void save_model(const std::filesystem::path&, const SavedModel<double>&);
+template void save_model(const Destination&, const SavedModel<float>&);
+template void save_model(const Destination&, const SavedModel<double>&);
 template SavedModel<float> load_model(const std::filesystem::path&);
 template SavedModel<double> load_model(const std::filesystem::path&);
 

@@ -39,6 +39,7 @@ void for_each_json_field(Given& record, const Visit& visit) {
     visit("inputs", record.inputs);
     visit("target", record.target);
     visit("labels", record.labels);
+    visit("merges_spellings", record.merges_spellings);
   } else if constexpr (std::is_same_v<Record, TrainOptions>) {
     visit("step", record.step);
     visit("up", record.up);
@@ -130,9 +131,11 @@ std::string to_json_text(const Record& record) {
 
 template <class Record>
 std::optional<Record> from_json_text(const std::string& text) {
+  Json json = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  // 1.0.0 did so, and did not say.
+  if (std::is_same_v<Record, Schema> && json.is_object()) json.emplace("merges_spellings", true);
   Record record;
-  if (!take_from(Json::parse(text, nullptr, /*allow_exceptions=*/false), record))
-    return std::nullopt;
+  if (!take_from(json, record)) return std::nullopt;
   return record;
 }
 

@@ -170,7 +170,8 @@ HostArray read_npy(const path& file) {
   return array;
 }
 
-void write_npy(const path& file, const HostArray& array) {
+void write_npy(const Destination& destination, const HostArray& array) {
+  const path& file = destination.path();
   if (array.shape.size() > detail::max_dimensions)
     fail(file, "cannot be written: expected at most 64 dimensions");
   std::visit(
@@ -191,7 +192,7 @@ void write_npy(const path& file, const HostArray& array) {
         header.append(-(magic.size() + 4 + header.size() + 1) % alignment, ' ').push_back('\n');
         const std::string version_and_length{1, 0, static_cast<char>(header.size()),
                                              static_cast<char>(header.size() >> 8)};
-        detail::replace_file(file, {magic, version_and_length, header, data});
+        detail::replace_file(destination, {magic, version_and_length, header, data});
       },
       array.values);
 }

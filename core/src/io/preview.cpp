@@ -93,7 +93,7 @@ void paint(const PreviewPanel& panel, const Zoom& zoom, Colour* corner, std::int
   }
 }
 
-void write_png([[maybe_unused]] const std::filesystem::path& file,
+void write_png([[maybe_unused]] const Destination& file,
                [[maybe_unused]] const std::vector<Colour>& picture,
                [[maybe_unused]] std::int64_t width) {
 #if ISOKERN_HAS_PNG
@@ -105,7 +105,7 @@ void write_png([[maybe_unused]] const std::filesystem::path& file,
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
   std::string bytes(size, '\0');
   if (png_image_write_to_memory(&png, bytes.data(), &size, 0, picture.data(), 0, nullptr) == 0) {
-    detail::fail(file, std::string("cannot be written: ") + png.message);
+    detail::fail(file.path(), std::string("cannot be written: ") + png.message);
   }
   detail::replace_file(file, {std::string_view(bytes.data(), size)});
 #endif
@@ -134,8 +134,8 @@ void detail::check_preview_name(const std::filesystem::path& file) {
   if (!ISOKERN_HAS_PNG) detail::fail(file, "cannot be written: this build was made without libpng");
 }
 
-void write_preview(const std::filesystem::path& file, const std::vector<PreviewPanel>& panels) {
-  detail::check_preview_name(file);
+void write_preview(const Destination& file, const std::vector<PreviewPanel>& panels) {
+  detail::check_preview_name(file.path());
   const std::vector<std::int64_t> shape =
       panels.empty() ? std::vector<std::int64_t>() : panels[0].image.get().pixels.shape;
   const bool is_drawable =
@@ -145,7 +145,8 @@ void write_preview(const std::filesystem::path& file, const std::vector<PreviewP
         return pixels.shape == shape && !pixels.is_column_major && detail::fills_its_shape(pixels);
       });
   if (!is_drawable)
-    detail::fail(file, "cannot be drawn: expected row-major images that fill one shape, not empty");
+    detail::fail(file.path(),
+                 "cannot be drawn: expected row-major images that fill one shape, not empty");
   const Zoom zoom(std::max(shape[0], shape[1]));
   const std::int64_t step = zoom.of(shape[1]) + panel_gap;
   const std::int64_t width = step * static_cast<std::int64_t>(panels.size()) - panel_gap;

@@ -1,56 +1,27 @@
 #include "core/src/io/text.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <charconv>
-#include <cmath>
 #include <cstdlib>
 #include <iconv.h>
 #include <memory>
 
 #include <utf8proc.h>
 
-#include "core/src/io/byte_word.hpp"
 #include "core/src/io/files.hpp"
 #include "core/src/io/large_buffer.hpp"
 
 namespace isokern::io::detail {
 namespace {
 
-struct Converted {
-  /// As far as the bytes are in the encoding.
-  std::string text;
-  bool is_whole = false;
-};
-
-Converted converted_from(const char* encoding, std::string& bytes, std::size_t skipped) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return {};
-  const std::unique_ptr<void, int (*)(iconv_t)> closer(converter, iconv_close);
-  std::string text;
-  std::array<char, 1 << 14> buffer{};
-  char* from = bytes.data() + skipped;
-  for (std::size_t left = bytes.size() - skipped; left > 0;) {
-    char* to = buffer.data();
-    std::size_t room = buffer.size();
-    const bool is_stuck =
-        iconv(converter, &from, &left, &to, &room) == static_cast<std::size_t>(-1) &&
-        errno != E2BIG;
-    text.append(buffer.data(), to);
-    if (is_stuck) return {std::move(text), false};
+/// Python's csv module ends lines in CR CR LF on Windows.
+void unify_line_ends(std::string& text) {
+  std::size_t length = text.find('\r');
+  if (length == std::string::npos) return;
+  for (std::size_t at = length; at < text.size(); ++at) {
+    if (text[at] == '\r' && (text[at + 1] == '\n' || text.compare(at, 3, "\r\r\n") == 0)) continue;
+    text[length++] = text[at] == '\r' ? '\n' : text[at];
   }
-  return {std::move(text), true};
-}
-
-/// Whether there is a common small Latin, Greek or Cyrillic letter in UTF-8. In Windows-1252 it
-/// would be a pair such as "Ã©", which no language writes, unless the second closes a quotation.
-bool has_utf8_letter(const std::string& bytes) {
-  const auto is_letter = [](unsigned char lead, unsigned char next) {
-    return (lead == 0xc3 || lead == 0xce || lead == 0xd0) && next > 0xa0 && next <= 0xbf &&
-           next != 0xbb;
-  };
-  return std::adjacent_find(bytes.begin(), bytes.end(), is_letter) != bytes.end();
+  text.resize(length);
 }
 
 /// Not Unicode's case folding, which would make one word of "Maße" and "Masse".
@@ -58,109 +29,99 @@ utf8proc_int32_t lower_case(utf8proc_int32_t letter, void* /*context*/) {
   return letter == U'ς' ? U'σ' : utf8proc_tolower(letter);
 }
 
+const utf8proc_uint8_t* bytes_of(std::string_view text) {
+  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+}
+
 /// In Unicode's composed form, after `change` to each letter. What is not UTF-8 stays as it is.
-std::string composed(const std::string& text, utf8proc_custom_func change) {
+std::string mapped(std::string_view text, utf8proc_custom_func change) {
+  // Ordering a run of accents takes quadratic time.
+  constexpr std::size_t longest = 1024;
+  if (text.size() > longest) return std::string(text);
   utf8proc_uint8_t* result = nullptr;
-  const utf8proc_ssize_t length = utf8proc_map_custom(
-      reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-      static_cast<utf8proc_ssize_t>(text.size()), &result, UTF8PROC_COMPOSE, change, nullptr);
+  const utf8proc_ssize_t length =
+      utf8proc_map_custom(bytes_of(text), static_cast<utf8proc_ssize_t>(text.size()), &result,
+                          UTF8PROC_COMPOSE, change, nullptr);
   const std::unique_ptr<void, void (*)(void*)> freer(result, std::free);
   if (length == UTF8PROC_ERROR_NOMEM) throw std::bad_alloc();
-  return length < 0 ? text : std::string(result, result + length);
+  return length < 0 ? std::string(text) : std::string(result, result + length);
 }
 
-bool is_ascii(const std::string& bytes) {
-  unsigned char bits = 0;
-  for (const char byte : bytes) bits |= byte;
-  return bits < 0x80;
-}
-
-/// The words for a missing value, besides NaN.
-bool is_missing(std::string_view text) {
-  if (text.size() > 4) return false;
-  const std::string word = folded(text);
-  return word.empty() || word == "?" || word == "na" || word == "n/a" || word == "null";
+/// The marks that turn the direction of writing can disguise a line too.
+bool is_control(utf8proc_int32_t letter) {
+  return utf8proc_category(letter) == UTF8PROC_CATEGORY_CC ||
+         (letter >= 0x2028 && letter <= 0x202e) || (letter >= 0x2066 && letter <= 0x2069);
 }
 
 }  // namespace
 
-std::string read_as_utf8(const std::filesystem::path& file) {
+std::string read_text(const std::filesystem::path& file, const std::string& encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (encoding.empty() || reinterpret_cast<std::intptr_t>(converter) == -1)
+    fail(file, "cannot be read as " + detail::quoted(encoding) +
+                   "; expected an encoding that iconv -l lists");
+  const std::unique_ptr<void, int (*)(iconv_t)> closer(converter, iconv_close);
   const InputFile input(file);
   std::string bytes;
-  reserve_large(bytes, input.length() + word_bytes);
-  bytes.resize(input.length());
+  resize_large(bytes, input.length());
   input.read(0, bytes.data(), bytes.size());
-  const auto starts_with = [&](const char* mark) { return bytes.rfind(mark, 0) == 0; };
-  if (starts_with("PK\3\4") || starts_with("\xd0\xcf\x11\xe0") || starts_with("\x1f\x8b"))
-    fail(file, "is a workbook or an archive; expected a table saved as CSV");
-  Converted read;
-  if (starts_with("\xff\xfe") || starts_with("\xfe\xff")) {
-    read = converted_from(starts_with("\xff") ? "UTF-16LE" : "UTF-16BE", bytes, 2);
-  } else if (is_ascii(bytes)) {
-    read = {std::move(bytes), true};
-  } else {
-    const std::size_t mark = starts_with("\xef\xbb\xbf") ? 3 : 0;
-    read = converted_from("UTF-8", bytes, mark);
-    if (!read.is_whole && (mark > 0 || has_utf8_letter(bytes)) &&
-        bytes.find('\0') == std::string::npos) {
-      fail(file, "line " +
-                     std::to_string(std::count(read.text.begin(), read.text.end(), '\n') + 1) +
-                     " is not UTF-8, though other text is; expected one encoding throughout");
-    }
-    if (!read.is_whole) read = converted_from("CP1252", bytes, mark);
+  for (const char* mark : {"PK\3\4", "\xd0\xcf\x11\xe0", "\x1f\x8b"}) {
+    if (bytes.rfind(mark, 0) == 0)
+      fail(file, "is a workbook or an archive; expected a table saved as CSV");
   }
-  std::string& text = read.text;
-  if (!read.is_whole || text.find('\0') != std::string::npos)
-    fail(file, "is not text; expected UTF-8, UTF-16 with a BOM, or Windows-1252");
+
+  // Left untouched, the room that is not needed takes no memory.
+  std::size_t room = 4 * bytes.size();
+  const std::unique_ptr<char[]> converted(new char[room]);
+  advise_large(converted.get(), room);
+  char* from = bytes.data();
+  char* to = converted.get();
+  std::size_t left = bytes.size();
+  iconv(converter, &from, &left, &to, &room);
+  // Some encodings hold back their last letter, in case an accent follows.
+  iconv(converter, nullptr, nullptr, &to, &room);
+
+  std::string& text = bytes.assign(converted.get(), to);
+  if (text.rfind("\xef\xbb\xbf", 0) == 0) text.erase(0, 3);
+  unify_line_ends(text);
+  if (const std::size_t zero = text.find('\0'); left > 0 || zero != std::string::npos) {
+    text.resize(std::min(zero, text.size()));
+    fail(file, "line " + std::to_string(std::count(text.begin(), text.end(), '\n') + 1) +
+                   " is not text in " + encoding +
+                   "; expected --encoding to name the file's, such as windows-1252 or utf-16");
+  }
   // DOS marks the end of a file with Ctrl-Z.
   text.erase(text.find_last_not_of('\x1a') + 1);
-  text.append(word_bytes, '\0');
-  return std::move(text);
+  return bytes;
 }
 
-std::string folded(std::string_view text) {
-  // Ordering a run of accents takes quadratic time.
-  constexpr std::size_t longest_word = 1024;
-  std::string lower(text);
-  if (!is_ascii(lower) && lower.size() <= longest_word)
-    return composed(composed(lower, nullptr), lower_case);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
-}
+std::string composed(std::string_view text) { return mapped(text, nullptr); }
 
-std::optional<double> parse_number(std::string_view text, bool has_decimal_comma) {
-  if (has_decimal_comma) {
-    std::string with_point(text);
-    for (char& c : with_point) {
-      if (c == '.') return std::nullopt;
-      c = c == ',' ? '.' : c;
+std::string folded(std::string_view text) { return mapped(composed(text), lower_case); }
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  while (!text.empty()) {
+    utf8proc_int32_t letter = 0;
+    const utf8proc_ssize_t length =
+        utf8proc_iterate(bytes_of(text), static_cast<utf8proc_ssize_t>(text.size()), &letter);
+    const std::string_view bytes = text.substr(0, std::max<utf8proc_ssize_t>(length, 1));
+    text.remove_prefix(bytes.size());
+    if (length > 0 && !is_control(letter)) {
+      shown += bytes;
+      continue;
     }
-    return parse_number(with_point, false);
+    constexpr const char* digits = "0123456789abcdef";
+    for (const unsigned char byte : bytes)
+      shown += {'\\', 'x', digits[byte / 16], digits[byte % 16]};
   }
-  if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (end == text.data() + text.size() && error == std::errc()) return value;
-  if (end == text.data() + text.size() && error == std::errc::result_out_of_range) {
-    const bool is_tiny = folded(text).find("e-") != std::string::npos;
-    return is_tiny ? 0 : text[0] == '-' ? -HUGE_VAL : HUGE_VAL;
-  }
-  return is_missing(text) ? std::optional<double>(NAN) : std::nullopt;
+  return shown;
 }
 
-bool is_spreadsheet_error(std::string_view text) {
-  return text == "#N/A" || (text.size() > 2 && text[0] == '#' && text[1] >= 'A' && text[1] <= 'Z' &&
-                            (text.back() == '!' || text == "#NAME?"));
-}
-
-bool is_spoilt_value(std::string_view text) {
-  if (is_spreadsheet_error(text)) return true;
-  std::string bare(text.substr(0, 64));
-  for (const std::string_view sign : {"<", ">", "~", "%", "$", "'", " ", "€", "£", "−"}) {
-    for (std::size_t at = bare.find(sign); at != std::string::npos; at = bare.find(sign))
-      bare.erase(at, sign.size());
-  }
-  return bare.size() < text.size() && std::isfinite(parse_any_number(bare).value_or(NAN));
+std::string quoted(std::string_view text) {
+  std::size_t length = std::min<std::size_t>(text.size(), 40);
+  while (length > 0 && length < text.size() && (text[length] & 0xc0) == 0x80) --length;
+  return "'" + printable(text.substr(0, length)) + (length < text.size() ? "...'" : "'");
 }
 
 std::vector<std::string> words_of(std::string_view text, std::string_view separators) {
@@ -171,15 +132,6 @@ std::vector<std::string> words_of(std::string_view text, std::string_view separa
     at = text.find_first_not_of(separators, end);
   }
   return words;
-}
-
-std::string quoted(std::string_view text) {
-  std::size_t length = std::min<std::size_t>(text.size(), 40);
-  while (length > 0 && length < text.size() && (text[length] & 0xc0) == 0x80) --length;
-  std::string shown(text.substr(0, length));
-  std::replace_if(
-      shown.begin(), shown.end(), [](unsigned char byte) { return byte < ' '; }, ' ');
-  return "'" + shown + (length < text.size() ? "...'" : "'");
 }
 
 }  // namespace isokern::io::detail

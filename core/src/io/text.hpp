@@ -1,40 +1,30 @@
-// Encodings, letter case and numbers in text files. Nothing here depends on the locale.
+// Unicode text. Nothing here depends on the locale.
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace isokern::io::detail {
 
-/// From UTF-8 with or without a BOM, UTF-16 with one, or else Windows-1252. A word of zero bytes
-/// is added at the end, and there are no others.
-std::string read_as_utf8(const std::filesystem::path& file);
+/// A text file in UTF-8, without any BOM, and with LF for every line end.
+std::string read_text(const std::filesystem::path& file, const std::string& encoding);
 
-/// In lower case. A letter and a combining accent, as macOS may write them, become the one letter
-/// that other systems write. In a text of over 1024 bytes, only A to Z change.
+/// A letter and a combining accent, as macOS may write them, become the one letter that other
+/// systems write. A text of over 1024 bytes stays as it is.
+std::string composed(std::string_view text);
+
+/// The same in lower case.
 std::string folded(std::string_view text);
 
-/// NaN for a missing value, and nothing for text.
-std::optional<double> parse_number(std::string_view text, bool has_decimal_comma);
+/// With escapes such as \x1b for control characters and for bytes that are not UTF-8.
+std::string printable(std::string_view text);
 
-/// As parse_number, with either decimal mark.
-inline std::optional<double> parse_any_number(std::string_view text) {
-  return parse_number(text, text.find(',') != std::string_view::npos);
-}
-
-/// Such as "#N/A" or "#DIV/0!".
-bool is_spreadsheet_error(std::string_view text);
-
-/// Text that was meant as a value and not as a name, such as that error, "<0.1" or "5%".
-bool is_spoilt_value(std::string_view text);
+/// Short and in quotes, for a message.
+std::string quoted(std::string_view text);
 
 /// The pieces between runs of any of the separators.
 std::vector<std::string> words_of(std::string_view text, std::string_view separators);
-
-/// Short and on one line, for a message.
-std::string quoted(std::string_view text);
 
 }  // namespace isokern::io::detail

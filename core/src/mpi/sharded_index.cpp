@@ -34,14 +34,16 @@ struct CopyFlags {
   }
 };
 
-/// Lets the ranks see cheaply whether they were given the same queries.
+struct BitSum {
+  std::uint64_t bits = 0;
+
+  ISOKERN_INLINE void join(const BitSum& other) { bits += other.bits; }
+};
+
+/// These let the ranks see cheaply whether they were given the same queries and flags.
 template <class T>
 struct Fingerprint {
-  struct Result {
-    std::uint64_t bits = 0;
-
-    ISOKERN_INLINE void join(const Result& other) { bits += other.bits; }
-  };
+  using Result = BitSum;
   detail::Batch<T> queries;
 
   ISOKERN_INLINE Result operator()(backend::Share share) const {
@@ -53,6 +55,18 @@ struct Fingerprint {
       sum.bits += detail::random_bits(detail::random_bits(at, backend::bit_cast<Bits>(query.mean)),
                                       backend::bit_cast<Bits>(query.variance));
     }
+    return sum;
+  }
+};
+
+struct FlagsFingerprint {
+  using Result = BitSum;
+  Matrix<const std::uint8_t> flags;
+
+  ISOKERN_INLINE Result operator()(backend::Share share) const {
+    Result sum;
+    for (std::int64_t id = share.first; id < share.last; id += share.step)
+      sum.bits += flags(id, 0) != 0 ? detail::random_bits(1, id) : 0;
     return sum;
   }
 };
@@ -75,6 +89,23 @@ bool all_agree(MPI_Comm communicator, const std::vector<std::uint64_t>& own) {
   int agrees = first == own ? 1 : 0;
   MPI_Allreduce(MPI_IN_PLACE, &agrees, 1, MPI_INT, MPI_MIN, communicator);
   return agrees != 0;
+}
+
+/// Ranks that each load their own part of a file must have opened the same file.
+void check_share_files(MPI_Comm communicator, const std::vector<detail::LoadedPart>& parts) {
+  int rank = 0;
+  int ranks = 0;
+  MPI_Comm_rank(communicator, &rank);
+  MPI_Comm_size(communicator, &ranks);
+  std::uint64_t fingerprint = 0;
+  for (const detail::LoadedPart& part : parts) {
+    if (part.index == rank && part.count == ranks)
+      fingerprint = detail::random_bits(fingerprint, part.file_fingerprint);
+  }
+  if (!all_agree(communicator, {fingerprint})) {
+    detail::Checks("ShardedIndex::extend")
+        .fail("file", "is not the same on every rank", "all to load parts of one index");
+  }
 }
 
 /// Merges the ranks' sorted rows of k hits, and leaves the best k of each in every rank's `hits`.
@@ -175,12 +206,14 @@ template <class T, class Space>
 void ShardedIndex<T, Space>::extend(const std::function<void(GaussianIndex<T, Space>&)>& fill) {
   State& state = *state_;
   const std::int64_t old_size = state.shard.size();
+  state.shard.loaded_parts_.clear();
   try {
     together(state.communicator, [&] {
       fill(state.shard);
       if (state.shard.size() < old_size)
         detail::Checks("ShardedIndex::extend").fail("fill", "removed items", "it only to add");
     });
+    check_share_files(state.communicator, state.shard.loaded_parts_);
   } catch (const Error&) {
     state.shard.truncate(std::min(old_size, state.shard.size()));
     throw;
@@ -228,9 +261,12 @@ void ShardedIndex<T, Space>::search_batch(const detail::Batch<T>& queries, const
           typename backend::Buffer<std::uint8_t, Space>::template View<std::uint8_t*,
                                                                        Kokkos::LayoutRight>;
       own_options.allowed = Flags(flags.data, flags.rows);
+      fingerprint = detail::ordered_reduce(state.exec, "isokern::search::fingerprint", state.size,
+                                           1, FlagsFingerprint{*matrix_of(options.allowed)})
+                        .bits;
     }
     state.shard.search_batch(queries, own_scores, own_ids, own_options);
-    fingerprint =
+    fingerprint +=
         detail::ordered_reduce(state.exec, "isokern::search::fingerprint",
                                rows * queries.centres.columns, sizeof(T), Fingerprint<T>{queries})
             .bits;

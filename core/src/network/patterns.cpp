@@ -67,6 +67,19 @@ struct FindRanges {
 };
 
 template <class T>
+ISOKERN_INLINE T scaled(double value, const ColumnRange& range, Column kind) {
+  // A far outlier saturates every neuron anyway, and must not make its sums overflow.
+  constexpr double greatest = backend::largest<T> * 0x1p-24;
+  if (backend::is_nan(value) && range.may_be_missing) return backend::not_a_number<T>;
+  const double half_span = range.high / 2 - range.low / 2;
+  const double given = backend::is_nan(value) ? range.mean : value;
+  const double along = kind == Column::input
+                           ? (given - (range.low / 2 + range.high / 2)) / half_span
+                           : (given / 2 - range.low / 2) / half_span;
+  return half_span > 0 ? static_cast<T>(backend::min(backend::max(along, -greatest), greatest)) : 0;
+}
+
+template <class T>
 struct ScaleColumns {
   StackedRows<T> rows;
   RowOrder order;
@@ -75,25 +88,30 @@ struct ScaleColumns {
   T* to;
   std::int64_t pitch;
 
-  ISOKERN_INLINE T scaled(double value, const ColumnRange& range) const {
-    // A far outlier saturates every neuron anyway, and must not make its sums overflow.
-    constexpr double greatest = backend::largest<T> * 0x1p-24;
-    if (backend::is_nan(value) && range.may_be_missing) return backend::not_a_number<T>;
-    const double half_span = range.high / 2 - range.low / 2;
-    const double given = backend::is_nan(value) ? range.mean : value;
-    const double along = kind == Column::input
-                             ? (given - (range.low / 2 + range.high / 2)) / half_span
-                             : (given / 2 - range.low / 2) / half_span;
-    return half_span > 0 ? static_cast<T>(backend::min(backend::max(along, -greatest), greatest))
-                         : 0;
-  }
-
   ISOKERN_INLINE void operator()(std::int64_t at) const {
     const std::int64_t column = at / pitch;
     const std::int64_t n = at % pitch;
     to[at] = column == rows.first.columns ? 1
-             : n < order.count            ? scaled(rows(order[n], column), ranges[column])
+             : n < order.count            ? scaled<T>(rows(order[n], column), ranges[column], kind)
                                           : 0;
+  }
+};
+
+template <class T>
+struct SquaresAboutMeans {
+  using Result = Total;
+  Patterns<T> patterns;
+  const ColumnRange* ranges;
+
+  ISOKERN_INLINE Total operator()(backend::Share share) const {
+    Total sum;
+    for (std::int64_t at = share.first; at < share.last; at += share.step) {
+      const std::int64_t column = at / patterns.training;
+      const double offset = patterns.targets[column * patterns.pitch + at % patterns.training] -
+                            scaled<T>(ranges[column].mean, ranges[column], Column::target);
+      sum.value += offset * offset;
+    }
+    return sum;
   }
 };
 
@@ -132,6 +150,16 @@ void PatternKernels<Space, T>::scale(const StackedRows<T>& rows, RowOrder order,
   backend::for_each(exec, "isokern::network::scale_columns",
                     (rows.first.columns + (kind == Column::input ? 1 : 0)) * pitch,
                     ScaleColumns<T>{rows, order, kind, ranges, to, pitch});
+}
+
+template <class Space, class T>
+double PatternKernels<Space, T>::constant_error(const Patterns<T>& patterns,
+                                                const ColumnRange* target_ranges,
+                                                std::int64_t outputs) const {
+  const std::int64_t count = patterns.training * outputs;
+  const Total squares = ordered_reduce(exec, "isokern::network::constant_error", count, sizeof(T),
+                                       SquaresAboutMeans<T>{patterns, target_ranges});
+  return std::sqrt(squares.value / static_cast<double>(count));
 }
 
 #define ISOKERN_INSTANTIATE(Space, T) template struct PatternKernels<Space, T>;

@@ -62,6 +62,10 @@ struct PatternKernels {
   /// Fills the inputs with their row of ones, or the targets.
   void scale(const StackedRows<T>& rows, RowOrder order, Column kind, const ColumnRange* ranges,
              T* to, std::int64_t pitch) const;
+
+  /// The root mean square of the scaled training targets about their means.
+  double constant_error(const Patterns<T>& patterns, const ColumnRange* target_ranges,
+                        std::int64_t outputs) const;
 };
 
 }  // namespace isokern::detail

@@ -27,6 +27,15 @@ void check_options(const Checks& checks, const TrainOptions& options) {
   check("patience", static_cast<double>(options.patience), options.patience >= 0, "0 or more");
 }
 
+/// Errors are in shares of the targets' range. A few far targets make all the others' errors small
+/// by that measure, so the goal follows their spread too.
+double default_goal(double constant_error) {
+  constexpr double share_of_range = 0.02;
+  constexpr double share_of_spread = 0.1;
+  return constant_error > 0 ? std::min(share_of_range, share_of_spread * constant_error)
+                            : share_of_range;
+}
+
 void check_networks(const Checks& checks, const std::vector<NetworkSetup>& networks,
                     std::int64_t inputs, std::int64_t outputs) {
   if (networks.empty()) checks.fail("networks", "is empty", "at least one");
@@ -147,20 +156,24 @@ template <class T, class Space>
 Trainer<T, Space>::~Trainer() = default;
 
 template <class T, class Space>
-const std::vector<TrainStatus>& Trainer<T, Space>::train(std::int64_t epochs, double goal) {
+const std::vector<TrainStatus>& Trainer<T, Space>::train(std::int64_t epochs,
+                                                         std::optional<double> goal) {
   State& state = *state_;
   const detail::Checks checks("Trainer::train");
   if (epochs < 0) checks.fail("epochs", "is " + std::to_string(epochs), "0 or more");
-  if (!(goal >= 0)) checks.fail("goal", "is " + detail::to_text(goal), "0 or more");
+  if (goal && !(*goal >= 0)) checks.fail("goal", "is " + detail::to_text(*goal), "0 or more");
   const TrainOptions& options = state.options;
   const detail::UpdateRule<T> rule{static_cast<T>(options.up),
                                    static_cast<T>(options.down),
                                    static_cast<T>(options.max_step),
                                    static_cast<T>(options.momentum),
                                    options.robust,
-                                   options.patience,
-                                   goal};
-  for (TrainStatus& status : state.statuses) status.stop = Stop::not_yet;
+                                   options.patience};
+  for (std::size_t which = 0; which < size(); ++which) {
+    state.statuses[which].stop = Stop::not_yet;
+    state.statuses[which].goal =
+        goal ? *goal : detail::default_goal(state.run.constant_error(state.member(which)));
+  }
   state.run.write_statuses(state.statuses);
   const auto is_running = [](const TrainStatus& status) { return status.stop == Stop::not_yet; };
   const std::int64_t interval = state.epochs_per_report;

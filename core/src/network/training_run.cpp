@@ -153,6 +153,7 @@ std::vector<std::size_t> TrainingRun<Space, T>::prepare_splits(
   const PatternKernels<Space, T> kernels{exec_};
   scalings_.resize(count);
   splits_.resize(count);
+  constant_errors_.resize(count);
   for (const auto& [held_out, split] : splits) {
     const std::int64_t training = given - static_cast<std::int64_t>(held_out.size());
     backend::Transfer<Space>::to_device(exec_, order.data, training_first(held_out, given, total));
@@ -171,6 +172,17 @@ std::vector<std::size_t> TrainingRun<Space, T>::prepare_splits(
     splits_[split] = patterns;
   }
   return split_of;
+}
+
+template <class Space, class T>
+double TrainingRun<Space, T>::constant_error(const Member& member) {
+  std::optional<double>& error = constant_errors_[member.split];
+  if (!error) {
+    const Patterns<T>& patterns = splits_[member.split];
+    error = PatternKernels<Space, T>{exec_}.constant_error(
+        patterns, patterns.input_ranges + member.topology.widths.front(), member.trainee.outputs);
+  }
+  return *error;
 }
 
 template <class Space, class T>

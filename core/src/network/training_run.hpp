@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "core/src/network/regimes.hpp"
@@ -35,6 +36,8 @@ class TrainingRun {
 
   const std::vector<Member>& members() const { return members_; }
   const Scaling& scaling(const Member& member) const { return scalings_[member.split]; }
+  /// The training error of always guessing the targets' means.
+  double constant_error(const Member& member);
   std::size_t bytes() const { return data_.bytes() + memory_.bytes(); }
 
   /// With no epochs, each network's weights are only judged. Those that have stopped are left
@@ -56,6 +59,7 @@ class TrainingRun {
   Space exec_;
   std::vector<Scaling> scalings_;
   std::vector<Patterns<T>> splits_;
+  std::vector<std::optional<double>> constant_errors_;
   std::vector<Member> members_;
   Workspace<Space> data_;
   Workspace<Space> memory_;

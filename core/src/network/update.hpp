@@ -52,7 +52,6 @@ struct UpdateRule {
   T momentum;
   bool robust;
   std::int64_t patience;
-  double goal;
 };
 
 struct Verdict {
@@ -92,7 +91,7 @@ ISOKERN_INLINE Verdict judge(TrainStatus& status, const SquaredErrors& squares,
   status.latest_error = error;
   status.has_diverged =
       !(error <= status.first_error) && !(rule.robust && status.error < status.first_error);
-  if (error <= rule.goal) {
+  if (error <= status.goal) {
     status.stop = Stop::goal;
   } else if (validation > 0 && rule.patience > 0 &&
              status.epochs - status.best_epoch >= rule.patience) {

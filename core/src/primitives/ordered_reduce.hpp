@@ -12,7 +12,7 @@
 namespace isokern::detail {
 
 /// Many threads: each takes every n-th item, and Kokkos joins them in a fixed tree.
-template <class Space, class Kernel>
+template <class Space, class Kernel, class = backend::DemandOf<Kernel>>
 struct InterleavedShares : backend::JoiningFunctor<typename Kernel::Result> {
   using Team = backend::Team<Space>;
   Kernel kernel;
@@ -51,7 +51,8 @@ typename Kernel::Result ordered_reduce(const Space& exec, const char* label, std
   if (items == 0) return total;
   if constexpr (Traits::team_size > 1) {
     const std::int64_t resident = backend::concurrency(exec) / Traits::team_size *
-                                  backend::resident_teams<Kernel> / Traits::max_resident_teams;
+                                  backend::resident_teams<Kernel, Space> /
+                                  Traits::max_resident_teams;
     const std::int64_t teams =
         std::clamp<std::int64_t>(resident, 1, backend::divide_up(items, Traits::team_size));
     Kokkos::parallel_reduce(label, backend::team_policy<Kernel>(exec, teams),

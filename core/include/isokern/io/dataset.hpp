@@ -21,6 +21,9 @@ struct Schema {
   std::int64_t target = 0;
   /// The classes, each as it was first spelled. Empty for regression.
   std::vector<std::string> labels{};
+  /// Whether labels that differ in letter case, or that spell one number, are one class. That is so
+  /// in models saved by 1.0.0.
+  bool merges_spellings = false;
 
   /// Two classes take one output, and more take one each.
   int outputs() const { return labels.size() > 2 ? static_cast<int>(labels.size()) : 1; }
@@ -41,13 +44,24 @@ struct ColumnChoice {
   /// The last column, if empty.
   std::string target{};
   std::vector<std::string> ignored{};
-  /// Without one, a target is a class if it is text or at most 20 different whole numbers.
+  /// Without one, a target is a class if it is text, or at most 20 different whole numbers with two
+  /// rows or more to each on average.
   std::optional<Task> task{};
+  /// Columns of text, whatever they look like.
+  std::vector<std::string> text{};
+};
+
+/// What schema_of decided unasked.
+struct SchemaNotes {
+  /// Such as "column 3 ('kind') holds text".
+  std::string task_reason;
+  /// The columns of row numbers or names, which are no inputs.
+  std::vector<std::int64_t> row_labels;
 };
 
 /// A column that is asked for by name proves that the table has a header. So this call and the two
 /// below may turn the table's first row into its names.
-Schema schema_of(CsvTable& table, const ColumnChoice& choice = {});
+Schema schema_of(CsvTable& table, const ColumnChoice& choice = {}, SchemaNotes* notes = nullptr);
 
 /// Row-major, with NaN for missing inputs.
 template <class T>
@@ -60,10 +74,11 @@ struct Dataset {
 };
 
 /// Matches columns by name where both the table and the schema have names, and otherwise by place.
+/// Leaves out empty rows. A column whose values float cannot tell apart is an error in float.
 template <class T>
 Dataset<T> dataset_of(CsvTable& table, const Schema& schema);
 
-/// The same without targets and classes. The target column may be there or not.
+/// The same with every row, and without targets and classes. The target column may be there or not.
 template <class T>
 Dataset<T> inputs_of(CsvTable& table, const Schema& schema);
 

@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -36,6 +37,10 @@ std::vector<T> real_values(const HostArray& array);
 HostArray in_row_major_order(HostArray array);
 
 namespace detail {
+/// The first real value of this magnitude or more that T, float or double, would round, as text.
+template <class T>
+std::optional<std::string> first_rounded(const HostArray& array, double least = 0);
+
 /// Gives two arrays one element type that holds every value of both exactly. Where none does,
 /// returns false and changes nothing.
 bool to_common_type(HostArray& first, HostArray& second);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "isokern/error.hpp"
+#include "isokern/io/destination.hpp"
 #include "isokern/io/host_array.hpp"
 
 namespace isokern::io {
@@ -18,6 +19,8 @@ struct FitsHeader {
   std::vector<std::string> cards{};
   /// NAXIS1, NAXIS2 and so on, with any extra axes of length 1.
   std::vector<std::int64_t> axes{};
+  /// The bytes of the HDUs that the WCS refers to, such as tables of distortions.
+  std::string wcs_tables{};
 
   void remove(const std::string& keyword);
   /// Takes as many cards as the text needs.
@@ -30,12 +33,21 @@ struct Image {
   FitsHeader header{};
 };
 
-/// The extension tells the format: .npy, or .fits, .fit, .fts or .img, perhaps followed by .gz or
-/// .fz. Without `hdu`, which counts from 0, a FITS file gives its first image.
-Image read_image(const std::filesystem::path& file, std::optional<int> hdu = {});
+/// Whether to refuse FITS data that do not match their DATASUM card.
+enum class Checksum { verify, ignore };
 
-/// Replaces `file` in one step. FITS holds doubles unless given floats; .gz gzips it.
-void write_image(const std::filesystem::path& file, const Image& image);
+/// The first bytes tell the format: .npy, or FITS, perhaps gzipped or tile-compressed. Without
+/// `hdu`, which counts from 0, a FITS file gives its first image.
+Image read_image(const std::filesystem::path& file, std::optional<int> hdu = {},
+                 Checksum checksum = Checksum::verify);
+
+/// Replaces `file` in one step. The extension tells the format: .npy, or .fits, .fit, .fts or .img.
+/// FITS holds doubles unless given floats. It is gzipped if .gz follows, or as .ftz.
+void write_image(const Destination& file, const Image& image);
+
+/// How the world coordinates of two images of one shape differ, if both have some and they do.
+/// Their corners may lie a tenth of a pixel apart. Distortions are not compared.
+std::optional<std::string> wcs_difference(const Image& first, const Image& second);
 
 namespace detail {
 /// Throws if write_image would refuse this name, so that a caller can find out before the work.

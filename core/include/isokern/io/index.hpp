@@ -8,7 +8,7 @@
 namespace isokern::io {
 
 template <class T, class Space>
-void save_index(const std::filesystem::path& file, const GaussianIndex<T, Space>& index,
+void save_index(const Destination& file, const GaussianIndex<T, Space>& index,
                 const ProgressListener& listener = {}) {
   detail::write_index<T>(
       file, {index.size(), index.dimension(), index.variances()},
@@ -58,6 +58,9 @@ void add_saved(const IndexReader& saved, GaussianIndex<T, Space>& index, Part pa
     index.truncate(old_size);
     throw;
   }
+  if (part.count > 1)
+    isokern::detail::LoadedPart::all_of(index).push_back(
+        {saved.fingerprint(), part.index, part.count});
 }
 
 /// T must be the type that was saved; IndexReader::holds_doubles tells it. The index is diagonal if

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "isokern/error.hpp"
+#include "isokern/io/destination.hpp"
 #include "isokern/search_options.hpp"
 
 namespace isokern::io {
@@ -28,6 +29,8 @@ class IndexReader {
 
   const IndexShape& shape() const;
   bool holds_doubles() const;
+  /// The same for files with the same contents, and almost surely not for others.
+  std::uint64_t fingerprint() const;
 
   /// Calls take(items) for `count` rows from `first` on, in order. It reads and verifies only the
   /// blocks that hold those. T must be the file's type.
@@ -42,9 +45,9 @@ class IndexReader {
 
 namespace detail {
 /// Asks give(first, count) for the means, variances and log weights of each block in turn, and
-/// replaces `file` in one step.
+/// replaces the file in one step.
 template <class T>
-void write_index(const std::filesystem::path& file, const IndexShape& shape,
+void write_index(const Destination& destination, const IndexShape& shape,
                  const std::function<HostGaussians<T>(std::int64_t, std::int64_t)>& give);
 }  // namespace detail
 

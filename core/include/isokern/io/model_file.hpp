@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "isokern/io/dataset.hpp"
+#include "isokern/io/destination.hpp"
 #include "isokern/model.hpp"
 
 namespace isokern::io {
@@ -29,7 +30,7 @@ struct SavedModel {
 
 /// Replaces `file` in one step.
 template <class T>
-void save_model(const std::filesystem::path& file, const SavedModel<T>& saved);
+void save_model(const Destination& file, const SavedModel<T>& saved);
 
 /// A file of the other type is converted.
 template <class T>

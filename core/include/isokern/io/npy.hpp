@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "isokern/error.hpp"
+#include "isokern/io/destination.hpp"
 #include "isokern/io/host_array.hpp"
 
 namespace isokern::io {
@@ -11,7 +12,7 @@ namespace isokern::io {
 /// Reads format versions 1 to 3, in either order and byte order.
 HostArray read_npy(const std::filesystem::path& file);
 
-/// Replaces `file` in one step, so that a failure leaves any old file whole.
-void write_npy(const std::filesystem::path& file, const HostArray& array);
+/// Replaces the file in one step, so that a failure leaves any old file whole.
+void write_npy(const Destination& destination, const HostArray& array);
 
 }  // namespace isokern::io

@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "isokern/io/destination.hpp"
 #include "isokern/io/image.hpp"
 
 namespace isokern::io {
@@ -26,7 +27,7 @@ struct PreviewPanel {
 
 /// Writes a PNG of images of one shape, side by side, each scaled to between 256 and 1024 pixels.
 /// Those from FITS files have their first row at the bottom. NaN is grey.
-void write_preview(const std::filesystem::path& file, const std::vector<PreviewPanel>& panels);
+void write_preview(const Destination& file, const std::vector<PreviewPanel>& panels);
 
 namespace detail {
 /// Throws if write_preview would refuse this name.
