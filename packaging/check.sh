@@ -33,16 +33,17 @@ if grep -rlF "$checkout" "$scratch"/unpacked/lib*/cmake/isokern; then
 fi
 try_examples installed -DCMAKE_PREFIX_PATH="$scratch/unpacked"
 
-echo "--- every installed header, alone"
+echo "--- every installed header alone, and every library in a shared one"
 cmake -S "$checkout/packaging/headers" -B "$scratch/headers" -G Ninja -DCMAKE_PREFIX_PATH="$scratch/unpacked"
 cmake --build "$scratch/headers"
 
-echo "--- FetchContent, with the parent's Kokkos"
+echo "--- FetchContent, with the parent's Kokkos and its -ffast-math"
 # A repository of the files as they are now, committed or not.
 tar -C "$checkout" -c CMakeLists.txt backends core | tar -C "$scratch/repository" -x
 git -C "$scratch/repository" init --quiet --initial-branch main
 git -C "$scratch/repository" add .
 git -C "$scratch/repository" -c user.name=check -c user.email= commit --quiet --message snapshot
+# The example of compare fails if that flag reaches isokern and hides its NaN.
 try_examples fetched -DISOKERN_URL="file://$scratch/repository" -DISOKERN_BACKEND="$backend" \
   -DKokkos_DIR="$(cached Kokkos_DIR)" -DKokkosKernels_DIR="$(cached KokkosKernels_DIR)" \
-  -DCMAKE_UNITY_BUILD=ON
+  -DCMAKE_UNITY_BUILD=ON -DCMAKE_CXX_FLAGS="-ffast-math"

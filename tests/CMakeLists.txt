@@ -9,10 +9,14 @@ set(ISOKERN_TEST_DATA "${default_data}" CACHE PATH "Real inputs and expected res
 
 # Tests of files and of the program need no Kokkos, and so no nvcc.
 add_library(isokern_host_tests OBJECT
+  backends/architectures.cpp
   fuzz/mutations.cpp
   fuzz/parsers.cpp
   fuzz/sealed.cpp
   io/csv.cpp
+  io/csv_cells.cpp
+  io/csv_classes.cpp
+  io/destination.cpp
   io/images.cpp
   io/index_file.cpp
   io/model_file.cpp
@@ -28,9 +32,16 @@ foreach(fixture index_v1 model_v1)
 endforeach()
 file(CONFIGURE OUTPUT generated/fixtures.hpp CONTENT "${fixtures}")
 target_include_directories(isokern_host_tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+if(ISOKERN_HAS_FITS)
+  target_sources(isokern_host_tests PRIVATE io/fits.cpp io/fits_tiles.cpp support/fits.cpp)
+  target_link_libraries(isokern_host_tests PRIVATE CFITSIO::CFITSIO)
+  # The macros of fitsio.h must not reach other files.
+  set_source_files_properties(support/fits.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 if(ISOKERN_BUILD_PROGRAMS)
   target_sources(isokern_host_tests PRIVATE cli/compare.cpp cli/faults.cpp cli/program.cpp
-    cli/search.cpp cli/smooth.cpp cli/spellings.cpp cli/train.cpp support/program.cpp)
+    cli/replacing.cpp cli/search.cpp cli/smooth.cpp cli/spellings.cpp cli/tables.cpp cli/train.cpp
+    support/program.cpp)
 endif()
 # Only fuzz/run.sh links this file. It is here to be compiled and linted with the rest.
 target_sources(isokern_host_tests PRIVATE fuzz/libfuzzer.cpp)
@@ -109,6 +120,14 @@ foreach(workload ${workloads})
 endforeach()
 isokern_add_test(io "[io]~[data]" 2)
 isokern_add_test(without_kokkos "[without_kokkos]" 1)
+isokern_add_test(architectures "[architectures]" 1)
+if(ISOKERN_BACKEND STREQUAL "CUDA")
+  add_test(NAME kernels COMMAND sh -c [[cuobjdump --dump-resource-usage "$1" | "$0" "[kernels]"]]
+    $<TARGET_FILE:isokern-tests> $<TARGET_FILE:isokern>)
+  set_tests_properties(kernels PROPERTIES SKIP_REGULAR_EXPRESSION "libcuda.so.1: cannot open")
+  isokern_add_test(tf32_override "[search]~[data]~[huge],[network]~[data]~[huge]" 1
+    env NVIDIA_TF32_OVERRIDE=1)
+endif()
 isokern_add_test(real_data "[data]" 2)
 if(ISOKERN_BUILD_PROGRAMS)
   add_dependencies(isokern-tests isokern-cli)

@@ -55,6 +55,13 @@ else()
   find_package(Kokkos CONFIG REQUIRED)
 endif()
 
+# Kokkos' script would take a launcher such as ccache for the compiler, and pass nvcc by.
+get_property(rule GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
+if(CMAKE_CXX_COMPILER_LAUNCHER AND rule MATCHES "kokkos_launch_compiler")
+  message(STATUS "isokern: compiling without ${CMAKE_CXX_COMPILER_LAUNCHER}, which hides nvcc")
+  set(CMAKE_CXX_COMPILER_LAUNCHER "")
+endif()
+
 if(NOT TARGET Kokkos::kokkoskernels)
   find_package(KokkosKernels CONFIG REQUIRED HINTS "${Kokkos_DIR}/../../..")
 endif()

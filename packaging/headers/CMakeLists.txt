@@ -1,4 +1,4 @@
-# Compiles each installed header by itself, without a warning.
+# Compiles each installed header by itself, without a warning, and links a shared library.
 cmake_minimum_required(VERSION 3.22)
 project(isokern_headers_alone LANGUAGES CXX)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -17,6 +17,10 @@ file(CONFIGURE OUTPUT files_only.cpp CONTENT
   "#include <isokern/io.hpp>\nint main() { isokern::io::read_npy(\"a.npy\"); }\n")
 add_executable(files_only "${PROJECT_BINARY_DIR}/files_only.cpp")
 target_link_libraries(files_only PRIVATE isokern::io)
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(shared SHARED "${PROJECT_BINARY_DIR}/empty.cpp")
+target_link_libraries(shared PRIVATE -Wl,--whole-archive $<TARGET_FILE:isokern::isokern>
+  $<TARGET_FILE:isokern::io> -Wl,--no-whole-archive isokern::isokern isokern::io -Wl,--no-undefined)
 if(isokern_mpi_FOUND)
   target_link_libraries(alone PRIVATE isokern::mpi)
 else()

@@ -53,6 +53,18 @@ TEST_CASE("compare's flags pick the rule", "[cli]") {
   CHECK_THAT(refusal_of(files.call({"--rel", "nan"})), has("rel is nan"));
 }
 
+TEST_CASE("compare's default suits integers and small quantities", "[cli]") {
+  const TwoFiles ids({std::vector<std::int64_t>{2000000, 2000009}, {2}},
+                     {std::vector<std::int32_t>{2000009, 2000000}, {2}});
+  CHECK(ids.status() == 1);
+  CHECK(ids.status({"--rule", "either"}) == 0);
+  const TwoFiles small({std::vector<double>{0x1p-30}, {1}}, {std::vector<float>{0}, {1}});
+  CHECK(small.status() == 1);
+  CHECK(small.status({"--equal-nan"}) == 1);
+  CHECK(small.status({"--rule", "either"}) == 0);
+  CHECK(Json::parse(run_isokern(small.call({"--json"})).out)["tolerance"]["abs"] == 1e-8 * 0x1p-30);
+}
+
 TEST_CASE("compare reports by value, across types and orders", "[cli]") {
   const TwoFiles files({std::vector<float>{1, 2, 3, 4, NAN, 6.5}, {2, 3}},
                        {std::vector<std::int64_t>{1, 4, 2, 5, 3, 6}, {2, 3}, true});

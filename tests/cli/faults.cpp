@@ -1,10 +1,9 @@
 // When the system fails it, the program gives one line and status 2, and harms no file.
 #include <filesystem>
-#include <unistd.h>
 
 #include "generated/fixtures.hpp"
 #include "isokern/config.hpp"
-#include "isokern/io/npy.hpp"
+#include "tests/cli/workplace.hpp"
 #include "tests/fuzz/sealed.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
@@ -13,97 +12,10 @@
 namespace test {
 namespace {
 
-using Words = std::vector<std::string>;
-
-/// A launcher that runs a shell command, in which "$@" is the program.
-std::string through(const std::string& command) { return "bash -c '" + command + "' bash"; }
-
-/// Inputs for each command that writes, and an old file under each name that they write.
-struct Workplace {
-  ScratchFolder inputs;
-  ScratchFolder outputs;
-  std::vector<Words> writers;
-
-  Workplace() {
-    isokern::io::write_npy(inputs / "a.npy", {std::vector<float>(200 * 50, 1), {200, 50}});
-    isokern::io::write_npy(inputs / "v.npy", {std::vector<float>{1}, {}});
-    write_bytes(inputs / "t.csv", "1,a\n2,b\n");
-    const Words gaussians{"--mean", inputs / "a.npy", "--variance", inputs / "v.npy"};
-    writers = {
-        {"index", outputs / "db"},
-        {"search", outputs / "db", "-k", "100", "--ids", outputs / "ids.npy"},
-        {"smooth", inputs / "a.npy", outputs / "out.npy", "--counts", "5", "--max-radius", "2"},
-        {"train", inputs / "t.csv", outputs / "model", "--hidden", "500", "--epochs", "1"}};
-    for (const int n : {0, 1})
-      writers[n].insert(writers[n].end(), gaussians.begin(), gaussians.end());
-    for (const Words& writer : writers) REQUIRE(run_isokern(writer).status == 0);
-  }
-
-  std::string contents() const {
-    std::string all = std::to_string(outputs.file_count());
-    for (const char* name : {"db", "ids.npy", "out.npy", "model"})
-      all += read_bytes(outputs / name);
-    return all;
-  }
-
-  void check_all_fail(const std::string& launcher, const std::string& cause) const {
-    const std::string before = contents();
-    for (const Words& writer : writers) {
-      CAPTURE(writer[0], cause);
-      CHECK_THAT(refusal_of(writer, launcher), has(cause));
-    }
-    CHECK((contents() == before));
-  }
-};
-
-TEST_CASE("a file that cannot be written stays as it was", "[cli]") {
-  namespace fs = std::filesystem;
-  const Workplace place;
-  // A quota ends a write halfway, as a full disk does.
-  place.check_all_fail(through("ulimit -f 8; \"$@\""), ": cannot be written: File too large");
-
-  // Root must give up its right to write anywhere.
-  const std::string as_user =
-      geteuid() == 0 ? "setpriv --bounding-set -dac_override --inh-caps -dac_override" : "";
-  fs::permissions(place.outputs / "", fs::perms::owner_write, fs::perm_options::remove);
-  place.check_all_fail(as_user, "its folder is read-only");
-  fs::permissions(place.outputs / "", fs::perms::owner_write, fs::perm_options::add);
-  for (const auto& file : fs::directory_iterator(place.outputs / ""))
-    fs::permissions(file, fs::perms::owner_read);
-  place.check_all_fail(as_user, ": it is read-only");
-}
-
-TEST_CASE("outputs are judged where their links lead, before any is written", "[cli]") {
-  namespace fs = std::filesystem;
-  const Workplace place;
-  const std::string before = place.contents();
-  const auto with_radii_to = [&](const std::string& name, const std::string& target) {
-    fs::create_symlink(target, place.inputs / name);
-    Words call = place.writers[2];
-    call.insert(call.end(), {"--no-norm", "--radius-map", place.inputs / name});
-    return call;
-  };
-  CHECK_THAT(refusal_of(with_radii_to("device.npy", "/dev/null")), has("is not a regular file"));
-  CHECK_THAT(refusal_of(with_radii_to("lost.npy", "none/r.npy")), has("its folder does not exist"));
-  CHECK_THAT(refusal_of(with_radii_to("loop.npy", "loop.npy")), has("is a loop of links"));
-  const std::string gone = place.inputs / "gone";
-  CHECK_THAT(refusal_of(with_radii_to("deleted.npy", "/dev/fd/3"),
-                        through("exec 3>" + gone + "; rm " + gone + "; \"$@\"")),
-             has("it has no name in any folder"));
-  CHECK((place.contents() == before));
-
-  CHECK(run_isokern(with_radii_to("link.npy", "new.npy")).status == 0);
-  CHECK(fs::is_symlink(place.inputs / "link.npy"));
-  CHECK(fs::is_regular_file(place.inputs / "new.npy"));
-}
-
-TEST_CASE("an index does not replace a model, nor a model an index", "[cli]") {
-  Workplace place;
-  const std::string before = place.contents();
-  std::swap(place.writers[0][1], place.writers[3][2]);
-  CHECK_THAT(refusal_of(place.writers[0]), has("model: is not a saved index"));
-  CHECK_THAT(refusal_of(place.writers[3]), has("db: is not a saved model"));
-  CHECK((place.contents() == before));
+TEST_CASE("a file's name cannot steer the terminal", "[cli]") {
+  CHECK_THAT(refusal_of({"compare", "a\x1b[2J\n\xc2\x9b.npy", "b.npy"}),
+             has(R"(a\x1b[2J\x0a\xc2\x9b.npy: cannot be read)"));
+  CHECK_THAT(refusal_of({"\x1b[2J"}), has(R"(\x1b[2J)"));
 }
 
 TEST_CASE("a closed pipe, a full device and a request to end are reported", "[cli]") {
@@ -164,8 +76,20 @@ TEST_CASE("a header that claims a terabyte is refused within a gigabyte", "[cli]
   image.resize(2880, ' ');
   CHECK_THAT(refusal("big.fits", image,
                      {"smooth", folder / "out.fits", "--counts", "1", "--max-radius", "1"}),
-             has("ends inside its image of 524288 x 524288"));
+             has("has 524288 x 524288 pixels; the limit is 2^31"));
 #endif
+}
+
+TEST_CASE("asking for more than there is takes no memory for the rest", "[cli]") {
+  const Workplace place;
+  Words call = place.writers[1];
+  call.erase(call.begin() + 4, call.begin() + 6);
+  call[3] = "200";
+  const std::string all = run_isokern(call).out;
+  call[3] = "10000000";
+  // A GPU's driver does not start within the cap.
+  const bool is_capped = std::string_view(ISOKERN_BACKEND_NAME) != "CUDA";
+  CHECK((run_isokern(call, is_capped ? memory_cap : "").out == all));
 }
 
 TEST_CASE("a lack of host memory is reported", "[cli]") {

@@ -59,7 +59,7 @@ class NumpyFiles(unittest.TestCase):
     def test_numpy_reads_results_and_floats_are_not_made_of_what_they_cannot_hold(self):
         image = self.saved("image.npy", np.asfortranarray(np.full((3, 5), 2, ">i2")))
         out = self.folder / "out.npy"
-        call = ["smooth", image, out, "--counts", 1, "--max-radius", 1, "--exposure"]
+        call = ["smooth", image, out, "--overwrite", "--counts", 1, "--max-radius", 1, "--exposure"]
         self.assertEqual(isokern(*call, self.saved("e.npy", np.full((3, 5), 4.0))).returncode, 0)
         np.testing.assert_array_equal(np.load(out), np.full((3, 5), 0.5, "f4"))
         for value in (1e-60, 1e60):

@@ -75,7 +75,7 @@ TEST_CASE("index and search name the file and row at fault, and keep the index",
              has("one.npy: has shape 1; expected 3, one for each row, or 3 x 2"));
   CHECK_THAT(append("v.npy", "one.npy"),
              has("v.npy: has 3 columns; expected the index's dimension, 2"));
-  CHECK_THAT(append("m.npy", "v.npy", "m.npy"), has("is also an input"));
+  CHECK_THAT(append("m.npy", "v.npy", "m.npy"), has("m.npy: is not a saved index"));
   CHECK_THAT(append("m.npy", "v.npy", "q.npy"), has("q.npy: is not a saved index"));
   CHECK_THAT(refusal_of(line.search({"-k", "1"}, "m.npy", "bad.npy")),
              has("bad.npy: variance(1) is 0"));
@@ -89,9 +89,31 @@ TEST_CASE("index and search name the file and row at fault, and keep the index",
   };
   CHECK_THAT(allowing({0, 0, 1, 1, 1}, {5}), has("expected such flags as bool"));
   CHECK_THAT(allowing({0, 0, 1, 1, 1}, {5, 1}), has("expected such flags as bool"));
+  CHECK_THAT(allowing({4}, {1}), has("may be a packed bitmap"));
   CHECK_THAT(allowing({0, 1, 2, 3}, {2, 2}), has("has shape 2 x 2; expected one list"));
   CHECK_THAT(refusal_of({"search", folder / "db", "-k", "1"}), has("--mean with --variance"));
   CHECK(read_bytes(folder / "db") == before);
+}
+
+TEST_CASE("an index rounds no mean", "[cli]") {
+  using isokern::io::write_npy;
+  const LineOfItems line;
+  const ScratchFolder& folder = line.folder;
+  write_npy(folder / "times.npy",
+            {std::vector<std::int64_t>{1700000001, 0, 1700000050, 0}, {2, 2}});
+  write_npy(folder / "tenth.npy", {std::vector<double>{0.1, 0}, {1, 2}});
+  write_npy(folder / "late.npy", {std::vector<std::int64_t>{1700000049, 0}, {2}});
+  write_npy(folder / "all.npy", {std::vector<float>{1}, {}});
+  const auto index = [&](const std::string& means, const std::string& flag) {
+    return Words{"index",      folder / "db",      "--mean", folder / means,
+                 "--variance", folder / "all.npy", flag};
+  };
+  for (const char* means : {"times.npy", "tenth.npy"})
+    CHECK_THAT(refusal_of(index(means, "--append")), has("an index of float32 would round"));
+  CHECK_THAT(refusal_of(line.search({"-k", "1"}, "late.npy")), has("holds 1700000049"));
+  CHECK_THAT(run_isokern(index("times.npy", "--overwrite")).out, has("in float64"));
+  const Outcome found = run_isokern(line.search({"-k", "1", "--json"}, "late.npy"));
+  CHECK(nlohmann::json::parse(found.out)["ids"][0][0] == 1);
 }
 
 TEST_CASE("appends that run at once all count", "[cli]") {
@@ -103,6 +125,20 @@ TEST_CASE("appends that run at once all count", "[cli]") {
   CHECK(isokern::io::IndexReader(folder / "db").shape().size == 5 + 4 * 3);
 }
 
+TEST_CASE("commands that use no ranks can follow each other in one job", "[.][mpirun]") {
+  const LineOfItems line;
+  const char* launcher = std::getenv("ISOKERN_TEST_LAUNCHER");
+  REQUIRE(launcher != nullptr);
+  CHECK(run_isokern({"compare", line.folder / "m.npy", line.folder / "m.npy"},
+                    launcher + std::string(R"( sh -c '"$@" && "$@"' sh)"))
+            .status == 0);
+  CHECK_THAT(run_isokern({"index", line.folder / "db", "--append", "--mean", line.folder / "m.npy",
+                          "--variance", line.folder / "v.npy"},
+                         launcher)
+                 .error,
+             has("would be updated by each of several ranks"));
+}
+
 TEST_CASE("three ranks give one answer, or one error", "[.][mpirun]") {
   const LineOfItems line;
   const char* launcher = std::getenv("ISOKERN_TEST_LAUNCHER");
@@ -111,6 +147,20 @@ TEST_CASE("three ranks give one answer, or one error", "[.][mpirun]") {
   const Outcome shared = run_isokern(call, launcher);
   CHECK(shared.status == 0);
   CHECK(shared.out == run_isokern(call).out);
+
+  // As if each node had a disk of its own, and one held another index of the same size.
+  const Words other{"index",      line.folder / "db1",    "--mean", line.folder / "five.npy",
+                    "--variance", line.folder / "all.npy"};
+  isokern::io::write_npy(other[3], {std::vector<float>(10), {5, 2}});
+  isokern::io::write_npy(other[5], {std::vector<float>{1}, {}});
+  REQUIRE(run_isokern(other).status == 0);
+  const Outcome mixed = run_isokern(
+      call,
+      launcher +
+          std::string(
+              R"( sh -c 'f=$3; [ "$OMPI_COMM_WORLD_RANK$PMI_RANK" != 1 ] || f=${3}1; p=$1; shift 3; exec "$p" search "$f" "$@"' sh)"));
+  CHECK(mixed.status == 2);
+  CHECK_THAT(mixed.error, has("is not the same on every rank"));
 
   std::string bytes = read_bytes(line.folder / "db");
   bytes.back() ^= 1;

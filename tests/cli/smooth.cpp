@@ -7,6 +7,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/fits.hpp"
 #include "tests/support/program.hpp"
 
 namespace test {
@@ -35,6 +36,15 @@ TEST_CASE("smooth takes integers in either order, and keeps the flux", "[cli]") 
   CHECK(read_npy(folder / "c_out.npy").stored_type == "float32");
   CHECK(read_npy(folder / "f_out.npy").stored_type == "float64");
   CHECK(run_isokern({"compare", folder / "c_out.npy", folder / "f_out.npy"}).status == 0);
+}
+
+TEST_CASE("smooth rounds no count", "[cli]") {
+  const ScratchFolder folder;
+  write_npy(folder / "in.npy", {std::vector<std::int32_t>{16777217}, {1, 1}});
+  REQUIRE(run_isokern({"smooth", folder / "in.npy", folder / "out.npy", "--counts", "1",
+                       "--max-radius", "1"})
+              .status == 0);
+  CHECK(read_grid(folder / "out.npy")(0, 0) == 16777217);
 }
 
 TEST_CASE("smooth refuses bad input and writes no file", "[cli]") {
@@ -116,9 +126,44 @@ TEST_CASE("smooth writes FITS with its parameters, and a preview of three panels
   CHECK_THAT(outcome.out,
              has("flux in 2048, out 2048") && has("2048 pixels took the greatest radius, 3"));
   CHECK(outcome.error.empty());
-  CHECK_THAT(read_bytes(folder / "out.fits"), has("--counts 1e+06") && has("--kernel box"));
+  CHECK_THAT(read_bytes(folder / "out.fits"),
+             has(" smooth in.npy ") && has("--counts 1e+06") && has("--kernel box"));
   // Three panels of 256 x 128 and two gaps of 8.
   CHECK(read_bytes(folder / "p.png").substr(12, 12) == std::string("IHDR\0\0\3\x10\0\0\0\x80", 12));
+}
+
+TEST_CASE("smooth names the flag that overrules a checksum or a WCS", "[cli]") {
+  const ScratchFolder folder;
+  const auto write = [&](const std::string& name, const std::string& card) {
+    write_bytes(
+        folder / name,
+        fits_bytes({"BITPIX=8", "NAXIS=2", "NAXIS1=2", "NAXIS2=1", card, "CRVAL1=83"}, "ab"));
+  };
+  write("in.fits", "OBJECT='Crab'");
+  write("same.fits", "OBJECT='time'");
+  write("far.fits", "CRVAL1=93");
+  write("edited.fits", "DATASUM='7'");
+  for (const char* map : {"--exposure", "--mask"}) {
+    const auto call = [&](const std::string& file, const std::string& flag = "--json") {
+      return std::vector<std::string>{"smooth",
+                                      folder / "in.fits",
+                                      folder / "out.fits",
+                                      "--overwrite",
+                                      "--counts",
+                                      "1",
+                                      "--max-radius",
+                                      "1",
+                                      map,
+                                      folder / file,
+                                      flag};
+    };
+    CHECK(run_isokern(call("same.fits")).status == 0);
+    for (const auto& [file, flag] :
+         {std::pair("far.fits", "--ignore-wcs"), std::pair("edited.fits", "--ignore-checksum")}) {
+      CHECK_THAT(refusal_of(call(file)), has(file) && has(flag));
+      CHECK(run_isokern(call(file, flag)).status == 0);
+    }
+  }
 }
 #endif
 

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "tests/cli/trained.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/files.hpp"
@@ -10,14 +11,6 @@
 
 namespace test {
 namespace {
-
-nlohmann::json trained(std::vector<std::string> arguments, const std::string& launcher = "") {
-  arguments.insert(arguments.begin(), {"train", "--json"});
-  const Outcome outcome = run_isokern(arguments, launcher);
-  CAPTURE(outcome.error);
-  REQUIRE(outcome.status == 0);
-  return nlohmann::json::parse(outcome.out);
-}
 
 /// Three bands of x, and a line in x and y with a little that no small network can fit.
 std::string bands() {
@@ -54,15 +47,16 @@ TEST_CASE("train and predict handle classes and measurements", "[cli]") {
         "low\n\"mid, or so\"\n'=high\n");
 
   const auto heights = trained({folder / "t.csv", folder / "m", "--hidden", "4", "--target", "3",
-                                "--ignore", "band", "--networks", "3"});
+                                "--ignore", "band", "--networks", "3", "--overwrite"});
   CHECK(heights["task"] == "regress");
   CHECK(heights["validation"]["rows"] == 12);
   const auto found = nlohmann::json::parse(
       run_isokern({"predict", folder / "m", folder / "new.csv", "--json"}).out);
   CHECK_THAT(found["predictions"][1].get<double>(), WithinAbs(163.5, 5));
-  CHECK_THAT(
-      run_isokern({"train", folder / "t.csv", folder / "m", "--hidden", "0", "--epochs", "3"}).out,
-      has("3-3 network for 3 epochs") && has("mid, or so"));
+  CHECK_THAT(run_isokern({"train", folder / "t.csv", folder / "m", "--hidden", "0", "--epochs", "3",
+                          "--overwrite"})
+                 .out,
+             has("3-3 network for 3 epochs") && has("mid, or so"));
 }
 
 TEST_CASE("training that is interrupted and resumed ends as if it had not been", "[cli]") {
@@ -87,6 +81,28 @@ TEST_CASE("training that is interrupted and resumed ends as if it had not been",
                  "7"})["epochs"] == first["epochs"].get<int>() + 37);
   trained(call("b", second["epochs"].get<int>() + 7));
   CHECK((read_bytes(folder / "a") == read_bytes(folder / "b")));
+}
+
+TEST_CASE("a hang-up loses no training, and a kill only that since the last save", "[cli]") {
+  const ScratchFolder folder;
+  write_bytes(folder / "t.csv", bands());
+  const auto endless = [&](const std::string& model) {
+    return std::vector<std::string>{
+        folder / "t.csv", folder / model, "--hidden", "2", "--goal", "0", "--epochs", "1000000000"};
+  };
+  CHECK(trained(endless("a"), "env --default-signal=HUP " + sending("HUP HUP"))["stop"] ==
+        "interrupted");
+
+  std::vector<std::string> call = endless("b");
+  call.insert(call.begin(), {"train", "--save-every", "0.01"});
+  // Once the model is there, a second run tries to take it over.
+  const Outcome killed = run_isokern(
+      call,
+      R"(sh -c '"$@" & until [ -e "$6" ]; do sleep 0.01; done; "$1" train "$5" "$6" --resume --epochs 1; kill -KILL $!; wait' sh)");
+  CHECK_THAT(killed.error, has("another"));
+  for (const char* model : {"a", "b"})
+    CHECK(trained({folder / "t.csv", folder / model, "--resume", "--goal", "0", "--epochs",
+                   "1"})["epochs"] > 1);
 }
 
 TEST_CASE("a second signal ends training without saving, though it is another one", "[cli]") {
@@ -127,6 +143,7 @@ TEST_CASE("train refuses bad calls, and keeps the model", "[cli]") {
   trained({folder / "t.csv", folder / "m", "--hidden", "2", "--epochs", "1", "--momentum", "0.5"});
   const std::string before = read_bytes(folder / "m");
   const auto refusal = [&](std::vector<std::string> flags, const std::string& data = "t.csv") {
+    if (flags.empty() || flags[0] != "--resume") flags.emplace_back("--overwrite");
     flags.insert(flags.begin(), {"train", folder / data, folder / "m"});
     return refusal_of(flags);
   };
@@ -160,7 +177,8 @@ TEST_CASE("real tables reach their accuracies, as the median of five seeds", "[.
   const ScratchFolder folder;
   const auto median_accuracy = [&](const std::string& training, const std::string& test,
                                    std::vector<std::string> flags) {
-    flags.insert(flags.end(), {training, folder / "m", "--test", test, "--seed", ""});
+    flags.insert(flags.end(),
+                 {training, folder / "m", "--overwrite", "--test", test, "--seed", ""});
     std::vector<double> accuracies;
     for (int seed = 1; seed <= 5; ++seed) {
       flags.back() = std::to_string(seed);

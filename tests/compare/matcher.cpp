@@ -18,6 +18,13 @@ TEST_CASE("IsCloseTo gives compare's verdict, and prints its report", "[compare]
              IsCloseTo(ExecutionSpace(), zeros, Tolerance::absolute(0.25)) && !IsCloseTo(zeros));
 }
 
+TEST_CASE("IsCloseTo has the default tolerance of compare", "[compare]") {
+  const Placed<int> ids(std::vector<int>{2000000, 2000009});
+  CHECK_THAT(ids.vector(), !IsCloseTo(Placed<int>(std::vector<int>{2000009, 2000000}).vector()));
+  const Placed<double> small(std::vector<double>{1e-9, 2e-9});
+  CHECK_THAT(small.vector(), !IsCloseTo(Placed<double>(std::vector<double>(2)).vector()));
+}
+
 TEST_CASE("IsCloseTo takes either side from host memory", "[compare]") {
   const std::vector<double> values{1, 2, 3, 4, 5, 6};
   const Placed<double> device(values, Extents{2, 3}, left);

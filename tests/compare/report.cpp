@@ -148,6 +148,39 @@ TEMPLATE_TEST_CASE("reports match the oracle and Serial for every type, rank and
   }
 }
 
+TEMPLATE_TEST_CASE("the default tolerance follows the largest magnitude, wherever that lies",
+                   "[compare]", float, double, std::complex<double>, std::int32_t) {
+  using T = TestType;
+  using Real = decltype(std::real(T()));
+  Random random(9);
+  int passed = 0;
+  for (int trial = 0; trial < 120; ++trial) {
+    const Extents shape{1 + random.below(300), 1 + random.below(200)};
+    const int64_t size = shape[0] * shape[1];
+    const double scale = random.pick(std::vector{1e-20, 1e-3, 0.4, 1.0, 3e6});
+    std::vector<T> expected(size);
+    expected[random.below(size)] = static_cast<Real>(scale);
+    if (!std::is_integral_v<T>)
+      expected[random.below(size)] = std::numeric_limits<Real>::infinity();
+    std::vector<T> actual = expected;
+    for (int changed = 0; changed < 2; ++changed) {
+      const double share = random.pick(std::vector{0.1, 0.9, 1.1});
+      actual[random.below(size)] +=
+          static_cast<Real>(std::is_integral_v<T> ? share : share * 1e-8 * std::min(scale, 1.0));
+    }
+    const Tolerance used = reference::default_tolerance(actual, expected);
+    const auto found = report_on<T, ExecutionSpace>(actual, expected, shape,
+                                                    random.pick(placements), right, Tolerance());
+    CAPTURE(trial, text_of(found));
+    check_summary(found, reference::compare(actual, expected, used), shape);
+    CHECK(found.tolerance.rule == used.rule);
+    CHECK_THAT(found.tolerance.abs, WithinRel(used.abs, 1e-15));
+    passed += found.equal() ? 1 : 0;
+  }
+  CHECK(passed > 30);
+  CHECK(passed < 90);
+}
+
 TEST_CASE("an array of several stages is read whole, and ties still go to the first", "[compare]") {
   using Kokkos::LayoutLeft;
   constexpr int64_t rows = 2048;

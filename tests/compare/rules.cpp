@@ -54,7 +54,7 @@ TEMPLATE_TEST_CASE("zeros, infinities and NaN follow the specification under eve
 
 TEMPLATE_TEST_CASE("the rules differ where the specification says", "[compare]", float, double) {
   using T = TestType;
-  CHECK(passes<T>(0, 1e-9, {}));
+  CHECK(passes<T>(0, 1e-9, Tolerance::either()));
   CHECK_FALSE(passes<T>(0, 1e-9, Tolerance::both()));
   CHECK(passes<T>(1e6, 1e6 + 1, {}));
   CHECK_FALSE(passes<T>(1e6, 1e6 + 1, Tolerance::both()));
@@ -76,6 +76,39 @@ TEMPLATE_TEST_CASE("the rules differ where the specification says", "[compare]",
   CHECK_FALSE(passes<T>(tiny, 0, Tolerance::exact()));
   CHECK_FALSE(passes<T>(tiny, 0, Tolerance::relative(0.25)));
   CHECK(passes<T>(1, 1.25, Tolerance::ulp(0, 0.25)));
+}
+
+TEMPLATE_TEST_CASE("by default, small quantities are judged on their own scale", "[compare]", float,
+                   double, std::complex<float>) {
+  using T = TestType;
+  using Real = decltype(std::real(T()));
+  const auto value = [](double number) { return T(static_cast<Real>(number)); };
+  for (const Tolerance& none : {Tolerance(), Tolerance().with_equal_nan()}) {
+    CHECK_FALSE(passes(value(0), value(1e-9), none));
+    CHECK_FALSE(passes(value(1.6e-19), value(-1.6e-19), none));
+    CHECK(passes(value(1.6e-19), value(1.600001e-19), none));
+    CHECK(passes(value(0), value(0), none));
+  }
+  const auto agree_beside = [&](double other) {
+    return isokern::approx_equal(ExecutionSpace(),
+                                 Placed<T>(std::vector{value(0), value(other)}).vector(),
+                                 Placed<T>(std::vector{value(1e-9), value(other)}).vector());
+  };
+  CHECK(agree_beside(1));
+  CHECK(agree_beside(-0.2));
+  CHECK_FALSE(agree_beside(0.05));
+  CHECK_FALSE(agree_beside(HUGE_VAL));
+
+  Tolerance changed;
+  changed.rel = 1e-6;
+  CHECK(passes(value(0), value(1e-9), changed));
+}
+
+TEST_CASE("by default, integers must be equal", "[compare]") {
+  CHECK_FALSE(passes<std::int32_t>(1000000, 1000009, {}));
+  CHECK_FALSE(passes<std::uint64_t>(UINT64_MAX, UINT64_MAX - 1, {}));
+  CHECK(passes<std::int32_t>(1000000, 1000000, {}));
+  CHECK(passes<std::int32_t>(1000000, 1000009, Tolerance::either()));
 }
 
 TEST_CASE("a float pair is judged by its exact difference", "[compare]") {

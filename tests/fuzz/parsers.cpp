@@ -84,26 +84,21 @@ void read_table(const std::string& file) {
   if (table.columns() == 2) io::inputs_of<double>(table, known);
   const io::Schema schema = io::schema_of(table);
   const auto data = io::dataset_of<float>(table, schema);
-  const auto rows = static_cast<std::size_t>(table.rows());
-  insist(data.inputs.size() == rows * schema.inputs.size() &&
+  const auto rows = static_cast<std::size_t>(data.rows);
+  insist(data.rows <= table.rows() && data.inputs.size() == rows * schema.inputs.size() &&
              data.targets.size() == rows * schema.outputs(),
          "the dataset is not of the table's size");
   for (const std::string& label : schema.labels) io::detail::csv_cell(label);
 }
 
 Files table_seeds() {
-  using namespace std::string_literals;
   return {"a,b,kind\n1.5,-2,yes\n3,?,no\n5,6e1,YES\n",
           "Title;;\r\n\r\n\"a\";\"b \"\"c\"\"\";y\r\n1,048;NA;0,5\r\n911;2;7\r\n",
           "# made by us\n# a b y\n1 2\t3\n  4 5 6\n",
           "\xef\xbb\xbfy\ta\t\n1\t2\t\n3\t4\n",
-          "1,2,caf\xe9\r3,4,th\xe9\r",
-          "1,2,e\xcc\x81\n3,4,\xd0\x96\n",
-          "\xff\xfe"
-          "1\0,\0"
-          "2\0,\0a\0\n\0"
-          "3\0,\0"
-          "4\0,\0b\0"s};
+          "sep=|\ra|b|y\rm|kg|\r$1,200.50|True|\"NA\"\r||\r(3)|#N/A|\"1.10\"\r",
+          "\"a\" \"y\"\n\"r1\" 1 0\n\"r2\" 2 0\n\"r3\" 3 1\n\"r4\" 4 1\n",
+          "1,2,e\xcc\x81\n3,4,\xd0\x96\n"};
 }
 
 template <class T>

@@ -16,7 +16,7 @@ mkdir -p build/fuzz
 printf '#include "%s"\n' "${sources[@]}" >build/fuzz/all.cpp
 clang++ -std=c++17 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
   -D_GLIBCXX_ASSERTIONS -I. -Icore/include -Ibackends/include -I"$configured/tests" \
-  build/fuzz/all.cpp -lutf8proc -lz -o build/fuzz/fuzzer
+  build/fuzz/all.cpp -lcsv -lutf8proc -lz -o build/fuzz/fuzzer
 
 # Every input goes through a file, so keep those in memory.
 [[ ! -w /dev/shm ]] || export TMPDIR=/dev/shm

@@ -83,6 +83,13 @@ TEST_CASE("an error on one rank is raised on all, and changes no shard", "[.][mp
                has("differ between ranks"));
     CHECK_THAT(error_of([&] { best_of(sharded, items, 1 + world.rank); }),
                has("differ between ranks"));
+    std::vector<std::uint8_t> allowed(sharded.size(), 1);
+    allowed[world.rank] = 0;
+    const Placed<std::uint8_t> flags(allowed);
+    CHECK_THAT(error_of([&] {
+                 best_of(sharded, items, 3, {Score::overlap, flags.vector()});
+               }),
+               has("differ between ranks"));
     CHECK_THAT(
         error_of([&] { ShardedIndex<float>(ExecutionSpace(), MPI_COMM_WORLD, 1 + world.rank); }),
         has("differs between ranks"));

@@ -328,6 +328,20 @@ TEST_CASE("training stops at the exact epoch of its goal, its patience or its li
   }
 }
 
+TEST_CASE("the default goal follows the spread of each network's training targets", "[network]") {
+  Table table{Grid(1001, 1), Grid(1001, 1)};
+  std::iota(table.inputs.values.begin(), table.inputs.values.end(), 0);
+  for (int64_t row = 0; row < 1000; ++row) table.targets(row, 0) = static_cast<double>(row % 2);
+  table.targets(1000, 0) = 1000;
+  auto trainer = trainer_of<double>(table, {{{{1, 2, 1}}, 1}, {{{1, 2, 1}}, 1, {1000}}}, {});
+  const double mean = 1500.0 / 1001;
+  const double deviation = std::sqrt((500 + 1e6) / 1001 - mean * mean);
+  const auto& statuses = trainer.train(1);
+  CHECK_THAT(statuses[0].goal, WithinRel(0.1 * deviation / 1000, 1e-12));
+  CHECK(statuses[1].goal == 0.02);
+  CHECK(trainer.train(1, 0.25)[0].goal == 0.25);
+}
+
 TEST_CASE("scaling follows the training rows, and a model undoes it", "[network]") {
   Table table{Grid(4, 3), Grid(4, 1)};
   table.inputs.values = {10, 5, 1, 30, 5, NAN, 14, 5, 3, 1e30, NAN, 9};

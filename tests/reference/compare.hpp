@@ -98,6 +98,19 @@ struct Report {
   }
 };
 
+/// What the default tolerance stands for with these arrays.
+template <class T>
+isokern::Tolerance default_tolerance(const std::vector<T>& actual, const std::vector<T>& expected) {
+  if (std::is_integral_v<T>) return isokern::Tolerance::exact();
+  double largest = 0;
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    const Pair pair = pair_of(actual[i], expected[i]);
+    for (int side = 0; side < 2; ++side)
+      largest = std::max(largest, pair.is_finite[side] ? pair.magnitude[side] : 0);
+  }
+  return isokern::Tolerance::either(1e-8 * std::min(1.0, largest), 1e-5);
+}
+
 template <class T>
 Report compare(const std::vector<T>& actual, const std::vector<T>& expected,
                const isokern::Tolerance& tolerance) {

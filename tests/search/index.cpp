@@ -152,6 +152,23 @@ TEMPLATE_TEST_CASE("the screen drops no true result, whatever the scale and offs
   }
 }
 
+// A product in TF32 would lose half of these. CTest runs the suite with that switched on too.
+TEST_CASE("the best of many items in tight clusters are found", "[search]") {
+  constexpr int64_t size = 20'000;
+  constexpr int64_t dimension = 32;
+  Random random(63);
+  const Grid centres = random.grid(20, dimension, -30, 30);
+  const auto clustered = [&](int64_t count) {
+    Given given{false, random.grid(count, dimension, -0.1, 0.1), std::vector<double>(count, 1)};
+    for (int64_t at = 0; at < count * dimension; ++at) {
+      double& value = given.centres.values[at];
+      value = static_cast<float>(value + centres.values[at % centres.values.size()]);
+    }
+    return given;
+  };
+  check_search<float>(clustered(size), clustered(64), 10);
+}
+
 TEST_CASE("extreme diagonal variances are summed in double", "[search]") {
   Random random(53);
   for (const double variance : {1e-42, 3e38}) {

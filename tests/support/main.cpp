@@ -14,7 +14,8 @@ int main(int argc, char** argv) {
   const auto asks_for = [&](std::string_view tag) {
     return std::count(argv, argv + argc, tag) > 0;
   };
-  if (asks_for("[without_kokkos]")) return run_catch_session(argc, argv);
+  if (asks_for("[without_kokkos]") || asks_for("[architectures]") || asks_for("[kernels]"))
+    return run_catch_session(argc, argv);
   if (const auto reason = isokern::why_unavailable()) {
     const bool is_excused = *reason == "no GPU";
     std::cout << (is_excused ? "skipped: " : "failed: ") << *reason << '\n';
