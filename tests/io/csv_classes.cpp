@@ -77,6 +77,15 @@ TEST_CASE("a target that mixes numbers and text gets a warning", "[io]") {
   CHECK_THAT(table.warnings()[0], has("mixes numbers with text, such as 'many'"));
 }
 
+TEST_CASE("a class of one row among large ones gets a warning", "[io]") {
+  std::string bytes = "1,yes\n2,no.\n";
+  for (int row = 0; row < 10; ++row) bytes += "1,yes\n2,no\n";
+  io::CsvTable table = table_of(bytes);
+  CHECK(io::schema_of(table).labels.size() == 3);
+  REQUIRE(table.warnings().size() == 1);
+  CHECK_THAT(table.warnings()[0], has("only one row has the class 'no.'"));
+}
+
 TEST_CASE("a printed label is guarded only if a spreadsheet could run it", "[io]") {
   for (const char* label : {"-1", "+1", "-", "-ve", "a=b"})
     CHECK(io::detail::csv_cell(label) == label);

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <tuple>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "core/src/io/csv_columns.hpp"
 #include "core/src/io/files.hpp"
@@ -31,22 +32,29 @@ std::string plain_spelling(std::string_view label) {
   return std::string(label == "-0" ? "0" : label);
 }
 
-/// Each class as it was first spelled, or a few more than `most`.
+/// Each class as it was first spelled, or a few more than `most`. `sizes` gets their rows' counts.
 std::vector<std::string> labels_in(const Cells& table, std::int64_t target, bool is_text,
-                                   bool goes_by_value, std::size_t most) {
-  std::unordered_set<std::string_view> spellings;
-  std::set<std::string> keys;
+                                   bool goes_by_value, std::size_t most,
+                                   std::vector<std::int64_t>& sizes) {
+  std::unordered_map<std::string_view, std::size_t> by_spelling;
+  std::map<std::string, std::size_t> by_key;
   std::vector<std::string> labels;
   for (std::int64_t row = 0; row < table.rows() && labels.size() <= most; ++row) {
     const std::string_view label = table.cell(row, target);
-    if (table.is_empty_row(row) || spellings.count(label) > 0) continue;
+    if (table.is_empty_row(row)) continue;
+    if (const auto known = by_spelling.find(label); known != by_spelling.end()) {
+      ++sizes[known->second];
+      continue;
+    }
     const bool is_quoted = table.is_quoted(row, target);
     if (is_missing(label) && !(is_text && is_quoted && !label.empty()))
       fail_missing_target(table, row, target);
     if (is_spreadsheet_error(label)) fail_not_number(table, row, target);
-    spellings.insert(label);
-    if (keys.insert(goes_by_value && !is_quoted ? plain_spelling(label) : composed(label)).second)
-      labels.emplace_back(label);
+    const auto [entry, is_new] = by_key.emplace(
+        goes_by_value && !is_quoted ? plain_spelling(label) : composed(label), labels.size());
+    if (is_new) labels.emplace_back(label);
+    sizes.resize(labels.size());
+    ++sizes[by_spelling[label] = entry->second];
   }
   return labels;
 }
@@ -134,7 +142,7 @@ void fail_not_number(const Cells& table, std::int64_t row, std::int64_t column) 
     table.fail(row, column, fault + "; if this line is a header, give the target by name");
   const Census census(table, column);
   if (row == 0 && census.texts == 1)
-    table.fail(row, column, fault + "; if this line holds units, remove it");
+    table.fail(row, column, fault + "; expected one, or if this line holds units, its removal");
   if (!census.is_text()) table.fail(row, column, fault + "; expected one, or ? if it is missing");
   table.fail(row, column,
              fault + ", and " + table.column_text(column) +
@@ -157,9 +165,10 @@ Classes classes_of(Cells& table, std::int64_t target, std::optional<Task> task, 
   if (!is_text && census.texts > 0 && !task) fail_not_number(table, census.first_text_row, target);
   if (!is_chosen && !is_text && !census.is_whole)
     return {{}, column + " holds numbers with decimals"};
+  std::vector<std::int64_t> sizes;
   std::vector<std::string> labels =
       labels_in(table, target, is_text, !is_text && census.is_whole,
-                is_chosen || is_text ? class_limit : most_numbered_classes);
+                is_chosen || is_text ? class_limit : most_numbered_classes, sizes);
   std::string reason = is_chosen ? "that was asked for" : column + " holds text";
   if (!is_chosen && !is_text) {
     if (labels.size() > most_numbered_classes)
@@ -180,6 +189,11 @@ Classes classes_of(Cells& table, std::int64_t target, std::optional<Task> task, 
                detail::quoted(table.cell(census.first_text_row, target)) +
                "; all are taken for classes");
   }
+  const auto lone =
+      static_cast<std::size_t>(std::find(sizes.begin(), sizes.end(), 1) - sizes.begin());
+  if (lone < labels.size() && static_cast<std::size_t>(table.rows()) >= 5 * labels.size())
+    table.warn("only one row has the class " + detail::quoted(labels[lone]) +
+               "; it may be misspelled");
   sort_labels(labels);
   warn_of_twins(table, labels);
   return {labels, reason};
