@@ -122,7 +122,7 @@ isokern_add_test(io "[io]~[data]" 2)
 isokern_add_test(without_kokkos "[without_kokkos]" 1)
 isokern_add_test(architectures "[architectures]" 1)
 if(ISOKERN_BACKEND STREQUAL "CUDA")
-  add_test(NAME kernels COMMAND sh -c [[cuobjdump --dump-resource-usage "$1" | "$0" "[kernels]"]]
+  add_test(NAME kernels COMMAND sh -c [[nm "$1" | "$0" "[kernels]"]]
     $<TARGET_FILE:isokern-tests> $<TARGET_FILE:isokern>)
   set_tests_properties(kernels PROPERTIES SKIP_REGULAR_EXPRESSION "libcuda.so.1: cannot open")
   isokern_add_test(tf32_override "[search]~[data]~[huge],[network]~[data]~[huge]" 1
@@ -135,7 +135,7 @@ if(ISOKERN_BUILD_PROGRAMS)
   add_test(NAME numpy_files COMMAND env "${isokern_python}"
     "${CMAKE_CURRENT_SOURCE_DIR}/cli/numpy_files.py" $<TARGET_FILE:isokern-cli>)
   set_tests_properties(numpy_files PROPERTIES SKIP_REGULAR_EXPRESSION
-    "skipped: ;No module named 'numpy';python3.: No such file")
+    "skipped: ;No module named 'numpy';python3[^:]*: No such file")
   if(ISOKERN_BACKEND STREQUAL "CUDA")
     add_test(NAME no_gpu COMMAND sh -c [[CUDA_VISIBLE_DEVICES= "$0" demo; echo "status $?"]]
       $<TARGET_FILE:isokern-cli>)

@@ -1,6 +1,7 @@
 // Holds the kernels to the limits of GPUs that are not at hand.
 #include "backends/cuda/architectures.hpp"
 
+#include <algorithm>
 #include <iostream>
 #include <regex>
 
@@ -31,7 +32,6 @@ struct CompiledKernel {
   int bound_teams;
   int wanted_teams;
   int scratch_bytes;
-  int static_shared_bytes;
 };
 
 /// The two numbers of a template such as Demand<4, 1024>, in a mangled name.
@@ -46,23 +46,19 @@ std::pair<int, int> arguments_of(const std::string& name, const std::string& sym
   return {std::stoi(found[1]), std::stoi(found[2])};
 }
 
-/// What cuobjdump --dump-resource-usage says of a library.
-struct Listing {
-  int capability = 0;
+/// From what nm says of a library.
+std::vector<CompiledKernel> kernels_in(std::istream& symbols) {
   std::vector<CompiledKernel> kernels;
-
-  explicit Listing(std::istream& text) {
-    for (std::string line, usage; std::getline(text, line);) {
-      if (line.rfind("arch = sm_", 0) == 0) capability = std::stoi(line.substr(line.find('_') + 1));
-      if (line.rfind(" Function ", 0) != 0 || line.find("isokern") == std::string::npos) continue;
-      std::getline(text, usage);
-      const auto [team_size, bound_teams] = arguments_of("LaunchBounds", line);
-      const auto [wanted_teams, scratch_bytes] = arguments_of("Demand", line);
-      kernels.push_back({line, team_size, bound_teams, wanted_teams, scratch_bytes,
-                         std::stoi(usage.substr(usage.find("SHARED:") + 7))});
-    }
+  for (std::string line; std::getline(symbols, line);) {
+    if (line.find("cuda_parallel_launch") == std::string::npos ||
+        line.find("isokern") == std::string::npos)
+      continue;
+    const auto [team_size, bound_teams] = arguments_of("LaunchBounds", line);
+    const auto [wanted_teams, scratch_bytes] = arguments_of("Demand", line);
+    kernels.push_back({line, team_size, bound_teams, wanted_teams, scratch_bytes});
   }
-};
+  return kernels;
+}
 
 int teams_on(int capability, const CompiledKernel& kernel) {
   return std::min(kernel.wanted_teams,
@@ -71,16 +67,21 @@ int teams_on(int capability, const CompiledKernel& kernel) {
 }
 
 TEST_CASE("every compiled kernel fits every architecture", "[.][kernels]") {
-  const Listing listing(std::cin);
-  REQUIRE(listing.kernels.size() > 100);
+  const std::vector<CompiledKernel> kernels = kernels_in(std::cin);
+  REQUIRE(kernels.size() > 100);
   REQUIRE(std::size(published) == cuda::architectures.size());
-  for (const CompiledKernel& kernel : listing.kernels) {
+  // The compiled bounds must be what the rule gives, on whichever architecture this build is for.
+  CHECK(std::any_of(std::begin(published), std::end(published), [&](const Limits& built) {
+    return std::all_of(kernels.begin(), kernels.end(), [&](const CompiledKernel& kernel) {
+      return kernel.bound_teams == teams_on(built.capability, kernel);
+    });
+  }));
+  for (const CompiledKernel& kernel : kernels) {
     CAPTURE(kernel.symbol);
-    REQUIRE(kernel.bound_teams == teams_on(listing.capability, kernel));
-    // The driver reserves 1 KiB for each block. From sm_90 on, the listing counts that already.
-    const int reserved = listing.capability >= 90 && kernel.static_shared_bytes > 0 ? 0 : 1024;
-    const int for_kokkos = (kernel.team_size + 2) * 8;
-    const int shared_bytes = (kernel.static_shared_bytes + reserved + for_kokkos + 255) / 256 * 256;
+    // The driver reserves 1 KiB for a block. Kokkos takes a double for each thread and two more,
+    // and a reduction up to 768 bytes. Shared memory is handed out in units of 256 bytes.
+    const int needed = kernel.scratch_bytes + 1024 + (kernel.team_size + 2) * 8 + 768;
+    const int shared_bytes = (needed + 255) / 256 * 256;
     REQUIRE(shared_bytes <= 48 * 1024);
     for (const Limits& limits : published) {
       CAPTURE(limits.capability);

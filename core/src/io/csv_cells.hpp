@@ -55,6 +55,8 @@ class Cells {
     return parse_number(cell(row, column), style_);
   }
 
+  NumberStyle style() const { return style_; }
+
   /// Such as "column 2 ('age')".
   std::string column_text(std::int64_t column) const;
   /// Such as "line 7, column 2".

@@ -59,9 +59,10 @@ class SplitText::Splitter {
     // Inside quotes a stray one would swallow rows. Elsewhere, as in 5" nails, it is harmless.
     csv_set_opts(&parser_, CSV_REPALL_NL | (is_quoted_ ? CSV_STRICT : 0));
     // Exceptions must not pass through C, so the callbacks get all the room that they may need.
-    make_room(split_.text_, split_.text_.size() + parser_.entry_pos + piece.size());
-    make_room(split_.ends_, split_.ends_.size() + piece.size());
-    make_room(split_.rows, split_.rows.size() + piece.size());
+    lengthen(split_.text_, row_.first_byte + row_.bytes + parser_.entry_pos + piece.size());
+    lengthen(split_.ends_, row_.first_cell + row_.width + piece.size());
+    if (split_.rows.size() + piece.size() > split_.rows.capacity())
+      reserve_large(split_.rows, 2 * (split_.rows.size() + piece.size()));
     csv_parse(&parser_, piece.data(), piece.size(), take_cell, take_row, this);
     is_quoted_ = parser_.quoted != 0;
     if (csv_error(&parser_) == CSV_EPARSE) {
@@ -73,8 +74,8 @@ class SplitText::Splitter {
   }
 
   template <class Container>
-  static void make_room(Container& values, std::size_t count) {
-    if (count > values.capacity()) reserve_large(values, 2 * count);
+  static void lengthen(Container& values, std::size_t count) {
+    if (count > values.size()) values.resize(count);
   }
 
   static void take_cell(void* bytes, std::size_t size, void* context) noexcept {
@@ -89,17 +90,21 @@ class SplitText::Splitter {
     }
     if (is_quoted || (size > 1 && (cell.front() == '\xc2' || cell.back() == '\xa0')))
       cell = trimmed(cell);
-    self.split_.text_ += cell;
+    const Row row = self.row_;
     self.row_.bytes += cell.size();
-    self.split_.ends_.push_back(2 * self.row_.bytes + (is_quoted ? 1 : 0));
     ++self.row_.width;
+    self.split_.ends_[row.first_cell + row.width] = 2 * self.row_.bytes + (is_quoted ? 1 : 0);
+    char* to = &self.split_.text_[row.first_byte + row.bytes];
+    // A call of memcpy would take longer than most cells do.
+    for (const char c : cell) *to++ = c;
   }
 
   static void take_row(int /*line_end*/, void* context) noexcept {
     auto& self = *static_cast<Splitter*>(context);
     self.check_limits(0);
     self.split_.rows.push_back(self.row_);
-    self.row_ = {self.split_.text_.size(), self.split_.ends_.size(), ++self.line_};
+    self.row_ = {self.row_.first_byte + self.row_.bytes, self.row_.first_cell + self.row_.width,
+                 ++self.line_};
   }
 
   void check_limits(std::size_t pending_bytes) {

@@ -48,7 +48,7 @@ class SplitText {
  private:
   class Splitter;
 
-  /// All cells, one after another.
+  /// All cells, one after another, and then some zeros.
   std::string text_;
   /// Twice the distance from its row's start to each cell's end, plus 1 if it was quoted.
   std::vector<std::uint32_t> ends_;

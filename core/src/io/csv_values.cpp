@@ -74,8 +74,14 @@ std::optional<double> parse_magnitude(std::string_view text, NumberStyle style) 
 
 std::optional<double> parse_spelled_number(std::string_view text, NumberStyle style) {
   if (text.empty() || !is_digit(text[0])) {
+    const int letter = text.empty() ? 0 : text[0] | ' ';
+    const bool is_word = letter >= 'a' && letter <= 'z';
+    // Labels come here in every row, and most can be told by their first letter.
+    if (is_word && letter != 'n' && letter != 't' && letter != 'f' && letter != 'i')
+      return std::nullopt;
     if (is_any_of(text, {"", "?", "na", "n/a", "#n/a", "<na>", "null"})) return NAN;
-    if (is_any_of(text, {"true", "false"})) return is_any_of(text, {"true"}) ? 1 : 0;
+    if (is_any_of(text, {"true", "false"})) return letter == 't' ? 1 : 0;
+    if (is_word) return std::nullopt;
   }
   const std::string_view currency =
       is_digit(text[0]) && is_digit(text.back()) ? "" : currency_of(text);

@@ -24,16 +24,13 @@ class NumberColumn {
   NumberColumn(const Cells& table, std::int64_t column) : table_(table), column_(column) {}
 
   T read(std::int64_t row) {
-    const std::optional<double> number = table_.number(row, column_);
-    if (!number) detail::fail_not_number(table_, row, column_);
-    if (std::abs(*number) > std::numeric_limits<T>::max()) {
-      table_.fail(row, column_,
-                  detail::quoted(table_.cell(row, column_)) + " is too large; the limit is " +
-                      isokern::detail::to_text(std::numeric_limits<T>::max()));
-    }
-    low_ = std::min(low_, *number);
-    high_ = std::max(high_, *number);
-    return static_cast<T>(*number);
+    double number = 0;
+    const std::string_view cell = table_.cell(row, column_);
+    if (!detail::parse_plain_number(cell, table_.style(), number) || !(std::abs(number) <= limit))
+      number = read_unusual(row);
+    if (number < low_) low_ = number;
+    if (number > high_) high_ = number;
+    return static_cast<T>(number);
   }
 
   /// Unix times a minute apart, for one, are all the same float.
@@ -48,6 +45,19 @@ class NumberColumn {
   }
 
  private:
+  static constexpr double limit = std::numeric_limits<T>::max();
+
+  double read_unusual(std::int64_t row) const {
+    const std::optional<double> number = table_.number(row, column_);
+    if (!number) detail::fail_not_number(table_, row, column_);
+    if (std::abs(*number) > limit) {
+      table_.fail(row, column_,
+                  detail::quoted(table_.cell(row, column_)) + " is too large; the limit is " +
+                      isokern::detail::to_text(std::numeric_limits<T>::max()));
+    }
+    return *number;
+  }
+
   const Cells& table_;
   std::int64_t column_;
   double low_ = HUGE_VAL;
