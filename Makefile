@@ -1,4 +1,5 @@
-# A thin door to CMake. BACKEND is cuda, openmp or serial (or sanitize: Serial under ASan and UBSan).
+# A thin door to CMake. BACKEND is cuda, openmp or serial. Two more are for tests: portable is
+# OpenMP on plain Kokkos alone, and sanitize is Serial under ASan, UBSan and Kokkos' own checks.
 HAS_GPU := $(shell command -v nvcc >/dev/null && nvidia-smi -L 2>/dev/null | grep -q '^GPU' && echo yes)
 BACKEND ?= $(if $(HAS_GPU),cuda,openmp)
 NATIVE ?= ON
@@ -7,8 +8,8 @@ ARGS ?=
 # Only the tests need Catch2.
 TESTS = ON
 
-ifeq ($(filter $(BACKEND),cuda openmp serial sanitize),)
-$(error BACKEND is "$(BACKEND)"; expected cuda, openmp, serial or sanitize)
+ifeq ($(filter $(BACKEND),cuda openmp serial portable sanitize),)
+$(error BACKEND is "$(BACKEND)"; expected cuda, openmp, serial, portable or sanitize)
 endif
 
 .PHONY: run test bench report fuzz lint configure clean
@@ -23,34 +24,34 @@ test: configure
 	@ctest --preset $(BACKEND) $(ARGS)
 
 bench:
-	@backends/setup/install-packages.sh bench
+	@scripts/install-packages.sh bench
 	@$(MAKE) --no-print-directory configure TESTS=OFF
 	@cmake --build --preset $(BACKEND) --target isokern-perf
 	@build/$(BACKEND)/bin/isokern-perf $(ARGS)
 
 report:
-	@backends/setup/install-packages.sh bench
+	@scripts/install-packages.sh bench
 	@$(MAKE) --no-print-directory configure TESTS=OFF
 	@cmake --build --preset $(BACKEND) --target isokern-perf $(if $(filter cuda,$(BACKEND)),isokern-perf-cub)
 	@python3 -B perf/report $(BACKEND) build/$(BACKEND)/bin $(ARGS)
 
 fuzz: configure
-	@backends/setup/install-packages.sh fuzz
+	@scripts/install-packages.sh fuzz
 	@tests/fuzz/run.sh build/$(BACKEND) $(or $(ARGS),600)
 
 # clang-tidy cannot read nvcc's flags, and core/ is the same source on every backend.
 lint:
-	@backends/setup/install-packages.sh build
-	@backends/setup/install-packages.sh lint
+	@scripts/install-packages.sh build
+	@scripts/install-packages.sh lint
 	@cmake --preset serial -B build/lint -DCMAKE_UNITY_BUILD=ON
 	@.ci/lint build/lint
 
 # Compiling several files as one halves the time, most of which goes on reading Kokkos.
 configure:
-	@backends/setup/install-packages.sh build
+	@scripts/install-packages.sh build
 	@cmake --preset $(BACKEND) -DISOKERN_NATIVE=$(NATIVE) -DCMAKE_UNITY_BUILD=ON \
 		-DISOKERN_BUILD_TESTS=$(TESTS) $(CMAKE_ARGS) || \
-		{ backends/setup/install-packages.sh build --print; exit 1; }
+		{ scripts/install-packages.sh build --print; exit 1; }
 
 clean:
 	rm -rf build

@@ -8,8 +8,8 @@ target_include_directories(isokern_headers INTERFACE
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/include>")
 
-add_library(isokern_backend buffer.cpp gemm.cpp machine.cpp)
-set_source_files_properties(gemm.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_library(isokern_backend runtime/buffer.cpp runtime/gemm.cpp runtime/machine.cpp)
+set_source_files_properties(runtime/gemm.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(ISOKERN_BACKEND STREQUAL "CUDA")
   target_sources(isokern_backend PRIVATE cuda/cublas.cpp)
 endif()

@@ -2,8 +2,8 @@
 #include <new>
 
 #include "cli/flags.hpp"
-#include "cli/signals.hpp"
-#include "cli/terminal.hpp"
+#include "cli/support/signals.hpp"
+#include "cli/support/terminal.hpp"
 #include "isokern/config.hpp"
 
 namespace isokern::cli {
@@ -60,13 +60,6 @@ ExitStatus parse_and_run(std::optional<Ranks>& ranks, int argc, char** argv) {
   throw std::runtime_error("expected a command (see --help)");
 }
 
-/// Kokkos reports a failed CUDA call, such as its start on a full device, over several lines.
-std::string_view cause_in(std::string_view message) {
-  const auto has = [&](const char* text) { return message.find(text) != std::string_view::npos; };
-  if (has("error( cudaErrorMemoryAllocation)")) return "out of device memory";
-  return has("error( cuda") ? message.substr(0, message.find('\n')) : message;
-}
-
 }  // namespace
 
 ExitStatus run_command_line(int argc, char** argv) {
@@ -81,7 +74,7 @@ ExitStatus run_command_line(int argc, char** argv) {
   } catch (const std::exception& error) {
     // All ranks have the same error, and one line will do.
     if (ranks && ranks->rank() != 0) return bad_call;
-    const std::string_view message = cause_in(error.what());
+    const std::string_view message = error.what();
     std::cerr << (message.rfind("isokern:", 0) == 0 ? "" : "isokern: ") << printable(message)
               << '\n';
   }

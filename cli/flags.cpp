@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "cli/choices.hpp"
+#include "cli/support/choices.hpp"
 
 namespace isokern::cli {
 namespace {
@@ -173,13 +173,13 @@ void add_options(CLI::App& command, TrainArguments& arguments) {
         ->transform(whole_number);
   };
   constexpr std::int64_t most_networks = 1 << 15;
-  TrainOptions& options = arguments.options;
+  TrainOptions& options = arguments.setup.options;
   command.add_option("data", arguments.data, "The table, a CSV file")->required();
   command.add_option("model", arguments.model, "Where to save the model")->required();
-  const auto* hidden = add_list("--hidden", arguments.hidden,
+  const auto* hidden = add_list("--hidden", arguments.setup.hidden,
                                 "Widths of the hidden layers, such as 30,10; 0 for none");
-  add_list("--gated", arguments.gated, "Layers to gate, from 1 for the first hidden one");
-  add_list("--space-hidden", arguments.space_hidden,
+  add_list("--gated", arguments.setup.gated, "Layers to gate, from 1 for the first hidden one");
+  add_list("--space-hidden", arguments.setup.space_hidden,
            "Hidden widths of the network that gives the gates");
   command.add_option("--target", arguments.columns.target,
                      "The column to predict, by name or from 1 (default: the last)");
@@ -199,23 +199,23 @@ void add_options(CLI::App& command, TrainArguments& arguments) {
           },
           "Overrides the guess from the target's values")
       ->check(CLI::IsMember({"classify", "regress"}));
-  command.add_option("--epochs", arguments.limits.epochs, "The most that this call runs")
+  command.add_option("--epochs", arguments.run.epochs, "The most that this call runs")
       ->transform(whole_number)
       ->capture_default_str();
-  command.add_option("--goal", arguments.limits.goal,
+  command.add_option("--goal", arguments.run.goal,
                      "The error to stop at (default: a tenth of a constant guess's, at most 0.02)");
-  command
-      .add_option("--save-every", arguments.limits.seconds_between_saves, "Seconds between saves")
+  command.add_option("--save-every", arguments.run.seconds_between_saves, "Seconds between saves")
       ->check(CLI::NonNegativeNumber.description(""))
       ->capture_default_str();
   command
-      .add_option("--seed", arguments.seed, "For the weights and the validation rows (default: 0)")
+      .add_option("--seed", arguments.setup.seed,
+                  "For the weights and the validation rows (default: 0)")
       ->transform(whole_number)
       ->check([](const std::string& text) { return text[0] == '-' ? "expected 0 or more" : ""; });
-  command.add_option("--validation", arguments.validation,
+  command.add_option("--validation", arguments.setup.validation,
                      "The share of rows to hold out (default: 0, or 0.2 with --networks)");
   command
-      .add_option("--networks", arguments.networks,
+      .add_option("--networks", arguments.setup.networks,
                   "Train so many, with rising seeds, and keep the best")
       ->transform(whole_number)
       ->check(CLI::Range(std::int64_t{1}, most_networks).description(""));
@@ -237,9 +237,7 @@ void add_options(CLI::App& command, TrainArguments& arguments) {
     for (const CLI::Option* flag : command.parse_order())
       arguments.given_flags.insert(flag->get_name());
     if (hidden->empty() && !arguments.resumes) throw CLI::RequiredError("--hidden");
-    const double share = arguments.validation.value_or(0);
-    if (!(share >= 0 && share < 1))
-      throw CLI::ValidationError("--validation", "expected 0 or more, and less than 1");
+    if (arguments.setup.hidden == std::vector{0}) arguments.setup.hidden.clear();
   });
 }
 

@@ -3,7 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 
 namespace isokern::cli {
 

@@ -12,7 +12,7 @@ set_target_properties(isokern_backend PROPERTIES EXPORT_NAME detail_backend)
 set_target_properties(isokern_headers PROPERTIES EXPORT_NAME detail_headers)
 isokern_install_part(core isokern isokern_backend isokern_headers)
 set(components "")
-foreach(part io mpi)
+foreach(part io mpi jobs)
   if(TARGET isokern_${part})
     set_target_properties(isokern_${part} PROPERTIES EXPORT_NAME ${part})
     isokern_install_part(${part} isokern_${part})
@@ -20,7 +20,8 @@ foreach(part io mpi)
   endif()
 endforeach()
 
-install(DIRECTORY core/include/ backends/include/ "${PROJECT_BINARY_DIR}/backends/include/"
+install(DIRECTORY backends/include/ core/include/ io/include/ jobs/include/
+  "${PROJECT_BINARY_DIR}/backends/include/"
   TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
 install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
@@ -42,7 +43,7 @@ configure_package_config_file(packaging/isokernConfig.cmake.in isokernConfig.cma
 # A program that asks for an earlier release gets this one; CHANGELOG.md has the few upgrade steps.
 write_basic_package_version_file(isokernConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/isokernConfig.cmake"
-  "${PROJECT_BINARY_DIR}/isokernConfigVersion.cmake" backends/setup/FindLibrary.cmake
+  "${PROJECT_BINARY_DIR}/isokernConfigVersion.cmake" cmake/FindLibrary.cmake
   DESTINATION "${package_folder}")
 
 if(PROJECT_IS_TOP_LEVEL)

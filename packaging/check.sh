@@ -39,7 +39,7 @@ cmake --build "$scratch/headers"
 
 echo "--- FetchContent, with the parent's Kokkos and its -ffast-math"
 # A repository of the files as they are now, committed or not.
-tar -C "$checkout" -c CMakeLists.txt backends core | tar -C "$scratch/repository" -x
+tar -C "$checkout" -c CMakeLists.txt backends cmake core io jobs scripts | tar -C "$scratch/repository" -x
 git -C "$scratch/repository" init --quiet --initial-branch main
 git -C "$scratch/repository" add .
 git -C "$scratch/repository" -c user.name=check -c user.email= commit --quiet --message snapshot

@@ -2,8 +2,8 @@ find_package(CLI11 CONFIG REQUIRED)
 find_path(ISOKERN_ARMADILLO_INCLUDE armadillo)
 
 # Kept from Kokkos, so that nvcc need not read these large headers.
-add_library(isokern_perf_host STATIC arguments.cpp armadillo_peer.cpp fann_peer.cpp report.cpp script_peer.cpp
-  smooth_peer.cpp)
+add_library(isokern_perf_host STATIC arguments.cpp peers/armadillo_peer.cpp peers/fann_peer.cpp report.cpp peers/script_peer.cpp
+  peers/smooth_peer.cpp)
 file(CONFIGURE OUTPUT generated/peers.hpp CONTENT [[#pragma once
 #define ISOKERN_PYTHON "${isokern_python}"
 #define ISOKERN_PEER_SCRIPTS "${CMAKE_CURRENT_SOURCE_DIR}/peers"
@@ -27,20 +27,20 @@ if(ISOKERN_FANN_INCLUDE AND ISOKERN_FANN_LIBRARY AND NOT ISOKERN_BACKEND STREQUA
 endif()
 
 add_executable(isokern-perf
-  access_cases.cpp
+  cases/access.cpp
   bench.cpp
-  compare_cases.cpp
+  cases/compare.cpp
   data.cpp
-  file_cases.cpp
-  layout_cases.cpp
+  cases/file.cpp
+  cases/layout.cpp
   limits.cpp
   main.cpp
-  network_cases.cpp
-  points.cpp
-  score_cases.cpp
-  search_cases.cpp
-  smooth_cases.cpp
-  training_cases.cpp)
+  cases/network.cpp
+  cases/points.cpp
+  cases/score.cpp
+  cases/search.cpp
+  cases/smooth.cpp
+  cases/training.cpp)
 set_target_properties(isokern-perf PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
 isokern_compiler_options(isokern-perf)
 target_link_libraries(isokern-perf PRIVATE isokern::isokern isokern::io isokern_perf_host)

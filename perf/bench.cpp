@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "backends/stopwatch.hpp"
+#include "backends/runtime/stopwatch.hpp"
 #include "perf/data.hpp"
 
 namespace isokern::perf {

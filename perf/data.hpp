@@ -4,9 +4,9 @@
 #include <cmath>
 #include <cstdint>
 
-#include "backends/buffer.hpp"
-#include "backends/traits.hpp"
-#include "core/src/primitives/random.hpp"
+#include "backends/kernel.hpp"
+#include "backends/runtime/buffer.hpp"
+#include "core/src/common/random.hpp"
 
 namespace isokern::perf {
 
@@ -16,7 +16,8 @@ using Floats = backend::Buffer<float>;
 using Range = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>;
 
 inline constexpr std::uint64_t first_seed = 1;
-inline constexpr bool on_gpu = backend::Traits<ExecutionSpace>::team_size > 1;
+inline constexpr bool on_gpu =
+    !Kokkos::SpaceAccessibility<ExecutionSpace, Kokkos::HostSpace>::accessible;
 
 /// A CPU takes an eighth of a GPU's work, which is still far past its caches.
 constexpr std::int64_t scaled(std::int64_t gpu_size) { return on_gpu ? gpu_size : gpu_size / 8; }

@@ -2,9 +2,9 @@
 
 #include <stdexcept>
 
-#include "backends/pack.hpp"
-#include "backends/stopwatch.hpp"
-#include "core/src/primitives/ordered_reduce.hpp"
+#include "backends/kernel.hpp"
+#include "backends/runtime/stopwatch.hpp"
+#include "core/src/common/reductions.hpp"
 #include "perf/data.hpp"
 
 namespace isokern::perf {
@@ -24,7 +24,7 @@ struct Read {
     for (; pack + (chains - 1) * share.step < share.last; pack += chains * share.step) {
       for (int i = 0; i < chains; ++i)
         sums[i] += backend::load_once<lanes>(values + (pack + i * share.step) * lanes);
-      backend::Share::keep_pace(pack + (chains - 1) * share.step, share.last);
+      backend::keep_pace(pack + (chains - 1) * share.step, share.last);
     }
     for (; pack < share.last; pack += share.step)
       sums[0] += backend::load_once<lanes>(values + pack * lanes);
@@ -59,7 +59,7 @@ double limit_milliseconds(Traffic traffic, std::int64_t bytes, int runs, int rep
   const auto move = [&] {
     if (traffic == Traffic::read) {
       const double sum =
-          detail::ordered_reduce(exec, "perf::read", packs, pack_bytes, Read{values.data()}).value;
+          backend::ordered_reduce(exec, "perf::read", packs, pack_bytes, Read{values.data()}).value;
       if (!(sum > 0)) throw std::logic_error("the read loop summed nothing");
     } else if (traffic == Traffic::write) {
       backend::for_each(exec, "perf::write", packs, Write{values.data()});

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/src/io/files.hpp"
+#include "io/src/common/files.hpp"
 
 namespace isokern::perf {
 namespace {

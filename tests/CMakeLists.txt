@@ -21,6 +21,7 @@ add_library(isokern_host_tests OBJECT
   io/index_file.cpp
   io/model_file.cpp
   io/npy.cpp
+  jobs/jobs.cpp
   support/data.cpp
   support/files.cpp
   support/session.cpp)
@@ -47,7 +48,7 @@ endif()
 target_sources(isokern_host_tests PRIVATE fuzz/libfuzzer.cpp)
 set_source_files_properties(support/session.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(isokern_host_tests PUBLIC ISOKERN_CATCH2_VERSION=${Catch2_VERSION_MAJOR})
-target_link_libraries(isokern_host_tests PUBLIC isokern::io Catch2::Catch2
+target_link_libraries(isokern_host_tests PUBLIC isokern::jobs Catch2::Catch2
   PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 add_executable(isokern-tests
@@ -60,11 +61,11 @@ add_executable(isokern-tests
   layout/transform.cpp
   network/output_layer.cpp
   network/training.cpp
-  primitives/concurrency.cpp
-  primitives/conventions.cpp
-  primitives/faults.cpp
-  primitives/jobs.cpp
-  primitives/tools.cpp
+  common/concurrency.cpp
+  common/conventions.cpp
+  common/faults.cpp
+  common/jobs.cpp
+  common/tools.cpp
   search/index.cpp
   search/score.cpp
   smooth/box.cpp
@@ -101,16 +102,20 @@ endif()
 
 # Further arguments are a launcher.
 function(isokern_add_test name tags threads)
-  add_test(NAME ${name} COMMAND ${ARGN} $<TARGET_FILE:isokern-tests> "${tags}" ${left_out})
+  if(ISOKERN_PORTABLE AND threads EQUAL 1)
+    set(threads 2)
+  endif()
+  add_test(NAME ${name} COMMAND ${ARGN} $<TARGET_FILE:isokern-tests> "${tags}" ${left_out}
+    CONFIGURATIONS ${only_in})
   # Without a driver, a newer Kokkos fails to load before the program can say that it has no GPU.
   set_tests_properties(${name} PROPERTIES
     SKIP_REGULAR_EXPRESSION "skipped: no ;libcuda.so.1: cannot open"
     ENVIRONMENT "OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive;ISOKERN_TEST_DATA=${ISOKERN_TEST_DATA}")
 endfunction()
 
-set(workloads layout compare smooth search network primitives)
+set(workloads layout compare smooth search network common)
 foreach(workload ${workloads})
-  if(ISOKERN_BACKEND STREQUAL "OpenMP")
+  if(ISOKERN_BACKEND STREQUAL "OpenMP" AND NOT ISOKERN_PORTABLE)
     foreach(threads 1 2 4)
       isokern_add_test(${workload}.threads${threads} "[${workload}]~[data]~[huge]" ${threads})
     endforeach()
@@ -118,10 +123,12 @@ foreach(workload ${workloads})
     isokern_add_test(${workload} "[${workload}]~[data]~[huge]" 1)
   endif()
 endforeach()
-isokern_add_test(io "[io]~[data]" 2)
+foreach(tag io jobs instances instance_ids threads)
+  isokern_add_test(${tag} "[${tag}]~[data]" 2)
+endforeach()
 isokern_add_test(without_kokkos "[without_kokkos]" 1)
 isokern_add_test(architectures "[architectures]" 1)
-if(ISOKERN_BACKEND STREQUAL "CUDA")
+if(ISOKERN_BACKEND STREQUAL "CUDA" AND NOT ISOKERN_PORTABLE)
   add_test(NAME kernels COMMAND sh -c [[nm "$1" | "$0" "[kernels]"]]
     $<TARGET_FILE:isokern-tests> $<TARGET_FILE:isokern>)
   set_tests_properties(kernels PROPERTIES SKIP_REGULAR_EXPRESSION "libcuda.so.1: cannot open")
@@ -164,6 +171,11 @@ if(ISOKERN_HAS_MPI AND MPIEXEC_EXECUTABLE)
     ASAN_OPTIONS=detect_leaks=0)
   set_property(TEST ${mpi_tests} PROPERTY TIMEOUT 300)
 endif()
+
+# It takes up to 18 GB and fills the device, so only ctest -C huge runs it, and alone.
+set(only_in huge)
+isokern_add_test(huge "[huge]" 2)
+set_tests_properties(huge PROPERTIES RUN_SERIAL ON)
 
 add_test(NAME configure_errors COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}"
   "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/configure" "-DKOKKOS=${Kokkos_DIR}"

@@ -1,5 +1,5 @@
 // Past 2^31 elements. These need up to 18 GB of device memory, or 9 GB on a CPU: run them with
-// isokern-tests "[huge]".
+// make test ARGS="-C huge -R huge".
 #include "isokern/isokern.hpp"
 #include "tests/support/placed.hpp"
 

@@ -41,6 +41,15 @@ constexpr Architecture architecture_of(int capability) {
   return tightest;
 }
 
+/// What this file is being compiled for. The capability is 0 if the compiler does not tell.
+#ifdef __CUDA_ARCH_LIST__
+inline constexpr Architecture built = architecture_of(std::min({__CUDA_ARCH_LIST__}) / 10);
+#else
+inline constexpr Architecture built = architecture_of(0);
+#endif
+
+inline constexpr int registers_per_multiprocessor = 1 << 16;
+
 /// How many teams one multiprocessor holds at once, if registers allow.
 constexpr int teams_that_fit(const Architecture& architecture, int team_size, int scratch_bytes) {
   // Kokkos takes a double for each thread and two more. The driver takes 1 KiB, and a reduction's
@@ -50,16 +59,17 @@ constexpr int teams_that_fit(const Architecture& architecture, int team_size, in
                   architecture.shared_bytes / (scratch_bytes + overhead));
 }
 
-/// Why code for `built` cannot run on `device`, if it cannot. Kokkos 3 insists on one generation.
-inline std::optional<std::string> mismatch_of(const Architecture& built, const Architecture& device,
+/// Why code for the first cannot run on the second, if it cannot. Kokkos 3 insists on one
+/// generation.
+inline std::optional<std::string> mismatch_of(const Architecture& code, const Architecture& device,
                                               bool needs_same_generation) {
-  const bool is_same_generation = built.capability / 10 == device.capability / 10;
-  if (device.capability >= built.capability && (is_same_generation || !needs_same_generation) &&
-      device.threads >= built.threads && device.shared_bytes >= built.shared_bytes) {
+  const bool is_same_generation = code.capability / 10 == device.capability / 10;
+  if (device.capability >= code.capability && (is_same_generation || !needs_same_generation) &&
+      device.threads >= code.threads && device.shared_bytes >= code.shared_bytes) {
     return std::nullopt;
   }
   const std::string needed = std::to_string(device.capability);
-  return "it was compiled for sm_" + std::to_string(built.capability) + " and the GPU is sm_" +
+  return "it was compiled for sm_" + std::to_string(code.capability) + " and the GPU is sm_" +
          needed + "; build with -DISOKERN_CUDA_ARCH=" + needed + ", or with a Kokkos for that GPU";
 }
 

@@ -9,7 +9,7 @@
 
 #include <cublas_v2.h>
 
-#include "backends/bridge.hpp"
+#include "backends/runtime/bridge.hpp"
 #include "isokern/error.hpp"
 
 namespace isokern::backend::cuda {
@@ -20,8 +20,8 @@ void check(cublasStatus_t status, const char* step) {
   cudaGetLastError();
   // Without room to start, cuBLAS says that it is not initialised.
   if (status == CUBLAS_STATUS_ALLOC_FAILED || status == CUBLAS_STATUS_NOT_INITIALIZED)
-    throw Error(std::string("isokern: out of device memory: cuBLAS could not ") + step);
-  throw Error(std::string("isokern: cuBLAS could not ") + step + ": status " +
+    throw Error(ErrorKind::memory, std::string("isokern: out of device memory: cuBLAS could not ") + step);
+  throw Error(ErrorKind::device, std::string("isokern: cuBLAS could not ") + step + ": status " +
               std::to_string(status));
 }
 

@@ -4,7 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include "backends/gemm.hpp"
+#include "backends/runtime/gemm.hpp"
 
 namespace isokern::backend::cuda {
 

@@ -9,7 +9,7 @@
 #include <thrust/iterator/transform_output_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
 
-#include "backends/stopwatch.hpp"
+#include "backends/runtime/stopwatch.hpp"
 #include "perf/data.hpp"
 
 namespace isokern::perf {

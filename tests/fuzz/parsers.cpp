@@ -88,7 +88,7 @@ void read_table(const std::string& file) {
   insist(data.rows <= table.rows() && data.inputs.size() == rows * schema.inputs.size() &&
              data.targets.size() == rows * schema.outputs(),
          "the dataset is not of the table's size");
-  for (const std::string& label : schema.labels) io::detail::csv_cell(label);
+  for (const std::string& label : schema.labels) io::csv_cell(label);
 }
 
 Files table_seeds() {

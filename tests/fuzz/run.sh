@@ -9,13 +9,12 @@ seconds=$2
 shift 2
 (($#)) || set -- npy csv index model
 
-sources=(core/src/io/{csv*,dataset,files,host_array}.cpp
-  core/src/io/{index_file,model_file,model_json,npy,npy_header,safetensors,text}.cpp
+sources=(io/src/{common,csv,npy,saved}/*.cpp
   tests/fuzz/{libfuzzer,parsers,sealed}.cpp tests/support/files.cpp)
 mkdir -p build/fuzz
 printf '#include "%s"\n' "${sources[@]}" >build/fuzz/all.cpp
 clang++ -std=c++17 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-  -D_GLIBCXX_ASSERTIONS -I. -Icore/include -Ibackends/include -I"$configured/tests" \
+  -D_GLIBCXX_ASSERTIONS -I. -Icore/include -Iio/include -Ibackends/include -I"$configured/tests" \
   build/fuzz/all.cpp -lcsv -lutf8proc -lz -o build/fuzz/fuzzer
 
 # Every input goes through a file, so keep those in memory.

@@ -19,9 +19,9 @@ TEST_CASE("an .npy image comes row-major, whatever its name", "[io]") {
   CHECK_THAT(error_of([&] { io::read_image(folder / "a.NPY", 1); }), has("has no HDUs"));
   std::filesystem::rename(folder / "a.NPY", folder / "a.fits");
   CHECK(io::read_image(folder / "a.fits").pixels.stored_type == "float32");
-  CHECK_THAT(error_of([&] { io::detail::check_image_name("a.tiff"); }),
+  CHECK_THAT(error_of([&] { io::check_image_name("a.tiff"); }),
              has("a.tiff: has an unknown extension"));
-  CHECK_THAT(error_of([&] { io::detail::check_image_name("a.fits.fz"); }),
+  CHECK_THAT(error_of([&] { io::check_image_name("a.fits.fz"); }),
              has(ISOKERN_HAS_FITS ? "tile compression" : "without CFITSIO"));
 }
 

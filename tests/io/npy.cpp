@@ -149,9 +149,9 @@ bool meet_in(A a, B b) {
   HostArray first{std::vector<A>{a}, {}};
   HostArray second{std::vector<B>{b}, {}};
   if constexpr (std::is_void_v<Common>) {
-    return !isokern::io::detail::to_common_type(first, second);
+    return !isokern::io::to_common_type(first, second);
   } else {
-    return isokern::io::detail::to_common_type(first, second) &&
+    return isokern::io::to_common_type(first, second) &&
            std::get<std::vector<Common>>(first.values)[0] == static_cast<Common>(a) &&
            std::get<std::vector<Common>>(second.values)[0] == static_cast<Common>(b);
   }

@@ -63,7 +63,7 @@ TEMPLATE_TEST_CASE("component sums match the oracle in every layout", "[layout]"
         CHECK_THAT(sums[c], WithinAbs(exact, by_type<T>(1e-6, 1e-14) * magnitude));
         CHECK_THAT(serial[c], WithinAbs(exact, by_type<T>(1e-6, 1e-14) * magnitude));
       }
-      if (is_host_backend) CHECK(sums == serial);
+      if (has_serial_bits) CHECK(sums == serial);
     }
   }
 }
@@ -122,7 +122,7 @@ TEST_CASE("sums repeat bit for bit", "[layout]") {
   }
   const Placed<double, ReferenceSpace> on_host(inexact, Extents{grid.rows, 3});
   const double serial = isokern::sum(ReferenceSpace(), on_host.matrix());
-  CHECK_THAT(total, WithinAbs(serial, is_host_backend ? 0 : 1e-6));
+  CHECK_THAT(total, WithinAbs(serial, has_serial_bits ? 0 : 1e-6));
 }
 
 TEMPLATE_TEST_CASE("NaN and infinity reach their own component's sum", "[layout]", float, double) {

@@ -63,7 +63,7 @@ TEMPLATE_TEST_CASE("normalize matches the oracle in every layout", "[layout]", f
       const Placed<T> serial =
           normalized_in_place<T, ReferenceSpace>(grid, layout, divisor).as_rows();
       CHECK_THAT(found.matrix(),
-                 IsCloseTo(serial.matrix(), is_host_backend ? Tolerance::exact() : few_roundings));
+                 IsCloseTo(serial.matrix(), has_serial_bits ? Tolerance::exact() : few_roundings));
     }
   }
 }

@@ -21,10 +21,10 @@ struct Problem {
   }
 };
 
-Problem random_problem(Random& random, int64_t patterns, int64_t inputs, int64_t neurons) {
+Problem random_problem(Random& random, int64_t samples, int64_t inputs, int64_t neurons) {
   const double spread = 3 / std::sqrt(static_cast<double>(inputs + 1));
-  return {random.grid(patterns, inputs, -1, 1), random.grid(neurons, inputs + 1, -spread, spread),
-          random.grid(patterns, neurons, 0, 1), random.grid(patterns, neurons, 0, 1),
+  return {random.grid(samples, inputs, -1, 1), random.grid(neurons, inputs + 1, -spread, spread),
+          random.grid(samples, neurons, 0, 1), random.grid(samples, neurons, 0, 1),
           random.below(3) > 0};
 }
 
@@ -90,17 +90,17 @@ TEMPLATE_TEST_CASE("one gated neuron gives the specification's numbers", "[netwo
 TEMPLATE_TEST_CASE("the output layer matches the oracle and Serial, and repeats", "[network]",
                    float, double) {
   Random random(12);
-  const auto check = [&](int64_t patterns, int64_t inputs, int64_t neurons,
+  const auto check = [&](int64_t samples, int64_t inputs, int64_t neurons,
                          const Placement& of_inputs) {
-    const Problem problem = random_problem(random, patterns, inputs, neurons);
+    const Problem problem = random_problem(random, samples, inputs, neurons);
     const Placement& of_rest = random.pick(placements);
-    CAPTURE(patterns, inputs, neurons, problem.is_gated, of_inputs.name, of_rest.name);
+    CAPTURE(samples, inputs, neurons, problem.is_gated, of_inputs.name, of_rest.name);
     const reference::Layer exact = problem.exact();
     const LayerRun<TestType> run(problem, of_inputs, of_rest);
     const LayerRun<TestType, ReferenceSpace> serial(problem, of_inputs, of_rest);
     run.check(exact, problem.is_gated);
     serial.check(exact, problem.is_gated);
-    CHECK((is_host_backend ? run.is_identical_to(serial)
+    CHECK((has_serial_bits ? run.is_identical_to(serial)
                            : run.is_identical_to(LayerRun<TestType>(problem, of_inputs, of_rest))));
   };
   for (const int64_t size : awkward_sizes()) {

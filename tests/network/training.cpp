@@ -111,7 +111,7 @@ int check_training(const Table& table, const Topology& topology, const TrainOpti
   CHECK(largest_difference(flat(serial.state().current), flat(exact.weights)) <=
         bound * std::max(options.step, 1.0));
   CHECK(trainer.status().rollbacks == exact.rollbacks);
-  if (is_host_backend && options.regime != Regime::wide)
+  if (has_serial_bits && options.regime != Regime::wide)
     CHECK(is_same_state(trainer.state(), serial.state()));
 
   const auto model = trainer.model();
@@ -191,7 +191,7 @@ TEMPLATE_TEST_CASE("each regime matches the oracle for awkward networks", "[netw
   }
 }
 
-TEST_CASE("more than 65,535 patterns, and layers too wide for scratch memory", "[network]") {
+TEST_CASE("more than 65,535 samples, and layers too wide for scratch memory", "[network]") {
   Random random(73);
   const Topology narrow{{2, 3, 1}, {1}};
   const Table tall = random_table(random, narrow, 70'001);

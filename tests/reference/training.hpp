@@ -1,4 +1,4 @@
-// Multiple Back-Propagation, a pattern at a time. It shares only the plain data types of a model.
+// Multiple Back-Propagation, a sample at a time. It shares only the plain data types of a model.
 #pragma once
 
 #include <algorithm>
@@ -34,7 +34,7 @@ Values flat(isokern::Weights<T> weights) {
   return values;
 }
 
-/// One pattern's way through the main network or the space network.
+/// One sample's way through the main network or the space network.
 struct Pass {
   Values inputs;
   /// For the inputs and each layer. The gates of an ungated layer are 1.
@@ -115,12 +115,12 @@ inline Evaluation evaluate(const Weights& weights, const std::vector<int>& gated
   for (double* sum : places_of(gradient)) *sum = 0;
   Evaluation result{targets, 0, {}};
   for (std::int64_t p = 0; p < inputs.rows; ++p) {
-    const Values pattern(inputs.values.begin() + p * inputs.columns,
+    const Values sample(inputs.values.begin() + p * inputs.columns,
                          inputs.values.begin() + (p + 1) * inputs.columns);
     const std::vector<bool> for_space =
         gated.empty() ? std::vector<bool>(inputs.columns) : may_be_missing;
-    const Pass space(weights.space, pattern, for_space, {}, {});
-    const Pass main(weights.main, pattern, may_be_missing, gated, space.outputs.back());
+    const Pass space(weights.space, sample, for_space, {}, {});
+    const Pass main(weights.main, sample, may_be_missing, gated, space.outputs.back());
     Values errors;
     for (std::int64_t j = 0; j < targets.columns; ++j) {
       result.outputs(p, j) = main.outputs.back()[j];

@@ -123,7 +123,7 @@ TEMPLATE_TEST_CASE("search equals a full sort for awkward shapes, forms and layo
       const auto found = check_search(index, items, queries, k, {score}, {}, placement);
       auto serial = index_of<TestType, ReferenceSpace>(items, placement);
       const auto reference_hits = best_of(serial, queries, k, {score});
-      CHECK((!is_host_backend || found == reference_hits));
+      CHECK((!has_serial_bits || found == reference_hits));
       CHECK_THAT(Placed<TestType>(found.scores).vector(),
                  IsCloseTo(Placed<TestType>(reference_hits.scores).vector(),
                            Tolerance::either(1e-4 * dimension, 1e-5)));

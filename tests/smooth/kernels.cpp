@@ -20,7 +20,7 @@ TEMPLATE_TEST_CASE("every kernel and sampling matches the oracle and keeps the f
                    float, double) {
   Random random(41);
   const Extents sides{1, 5, 31, 33, 47, 65, 70};
-  for (const SmoothKernel kernel : all_kernels) {
+  for (const SmoothKernel kernel : all_kernels()) {
     for (const Sampling sampling : {Sampling::centred, Sampling::ciao}) {
       for (int flavour = 0; flavour < 3; ++flavour) {
         SmoothProblem problem{random_counts(random, random.pick(sides), random.pick(sides)),
@@ -71,7 +71,7 @@ TEST_CASE("kernels wider than a block of taps match the oracle", "[smooth]") {
 }
 
 TEST_CASE("degenerate images smooth as defined under every kernel", "[smooth]") {
-  for (const SmoothKernel kernel : all_kernels) {
+  for (const SmoothKernel kernel : all_kernels()) {
     for (const Grid& image :
          {Grid(9, 70, 0), Grid(9, 70, NAN), Grid(1, 1, 5), Grid(1, 200, 5), Grid(0, 3)}) {
       check_smoothing<float>({image, {20.0137, 4, 3, Edges::clip, kernel}, right, right, true});

@@ -78,10 +78,8 @@ SmoothResults run_smoothing(const SmoothProblem& problem) {
 reference::Smoothed smoothed_exactly(const SmoothProblem& problem) {
   const SmoothOptions& options = problem.options;
   const bool has_exposure = problem.exposure.rows > 0;
-  const char* names[] = {"box",        "tophat", "cone",     "pyramid",
-                         "hemisphere", "quad",   "gaussian", "exp"};
-  const reference::SmoothRule rule{names[static_cast<int>(options.kernel)],
-                                   options.sampling == Sampling::ciao, options.edges == Edges::drop,
+  const reference::SmoothRule rule{name_of(options.kernel), options.sampling == Sampling::ciao,
+                                   options.edges == Edges::drop,
                                    options.normalize && !has_exposure};
   Grid image = problem.image;
   Grid exposure = problem.exposure;
@@ -123,7 +121,7 @@ void check_smoothing(const SmoothProblem& problem) {
   const SmoothResults serial = run_smoothing<T, ReferenceSpace>(problem);
   check_results(found, exact, by_type<T>(1e-5, 1e-12));
   check_results(serial, exact, by_type<T>(1e-5, 1e-12));
-  CHECK(identical(found.out, is_host_backend ? serial.out : run_smoothing<T>(problem).out));
+  CHECK(identical(found.out, has_serial_bits ? serial.out : run_smoothing<T>(problem).out));
 }
 
 Grid random_counts(Random& random, int64_t rows, int64_t columns) {

@@ -16,9 +16,11 @@ using isokern::SmoothKernel;
 using isokern::SmoothOptions;
 using reference::Grid;
 
-inline constexpr SmoothKernel all_kernels[] = {
-    SmoothKernel::box,        SmoothKernel::tophat, SmoothKernel::cone,     SmoothKernel::pyramid,
-    SmoothKernel::hemisphere, SmoothKernel::quad,   SmoothKernel::gaussian, SmoothKernel::exp};
+inline std::vector<SmoothKernel> all_kernels() {
+  std::vector<SmoothKernel> kernels;
+  for (int k = 0; *name_of(SmoothKernel(k)) != '\0'; ++k) kernels.push_back(SmoothKernel(k));
+  return kernels;
+}
 
 /// An empty grid is an input that is not given.
 struct SmoothProblem {

@@ -1,6 +1,6 @@
 #include "tests/support/placed.hpp"
 
-#include "core/src/primitives/random.hpp"
+#include "core/src/common/random.hpp"
 
 namespace test {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/buffer.hpp"
+#include "backends/runtime/buffer.hpp"
 #include "isokern/catch2.hpp"
 #include "tests/reference/grid.hpp"
 #include "tests/support/catch.hpp"
@@ -133,9 +133,12 @@ bool identical(const std::vector<T>& a, const std::vector<T>& b) {
          (a.empty() || std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0);
 }
 
-/// OpenMP must give Serial's very bits, at any number of threads.
 inline constexpr bool is_host_backend =
     std::is_same_v<ExecutionSpace::memory_space, Kokkos::HostSpace>;
+
+/// OpenMP must give Serial's very bits, at any number of threads, unless its teams have several.
+inline constexpr bool has_serial_bits =
+    ISOKERN_PORTABLE != 0 ? std::is_same_v<ExecutionSpace, ReferenceSpace> : is_host_backend;
 
 template <class T>
 constexpr double by_type(double for_float, double for_double) {

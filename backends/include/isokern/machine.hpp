@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 namespace isokern {
 
@@ -22,10 +21,14 @@ Machine machine();
 /// such as another architecture than the build's. Ask before initialising Kokkos, which aborts.
 std::optional<std::string> why_unavailable();
 
-namespace detail {
+/// Keeps Kokkos running, for a program that does not start it itself. Each MPI rank of a node gets
+/// a GPU of its own, in turn. Where Kokkos would abort, this throws an Error.
+class Runtime {
+ public:
+  Runtime();
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  ~Runtime();
+};
 
-/// The flags with which Kokkos::initialize gives each MPI rank of a node a GPU of its own, in turn.
-std::vector<std::string> flags_for_ranks();
-
-}  // namespace detail
 }  // namespace isokern

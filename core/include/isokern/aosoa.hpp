@@ -8,13 +8,13 @@
 #include "isokern/execution_space.hpp"
 
 namespace isokern {
-namespace detail {
+namespace detail::layout {
 
 /// Throws an Error unless the shape is valid and, if `available` is not negative, fits in it.
 std::int64_t aosoa_storage_size(std::int64_t size, int components, std::int64_t width,
                                 std::int64_t available = -1);
 
-}  // namespace detail
+}  // namespace detail::layout
 
 /// Points in blocks: `width` x's, then `width` y's, and so on. Like a View, it shares its storage
 /// when copied. The storage holds a whole last block, whose unused part no call reads or writes.
@@ -35,11 +35,12 @@ class Aosoa {
   Aosoa(const Kokkos::View<Data, Properties...>& storage, std::int64_t size, int components,
         std::int64_t width)
       : storage_(contiguous(storage)), size_(size), components_(components), width_(width) {
-    detail::aosoa_storage_size(size, components, width, static_cast<std::int64_t>(storage.size()));
+    detail::layout::aosoa_storage_size(size, components, width,
+                                       static_cast<std::int64_t>(storage.size()));
   }
 
   static std::int64_t storage_size(std::int64_t size, int components, std::int64_t width) {
-    return detail::aosoa_storage_size(size, components, width);
+    return detail::layout::aosoa_storage_size(size, components, width);
   }
 
   KOKKOS_INLINE_FUNCTION T& operator()(std::int64_t point, int component) const {
@@ -59,7 +60,8 @@ class Aosoa {
     } catch (const std::exception&) {
       throw Error(
           "isokern::Aosoa", "size",
-          " needs " + std::to_string(size) + " values; expected no more than the free memory");
+          " needs " + std::to_string(size) + " values; expected no more than the free memory",
+          ErrorKind::memory);
     }
   }
 

@@ -29,7 +29,7 @@
 #include "isokern/compare.hpp"
 
 namespace isokern {
-namespace detail {
+namespace detail::compare {
 
 /// A View of any rank, layout and memory space, which is what lets one matcher take them all.
 template <class T>
@@ -99,13 +99,13 @@ class CloseTo : public ISOKERN_CATCH_MATCHER_BASE<AnyView<ValueOf<Expected>>> {
   mutable std::string report_;
 };
 
-}  // namespace detail
+}  // namespace detail::compare
 
 /// Matches a View that compare() finds equal to `expected`, on the instance that computed it.
 template <class Data, class... Properties>
 auto IsCloseTo(const ExecutionSpace& exec,  // NOLINT(readability-identifier-naming)
                const Kokkos::View<Data, Properties...>& expected, const Tolerance& tolerance = {}) {
-  return detail::CloseTo<Kokkos::View<Data, Properties...>>(exec, expected, tolerance);
+  return detail::compare::CloseTo<Kokkos::View<Data, Properties...>>(exec, expected, tolerance);
 }
 
 /// The same on the default instance.

@@ -15,7 +15,7 @@
 #include "isokern/tolerance.hpp"
 
 namespace isokern {
-namespace detail {
+namespace detail::compare {
 
 enum class ElementKind { real, complex, signed_integer, unsigned_integer };
 
@@ -89,23 +89,25 @@ CompareReport<T> typed_report(const RawReport& raw) {
   return report;
 }
 
-}  // namespace detail
+}  // namespace detail::compare
 
 /// Whether the shapes are the same and every pair passes. Stops soon after it meets a pair that
 /// does not. Waits for `exec`.
+/// @param actual, expected  the two arrays; only Rule::numpy treats them differently
+/// @param tolerance         when two values count as equal
 template <class Space, class Actual, class Expected>
 bool approx_equal(const Space& exec, const Actual& actual, const Expected& expected,
                   const Tolerance& tolerance = {}) {
-  return detail::Compare<Space>::verdict(exec,
-                                         detail::comparison<Space>(actual, expected, tolerance));
+  return detail::compare::Compare<Space>::verdict(
+      exec, detail::compare::comparison<Space>(actual, expected, tolerance));
 }
 
-/// The same verdict with what differs and where, from one pass over both. Waits for `exec`.
+/// The same verdict, from the same arguments, with what differs and where. Waits for `exec`.
 template <class Space, class Actual, class Expected, class T = detail::ValueOf<Actual>>
 CompareReport<T> compare(const Space& exec, const Actual& actual, const Expected& expected,
                          const Tolerance& tolerance = {}) {
-  return detail::typed_report<T>(
-      detail::Compare<Space>::report(exec, detail::comparison<Space>(actual, expected, tolerance)));
+  return detail::compare::typed_report<T>(detail::compare::Compare<Space>::report(
+      exec, detail::compare::comparison<Space>(actual, expected, tolerance)));
 }
 
 }  // namespace isokern

@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "isokern/detail/text.hpp"
+#include "isokern/text.hpp"
 #include "isokern/tolerance.hpp"
 
 namespace isokern {
@@ -64,7 +64,7 @@ struct CompareReport : CompareSummary {
   std::optional<Mismatch<T>> first_mismatch;
 };
 
-namespace detail {
+namespace detail::compare {
 
 template <class T>
 std::string element_text(const T& value) {
@@ -82,17 +82,18 @@ std::ostream& print_report(std::ostream& out, const CompareSummary& summary,
                            const Mismatch<std::string>& first, const std::string& largest_absolute,
                            const Coordinates& largest_absolute_position);
 
-}  // namespace detail
+}  // namespace detail::compare
 
 /// Prints a few lines, each ending in a newline.
 template <class T>
 std::ostream& operator<<(std::ostream& out, const CompareReport<T>& report) {
-  using detail::element_text;
+  using detail::compare::element_text;
   const Mismatch<T> first = report.first_mismatch.value_or(Mismatch<T>());
   const Mismatch<std::string> quoted{first.position, element_text(first.actual),
                                      element_text(first.expected)};
-  return detail::print_report(out, report, quoted, element_text(report.largest_absolute.value),
-                              report.largest_absolute.position);
+  return detail::compare::print_report(out, report, quoted,
+                                       element_text(report.largest_absolute.value),
+                                       report.largest_absolute.position);
 }
 
 }  // namespace isokern

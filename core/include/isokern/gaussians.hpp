@@ -7,11 +7,11 @@
 #include "isokern/search_options.hpp"
 
 namespace isokern {
-namespace detail {
+namespace detail::search {
 
 struct NoWeights {};
 
-}  // namespace detail
+}  // namespace detail::search
 
 /// Many Gaussians, one a row. Make them with gaussians() or natural_gaussians().
 template <class Centres, class Spreads, class LogWeights>
@@ -32,8 +32,8 @@ struct Gaussian {
 
 /// From n x d means and n variances; for a GaussianIndex, n x d variances too.
 template <class Means, class Variances>
-Gaussians<Means, Variances, detail::NoWeights> gaussians(const Means& means,
-                                                         const Variances& variances) {
+Gaussians<Means, Variances, detail::search::NoWeights> gaussians(const Means& means,
+                                                                 const Variances& variances) {
   return {Form::moments, means, variances, {}};
 }
 
@@ -46,7 +46,7 @@ Gaussians<Means, Variances, LogWeights> gaussians(const Means& means, const Vari
 
 /// From n values a = -1 / (2 variance) and n x d values b = mean / variance.
 template <class A, class B>
-Gaussians<B, A, detail::NoWeights> natural_gaussians(const A& a, const B& b) {
+Gaussians<B, A, detail::search::NoWeights> natural_gaussians(const A& a, const B& b) {
   return {Form::natural, b, a, {}};
 }
 
@@ -67,7 +67,7 @@ Gaussian<B> natural_gaussian(double a, const B& b) {
   return {Form::natural, b, a};
 }
 
-namespace detail {
+namespace detail::search {
 
 /// Isotropic spreads are one column with a stride of 0, so that spreads(row, k) always serves.
 template <class T>
@@ -97,5 +97,5 @@ Batch<T> as_batch(const Gaussians<Centres, Spreads, LogWeights>& given) {
   return batch;
 }
 
-}  // namespace detail
+}  // namespace detail::search
 }  // namespace isokern

@@ -76,7 +76,7 @@ struct Model {
   Scaling scaling{};
 };
 
-/// Weights uniform on [-1, 1], and no scaling.
+/// Weights for `topology`, uniform on [-1, 1] and fixed by `seed`, and no scaling.
 template <class T>
 Model<T> random_model(const Topology& topology, std::uint64_t seed);
 
@@ -84,7 +84,7 @@ Model<T> random_model(const Topology& topology, std::uint64_t seed);
 enum class Regime {
   automatic,
   small,  ///< A team to a network, and many epochs in one launch.
-  tall,   ///< Teams share the patterns, each taking its own through all layers.
+  tall,   ///< Teams share the samples, each taking its own through all layers.
   wide,   ///< Layer by layer, as matrix products.
 };
 
@@ -115,7 +115,7 @@ struct NetworkSetup {
 
 enum class Stop { not_yet, goal, patience };
 
-/// An error is the root mean square over patterns and outputs, in scaled units.
+/// An error is the root mean square over samples and outputs, in scaled units.
 struct TrainStatus {
   static constexpr double none = std::numeric_limits<double>::infinity();
 

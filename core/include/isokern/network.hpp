@@ -19,6 +19,7 @@ class Network {
   static_assert(detail::is_real<T>, "isokern: expected float or double");
 
  public:
+  /// Checks `model` and copies it to the device. All work is queued on `exec`.
   Network(const Space& exec, Model<T> model);
 
   /// Predicts the mean of the models' predictions. They must agree in inputs and outputs.
@@ -28,13 +29,15 @@ class Network {
   Network& operator=(Network&&) noexcept;
   ~Network();
 
+  /// `which` counts the models in the order given. New weights must fit the same topology.
   const Model<T>& model(std::size_t which = 0) const;
   void set_weights(const Weights<T>& weights, std::size_t which = 0);
 
   std::size_t workspace_bytes() const;
 
-  /// From patterns x inputs, in which NaN is missing, to patterns x outputs in the targets' units.
   /// Waits for `exec` while it checks that no input is infinite.
+  /// @param inputs   samples x inputs, in which NaN is missing
+  /// @param outputs  samples x outputs, in the targets' units
   template <class Inputs, class Outputs>
   void predict(const Inputs& inputs, const Outputs& outputs) {
     run(detail::as_matrix<const T, Space>(inputs), detail::as_matrix<T, Space>(outputs));

@@ -5,7 +5,7 @@
 #include "isokern/error.hpp"
 
 namespace isokern {
-namespace detail {
+namespace detail::network {
 
 template <class T>
 struct OutputLayer {
@@ -32,23 +32,23 @@ OutputLayer<T> ungated_layer(const Inputs& inputs, const Weights& weights, const
 template <class Space, class T>
 double run_output_layer(const Space& exec, const OutputLayer<T>& layer);
 
-}  // namespace detail
+}  // namespace detail::network
 
 /// The forward and backward step of an output layer, in one pass over the inputs:
 ///
 ///   f = sigmoid(bias + weights . input)    output = f    gradient = (target - output) f (1 - f)
 ///
-/// `inputs` is patterns x n, `weights` is neurons x (1 + n) with the bias first, and the others are
-/// patterns x neurons. Returns the sum of (target - output)^2, and so waits for `exec`.
+/// `inputs` is samples x n, `weights` is neurons x (1 + n) with the bias first, and the others are
+/// samples x neurons. Returns the sum of (target - output)^2, and so waits for `exec`.
 template <class Space, class Inputs, class Weights, class Targets, class Outputs, class Gradient>
 double output_layer(const Space& exec, const Inputs& inputs, const Weights& weights,
                     const Targets& targets, const Outputs& outputs, const Gradient& gradient) {
   using T = detail::ValueOf<Outputs>;
-  return detail::run_output_layer(
-      exec, detail::ungated_layer<T, Space>(inputs, weights, targets, outputs, gradient));
+  return detail::network::run_output_layer(
+      exec, detail::network::ungated_layer<T, Space>(inputs, weights, targets, outputs, gradient));
 }
 
-/// The same with a gate m on each neuron for each pattern. With b = target - output:
+/// The same with a gate m on each neuron for each sample. With b = target - output:
 ///
 ///   output = m f    gradient = b m f (1 - f)    gate_gradient = b f m (1 - m)
 template <class Space, class Inputs, class Weights, class Targets, class Gates, class Outputs,
@@ -57,11 +57,12 @@ double output_layer(const Space& exec, const Inputs& inputs, const Weights& weig
                     const Targets& targets, const Gates& gates, const Outputs& outputs,
                     const Gradient& gradient, const GateGradient& gate_gradient) {
   using T = detail::ValueOf<Outputs>;
-  auto layer = detail::ungated_layer<T, Space>(inputs, weights, targets, outputs, gradient);
+  auto layer =
+      detail::network::ungated_layer<T, Space>(inputs, weights, targets, outputs, gradient);
   layer.is_gated = true;
   layer.gates = detail::as_matrix<const T, Space>(gates);
   layer.gate_gradient = detail::as_matrix<T, Space>(gate_gradient);
-  return detail::run_output_layer(exec, layer);
+  return detail::network::run_output_layer(exec, layer);
 }
 
 }  // namespace isokern

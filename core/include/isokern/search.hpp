@@ -17,7 +17,7 @@ struct ScoreOptions {
   bool trust_parameters = false;
 };
 
-namespace detail {
+namespace detail::search {
 
 template <class T>
 using Query = Gaussian<Vector<const T>>;
@@ -26,10 +26,14 @@ template <class Space, class T>
 void score(const Space& exec, const Batch<T>& items, const Query<T>& query, const Vector<T>& scores,
            ScoreOptions options, Workspace<Space>* workspace);
 
-}  // namespace detail
+}  // namespace detail::search
 
 /// Writes every item's score for the query. Parameters are checked in the same pass that reads
 /// them, so the call waits for `exec`, and takes n values of workspace.
+/// @param items      n isotropic Gaussians, from gaussians() or natural_gaussians()
+/// @param query      one of the same dimension, from gaussian() or natural_gaussian()
+/// @param scores     n values
+/// @param workspace  kept from call to call; if null, the call allocates its own
 template <class Space, class Centres, class Spreads, class LogWeights, class Centre, class Scores>
 void score(const Space& exec, const Gaussians<Centres, Spreads, LogWeights>& items,
            const Gaussian<Centre>& query, const Scores& scores, ScoreOptions options = {},
@@ -38,9 +42,10 @@ void score(const Space& exec, const Gaussians<Centres, Spreads, LogWeights>& ite
   using T = detail::ValueOf<Scores>;
   static_assert(detail::is_real<T>, "isokern: expected float or double");
   static_assert(detail::rank_of<Spreads> == 1, "isokern: diagonal variances need a GaussianIndex");
-  detail::score<Space, T>(exec, detail::as_batch<T, Space>(items),
-                          {query.form, as_vector<const T, Space>(query.centre), query.spread},
-                          as_vector<T, Space>(scores), options, workspace);
+  detail::search::score<Space, T>(
+      exec, detail::search::as_batch<T, Space>(items),
+      {query.form, as_vector<const T, Space>(query.centre), query.spread},
+      as_vector<T, Space>(scores), options, workspace);
 }
 
 }  // namespace isokern

@@ -42,6 +42,7 @@ class Smoother {
   static_assert(detail::is_real<T>, "isokern: expected float or double");
 
  public:
+  /// Checks `options`. All work is queued on `exec`.
   Smoother(const Space& exec, const SmoothOptions& options);
   Smoother(Smoother&&) noexcept;
   Smoother& operator=(Smoother&&) noexcept;
@@ -49,6 +50,10 @@ class Smoother {
 
   /// A pixel that is NaN or left out is NaN in every result. Waits for `exec` while it checks the
   /// inputs; the results may still be queued when it returns.
+  /// @param image   rows x columns of counts
+  /// @param inputs  a mask, an exposure map or given radii
+  /// @param out     the smoothed image, of the same shape; it overlaps no other argument
+  /// @param maps    further results
   template <class Image, class Out>
   SmoothReport operator()(const Image& image, const SmoothInputs<T, Space>& inputs, const Out& out,
                           const SmoothMaps<T, Space>& maps = {}) {
@@ -77,7 +82,7 @@ class Smoother {
   std::unique_ptr<State> state_;
 };
 
-/// Smooths one image, and waits for `exec`.
+/// Smooths one image as a Smoother does, and waits for `exec`. `inputs` and `maps` may be left out.
 template <class Space, class Image, class Out, class T = detail::ValueOf<Out>>
 SmoothReport smooth(const Space& exec, const Image& image,
                     const detail::Exactly<SmoothInputs<T, Space>>& inputs, const Out& out,

@@ -9,6 +9,9 @@ enum class Edges {
 
 enum class SmoothKernel { box, tophat, cone, pyramid, hemisphere, quad, gaussian, exp };
 
+/// The enumerator's own name, such as "box"; empty past the last.
+const char* name_of(SmoothKernel kernel);
+
 enum class Sampling {
   centred,  ///< The profile at whole offsets from the pixel.
   ciao,     ///< As CIAO's dmimgadapt samples it, half a pixel off centre from radius 10 on.

@@ -24,7 +24,10 @@ class Trainer {
   static_assert(detail::is_real<T>, "isokern: expected float or double");
 
  public:
-  /// Inputs are patterns x inputs, in which NaN is missing, and targets patterns x outputs.
+  /// @param inputs    samples x inputs, in which NaN is missing
+  /// @param targets   samples x outputs, all finite
+  /// @param networks  one or more, each with the widths of those two at its ends
+  /// @param options   the same for all networks
   template <class Inputs, class Targets>
   Trainer(const Space& exec, const Inputs& inputs, const Targets& targets,
           const std::vector<NetworkSetup>& networks, const TrainOptions& options = {})
@@ -68,6 +71,7 @@ class Trainer {
   /// With the weights of its least validation error, or if it has none, of its least error.
   Model<T> model(std::size_t which = 0) const;
 
+  /// All that a network needs to go on exactly, here or in another Trainer with the same data.
   TrainState<T> state(std::size_t which = 0) const;
   void restore(const TrainState<T>& state, std::size_t which = 0);
 

@@ -1,29 +1,29 @@
-// Checks a comparison and picks its metric.
+// Call a comparison and picks its metric.
 #include "isokern/compare.hpp"
 
 #include <algorithm>
 #include <string>
 
-#include "backends/ieee.hpp"
-#include "backends/traits.hpp"
-#include "core/src/compare/by_metric.hpp"
-#include "core/src/primitives/checks.hpp"
+#include "backends/kernel.hpp"
+#include "core/src/common/call.hpp"
+#include "core/src/compare/by_metric/calls.hpp"
 
-namespace isokern::detail {
+namespace isokern::detail::compare {
 namespace {
 
-void check_tolerance(const Checks& checks, const Comparison& comparison) {
+void check_tolerance(const Call& call, const Comparison& comparison) {
   const Tolerance& tolerance = comparison.tolerance;
+  if (!Rules::has(tolerance.rule)) call.fail("tolerance.rule", "is unknown", "a Rule");
   if (!(tolerance.abs >= 0))
-    checks.fail("tolerance.abs", "is " + to_text(tolerance.abs), "0 or more");
+    call.fail("tolerance.abs", "is " + to_text(tolerance.abs), "0 or more");
   if (!(tolerance.rel >= 0))
-    checks.fail("tolerance.rel", "is " + to_text(tolerance.rel), "0 or more");
+    call.fail("tolerance.rel", "is " + to_text(tolerance.rel), "0 or more");
   if (tolerance.ulps < 0)
-    checks.fail("tolerance.ulps", "is " + std::to_string(tolerance.ulps), "0 or more");
+    call.fail("tolerance.ulps", "is " + std::to_string(tolerance.ulps), "0 or more");
   if (tolerance.rule == Rule::ulp && comparison.kind != ElementKind::real) {
     const char* elements = comparison.kind == ElementKind::complex ? "complex numbers" : "integers";
-    checks.fail("tolerance.rule", std::string("is ulp, with arrays of ") + elements,
-                "float or double for that rule");
+    call.fail("tolerance.rule", std::string("is ulp, with arrays of ") + elements,
+              "float or double for that rule");
   }
 }
 
@@ -45,11 +45,15 @@ bool have_one_shape(const Comparison& comparison) {
   return a.rank == b.rank && std::equal(a.extents, a.extents + a.rank, b.extents);
 }
 
-template <class Space, class T, class Action>
-auto with_real(const Comparison& comparison, const Action& action) {
-  if (comparison.tolerance.rule == Rule::ulp)
-    return action(CompareBy<Space, RealMetric<T>, true>{});
-  return action(CompareBy<Space, RealMetric<T>>{});
+template <class Space, class Metric, class Action>
+auto with_extra(const Comparison& comparison, const Action& action) {
+  const Extra extra =
+      Rules::get(comparison.tolerance.rule, Extra::none, [](auto rule) { return rule.extra; });
+  if constexpr (std::is_floating_point_v<typename Metric::Element>) {
+    if (extra == Extra::ulps) return action(CompareBy<Space, Metric, Extra::ulps>{});
+  }
+  return extra == Extra::scale ? action(CompareBy<Space, Metric, Extra::scale>{})
+                               : action(CompareBy<Space, Metric>{});
 }
 
 template <class Space, class Unsigned, class Action>
@@ -63,12 +67,13 @@ template <class Space, class Action>
 auto with_metric(const Comparison& comparison, const Action& action) {
   const int bytes = comparison.element_bytes;
   if (comparison.kind == ElementKind::real) {
-    return bytes == sizeof(float) ? with_real<Space, float>(comparison, action)
-                                  : with_real<Space, double>(comparison, action);
+    return bytes == sizeof(float) ? with_extra<Space, RealMetric<float>>(comparison, action)
+                                  : with_extra<Space, RealMetric<double>>(comparison, action);
   }
   if (comparison.kind == ElementKind::complex) {
-    return bytes == sizeof(Complex<float>) ? action(CompareBy<Space, ComplexMetric<float>>{})
-                                           : action(CompareBy<Space, ComplexMetric<double>>{});
+    return bytes == sizeof(Complex<float>)
+               ? with_extra<Space, ComplexMetric<float>>(comparison, action)
+               : with_extra<Space, ComplexMetric<double>>(comparison, action);
   }
   if (bytes == sizeof(std::uint8_t)) return with_integer<Space, std::uint8_t>(comparison, action);
   if (bytes == sizeof(std::uint16_t)) return with_integer<Space, std::uint16_t>(comparison, action);
@@ -82,7 +87,8 @@ template <class Space>
 bool Compare<Space>::verdict(const Space& exec, const Comparison& asked) {
   const backend::KeepSubnormals ieee;
   const Comparison comparison = with_plain_tolerance(asked);
-  check_tolerance(Checks("approx_equal"), comparison);
+  const Call call("approx_equal");
+  check_tolerance(call, comparison);
   if (!have_one_shape(comparison)) return false;
   if (comparison.actual.shape.size() == 0) return true;
   return with_metric<Space>(comparison,
@@ -93,7 +99,8 @@ template <class Space>
 RawReport Compare<Space>::report(const Space& exec, const Comparison& asked) {
   const backend::KeepSubnormals ieee;
   const Comparison comparison = with_plain_tolerance(asked);
-  check_tolerance(Checks("compare"), comparison);
+  const Call call("compare");
+  check_tolerance(call, comparison);
   RawReport raw;
   raw.summary.tolerance = comparison.tolerance;
   raw.summary.actual_shape = comparison.actual.shape.extent_list();
@@ -108,4 +115,4 @@ RawReport Compare<Space>::report(const Space& exec, const Comparison& asked) {
 ISOKERN_FOR_EACH_SPACE(ISOKERN_INSTANTIATE)
 #undef ISOKERN_INSTANTIATE
 
-}  // namespace isokern::detail
+}  // namespace isokern::detail::compare

@@ -7,9 +7,9 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "backends/math.hpp"
+#include "backends/kernel.hpp"
 
-namespace isokern::detail {
+namespace isokern::detail::compare {
 
 /// Up to a few roundings, `distance` is no less than the truth and the magnitudes are no more. It
 /// is zero only for equal elements, and not finite if either of them is not.
@@ -160,10 +160,6 @@ struct IntegerMetric {
   ISOKERN_INLINE static bool is_nan(Unsigned /*x*/) { return false; }
   ISOKERN_INLINE static bool is_finite(Unsigned /*x*/) { return true; }
 
-  /// No tolerance follows the scale of integers.
-  ISOKERN_INLINE static Real size(Unsigned /*x*/) { return 0; }
-  static double magnitude_of(Real /*size*/) { return 0; }
-
   ISOKERN_INLINE Unsigned distance(Unsigned x, Unsigned y) const {
     const Unsigned a = x ^ sign_bit;
     const Unsigned b = y ^ sign_bit;
@@ -185,4 +181,4 @@ struct IntegerMetric {
   }
 };
 
-}  // namespace isokern::detail
+}  // namespace isokern::detail::compare

@@ -1,41 +1,27 @@
 #include <ostream>
 #include <string>
 
+#include "core/src/compare/formulas.hpp"
 #include "isokern/compare_report.hpp"
 
 namespace isokern {
 
 const char* name_of(Rule rule) {
-  switch (rule) {
-    case Rule::absolute:
-      return "absolute";
-    case Rule::relative:
-      return "relative";
-    case Rule::either:
-      return "either";
-    case Rule::both:
-      return "both";
-    case Rule::numpy:
-      return "numpy";
-    case Rule::ulp:
-      return "ulp";
-    case Rule::automatic:
-      return "automatic";
-  }
-  return "unknown";
+  return detail::compare::Rules::get(rule, "unknown", [](auto formula) { return formula.name; });
 }
 
 std::ostream& operator<<(std::ostream& out, const Tolerance& tolerance) {
-  const Rule rule = tolerance.rule;
-  std::string text = name_of(rule);
-  if (rule == Rule::ulp) text += ", ulps " + std::to_string(tolerance.ulps);
-  if (rule != Rule::relative) text += ", abs " + detail::to_text(tolerance.abs);
-  if (rule != Rule::absolute && rule != Rule::ulp)
-    text += ", rel " + detail::to_text(tolerance.rel);
+  const std::string text =
+      detail::compare::Rules::get(tolerance.rule, std::string("unknown"), [&](auto rule) {
+        const bool uses_ulps = rule.extra == detail::compare::Extra::ulps;
+        return rule.name + (uses_ulps ? ", ulps " + std::to_string(tolerance.ulps) : "") +
+               (rule.uses_abs ? ", abs " + to_text(tolerance.abs) : "") +
+               (rule.uses_rel ? ", rel " + to_text(tolerance.rel) : "");
+      });
   return out << text + (tolerance.equal_nan ? ", NaN equals NaN" : "");
 }
 
-namespace detail {
+namespace detail::compare {
 
 std::ostream& print_report(std::ostream& out, const CompareSummary& summary,
                            const Mismatch<std::string>& first, const std::string& largest_absolute,
@@ -69,5 +55,5 @@ std::ostream& print_report(std::ostream& out, const CompareSummary& summary,
   return out;
 }
 
-}  // namespace detail
+}  // namespace detail::compare
 }  // namespace isokern

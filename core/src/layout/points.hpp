@@ -5,11 +5,11 @@
 #include <string>
 #include <type_traits>
 
-#include "backends/pack.hpp"
-#include "core/src/primitives/checks.hpp"
+#include "backends/kernel.hpp"
+#include "core/src/common/call.hpp"
 #include "isokern/layout.hpp"
 
-namespace isokern::detail {
+namespace isokern::detail::layout {
 
 template <class T, int Components>
 struct Point {
@@ -75,17 +75,17 @@ Argument argument(const char* name, const Points<T>& points) {
 }
 
 template <class T>
-void check_components(const Checks& checks, const char* name, const Points<T>& points, int least) {
+void check_components(const Call& call, const char* name, const Points<T>& points, int least) {
   if (points.components >= least && points.components <= max_components) return;
-  checks.fail(name, "has " + std::to_string(points.components) + " components",
-              std::to_string(least) + " to " + std::to_string(max_components));
+  call.fail(name, "has " + std::to_string(points.components) + " components",
+            std::to_string(least) + " to " + std::to_string(max_components));
 }
 
 template <class T>
-void check_points(const Checks& checks, const char* name, const Points<T>& points,
-                  std::int64_t size, std::int64_t components, const char* why) {
+void check_points(const Call& call, const char* name, const Points<T>& points, std::int64_t size,
+                  std::int64_t components, const char* why) {
   const Matrix<T> as_rows{points.data, points.size, points.components};
-  checks.extents(Argument(name, as_rows), size, components, why);
+  call.check_extents(Argument(name, as_rows), size, components, why);
 }
 
 /// Calls action with the number of components as a std::integral_constant.
@@ -97,4 +97,4 @@ auto with_components(std::int64_t components, const Action& action) {
   return action(std::integral_constant<int, Least>{});
 }
 
-}  // namespace isokern::detail
+}  // namespace isokern::detail::layout

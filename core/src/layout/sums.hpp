@@ -1,9 +1,9 @@
 #pragma once
 
-#include "backends/compiler.hpp"
+#include "backends/kernel.hpp"
 #include "isokern/layout.hpp"
 
-namespace isokern::detail {
+namespace isokern::detail::layout {
 
 /// Sums run in the values' own type for at most this many terms and go on in double. That bounds
 /// the error of a float sum by 16 * 2^-24 < 1e-6 of the sum of magnitudes, at any length.
@@ -23,4 +23,4 @@ struct ComponentTotals {
   }
 };
 
-}  // namespace isokern::detail
+}  // namespace isokern::detail::layout

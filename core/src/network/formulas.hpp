@@ -1,9 +1,9 @@
 // A gated neuron: activation f, gate m, and the error b that reaches it.
 #pragma once
 
-#include "backends/compiler.hpp"
+#include "backends/kernel.hpp"
 
-namespace isokern::detail {
+namespace isokern::detail::network {
 
 template <class T>
 ISOKERN_INLINE T local_gradient(T error, T gate, T activation) {
@@ -16,4 +16,4 @@ ISOKERN_INLINE T gate_local_gradient(T error, T gate, T activation) {
   return error * activation * gate * (1 - gate);
 }
 
-}  // namespace isokern::detail
+}  // namespace isokern::detail::network

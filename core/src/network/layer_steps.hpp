@@ -1,24 +1,23 @@
-// The steps of a layer on a pack of patterns. Every regime is made of these, whether its
+// The steps of a layer on a pack of samples. Every schedule is made of these, whether its
 // activations lie in scratch memory or in the device's.
 #pragma once
 
 #include <cmath>
 #include <cstdint>
 
-#include "backends/math.hpp"
-#include "backends/pack.hpp"
+#include "backends/kernel.hpp"
 #include "core/src/network/formulas.hpp"
 #include "core/src/network/plan.hpp"
 
-namespace isokern::detail {
+namespace isokern::detail::network {
 
-/// Rows of patterns. `Index` is int in scratch memory, where that is quicker.
+/// Rows of samples. `Index` is int in scratch memory, where that is quicker.
 template <class T, class Index>
 struct Panel {
   T* data;
   Index pitch;
 
-  ISOKERN_INLINE T* at(int row, Index pattern) const { return data + row * pitch + pattern; }
+  ISOKERN_INLINE T* at(int row, Index sample) const { return data + row * pitch + sample; }
   ISOKERN_INLINE Panel from(int row) const { return {data + row * pitch, pitch}; }
 };
 
@@ -29,7 +28,7 @@ struct SquaredErrors {
 
 template <class Space, class T, class Index>
 struct LayerSteps {
-  static constexpr bool is_gpu = backend::Traits<Space>::team_size > 1;
+  static constexpr int backward_reads = backend::Tuning<Space>::Network::backward_reads;
   static constexpr int lanes = backend::pack_lanes<Space, T>;
   using Pack = backend::Pack<T, lanes>;
   using Block = backend::Pack<T, neuron_block>;
@@ -37,30 +36,29 @@ struct LayerSteps {
 
   Panel<T, Index> rows;
   const T* weights;
-  /// The data of the same patterns.
+  /// The data of the same samples.
   Data inputs;
   Data targets;
   const ColumnRange* input_ranges;
 
-  ISOKERN_INLINE Pack read(int row, Index pattern) const {
-    return backend::load_wide<lanes>(rows.at(row, pattern));
+  ISOKERN_INLINE Pack read(int row, Index sample) const {
+    return backend::load_wide<lanes>(rows.at(row, sample));
   }
-  ISOKERN_INLINE void write(int row, Index pattern, const Pack& values) const {
-    backend::store_wide(rows.at(row, pattern), values);
+  ISOKERN_INLINE void write(int row, Index sample, const Pack& values) const {
+    backend::store_wide(rows.at(row, sample), values);
   }
 
   /// Rows from `first` on. Those past `count` read as the last one, and are not written.
   template <int Count>
-  ISOKERN_INLINE void read(int first, int count, Index pattern, Pack (&values)[Count]) const {
+  ISOKERN_INLINE void read(int first, int count, Index sample, Pack (&values)[Count]) const {
     ISOKERN_FLATTEN
-    for (int j = 0; j < Count; ++j) values[j] = read(first + backend::min(j, count - 1), pattern);
+    for (int j = 0; j < Count; ++j) values[j] = read(first + backend::min(j, count - 1), sample);
   }
   template <int Count>
-  ISOKERN_INLINE void write(int first, int count, Index pattern,
-                            const Pack (&values)[Count]) const {
+  ISOKERN_INLINE void write(int first, int count, Index sample, const Pack (&values)[Count]) const {
     ISOKERN_FLATTEN
     for (int j = 0; j < Count; ++j) {
-      if (j == 0 || j < count) write(first + j, pattern, values[j]);
+      if (j == 0 || j < count) write(first + j, sample, values[j]);
     }
   }
 
@@ -77,31 +75,32 @@ struct LayerSteps {
   /// For `Count` neurons from `first` on, as far as the layer has them. Each stage is done for all
   /// of them before the next, so that their waits overlap.
   template <int Count>
-  ISOKERN_INLINE void activate(const Layer& layer, int first, Index pattern,
+  ISOKERN_INLINE void activate(const Layer& layer, int first, Index sample,
                                Pack (&values)[Count]) const {
     const int count = layer.neurons - first;
     ISOKERN_FLATTEN
     for (int j = 0; j < Count; ++j) {
-      if (!is_gpu && j >= count) break;
+      // A thread that overlaps its reads does better without the branch.
+      if (backward_reads == 1 && j >= count) break;
       ISOKERN_SIMD
       for (int lane = 0; lane < lanes; ++lane)
         values[j][lane] = backend::quick_sigmoid(values[j][lane]);
     }
     if (layer.gate_row != Layer::none) {
       Pack gates[Count];
-      read(layer.gate_row + first, count, pattern, gates);
-      write(layer.activation_row + first, count, pattern, values);
+      read(layer.gate_row + first, count, sample, gates);
+      write(layer.activation_row + first, count, sample, values);
       ISOKERN_FLATTEN
       for (int j = 0; j < Count; ++j) {
         ISOKERN_SIMD
         for (int lane = 0; lane < lanes; ++lane) values[j][lane] *= gates[j][lane];
       }
     }
-    write(layer.output_row + first, count, pattern, values);
+    write(layer.output_row + first, count, sample, values);
   }
 
-  ISOKERN_INLINE void fill_missing(const Layer& layer, int input, Index pattern) const {
-    Pack values = backend::load_wide<lanes>(inputs.at(input, pattern));
+  ISOKERN_INLINE void fill_missing(const Layer& layer, int input, Index sample) const {
+    Pack values = backend::load_wide<lanes>(inputs.at(input, sample));
     const T* const pair = weights + layer.first_weight + 2 * input;
     if (input_ranges[input].may_be_missing) {
       ISOKERN_UNROLL
@@ -109,16 +108,16 @@ struct LayerSteps {
         values[lane] =
             backend::is_nan(values[lane]) ? 0 : std::tanh(pair[0] + pair[1] * values[lane]);
     }
-    write(layer.output_row + input, pattern, values);
+    write(layer.output_row + input, sample, values);
   }
 
   /// The outputs of one block of neurons. `Depth` reads are in flight at once.
   template <int Depth>
-  ISOKERN_INLINE void forward(const Layer& layer, int block, Index pattern) const {
+  ISOKERN_INLINE void forward(const Layer& layer, int block, Index sample) const {
     Pack sums[neuron_block] = {};
     with_inputs(layer, [&](const auto& panel) {
       const T* weight = weights + layer.first_weight + block * neuron_block;
-      const T* input = panel.at(0, pattern);
+      const T* input = panel.at(0, sample);
       const auto add = [&](const Pack& values) {
         const Block of_input = backend::load_wide<neuron_block>(weight);
         weight += layer.pitch;
@@ -146,20 +145,20 @@ struct LayerSteps {
       for (; left >= Depth; left -= Depth, input += Depth * panel.pitch) add_next(Depth);
       if (Depth > 1) add_next(left);
     });
-    activate(layer, block * neuron_block, pattern, sums);
+    activate(layer, block * neuron_block, sample, sums);
   }
 
   /// Turns the errors that reach neurons into their local gradients, and those of their gates.
   template <int Count>
-  ISOKERN_INLINE void take_errors(const Layer& layer, int first, Index pattern,
+  ISOKERN_INLINE void take_errors(const Layer& layer, int first, Index sample,
                                   Pack (&errors)[Count]) const {
     const int count = layer.neurons - first;
     const bool is_gated = layer.gate_row != Layer::none;
     Pack activations[Count];
-    read((is_gated ? layer.activation_row : layer.output_row) + first, count, pattern, activations);
+    read((is_gated ? layer.activation_row : layer.output_row) + first, count, sample, activations);
     if (is_gated) {
       Pack gates[Count];
-      read(layer.gate_row + first, count, pattern, gates);
+      read(layer.gate_row + first, count, sample, gates);
       ISOKERN_FLATTEN
       for (int j = 0; j < Count; ++j) {
         ISOKERN_SIMD
@@ -170,7 +169,7 @@ struct LayerSteps {
           gates[j][lane] = gate_local_gradient(error, gate, activations[j][lane]);
         }
       }
-      write(layer.gate_row + first, count, pattern, gates);
+      write(layer.gate_row + first, count, sample, gates);
     } else {
       // The slope of a sigmoid is f (1 - f), and that of tanh (f + 1) (1 - f).
       const T shift = layer.fills_missing() ? 1 : 0;
@@ -181,16 +180,16 @@ struct LayerSteps {
           errors[j][lane] *= (activations[j][lane] + shift) * (1 - activations[j][lane]);
       }
     }
-    write(layer.output_row + first, count, pattern, errors);
+    write(layer.output_row + first, count, sample, errors);
   }
 
-  /// Starts the backward pass at one output. Only the first `training` patterns take part in it.
-  ISOKERN_INLINE void compare(const Layer& layer, int neuron, Index pattern, Index training,
+  /// Starts the backward pass at one output. Only the first `training` samples take part in it.
+  ISOKERN_INLINE void compare(const Layer& layer, int neuron, Index sample, Index training,
                               Index total, SquaredErrors& squares) const {
-    const Pack outputs = read(layer.output_row + neuron, pattern);
-    const Pack wanted = backend::load_wide<lanes>(targets.at(neuron, pattern));
+    const Pack outputs = read(layer.output_row + neuron, sample);
+    const Pack wanted = backend::load_wide<lanes>(targets.at(neuron, sample));
     const auto lanes_below = [&](Index end) {
-      return static_cast<int>(backend::max<Index>(backend::min<Index>(end - pattern, lanes), 0));
+      return static_cast<int>(backend::max<Index>(backend::min<Index>(end - sample, lanes), 0));
     };
     const int trained = lanes_below(training);
     const int present = lanes_below(total);
@@ -202,27 +201,28 @@ struct LayerSteps {
       const T error = wanted[lane] - outputs[lane];
       errors[0][lane] = lane < trained ? error : 0;
       of_training[lane] = lane < trained ? error * error : 0;
-      of_validation[lane] = (lane >= trained) & (lane < present) ? error * error : 0;
+      of_validation[lane] = ((lane >= trained) & (lane < present)) ? error * error : 0;
     }
     squares.training += backend::lane_sum(of_training);
     squares.validation += backend::lane_sum(of_validation);
-    take_errors(layer, neuron, pattern, errors);
+    take_errors(layer, neuron, sample, errors);
   }
 
   /// Passes a layer's local gradients down to one block of the neurons below.
   ISOKERN_INLINE void backward(const Layer& layer, const Layer& below, int block,
-                               Index pattern) const {
+                               Index sample) const {
     Pack errors[neuron_block] = {};
     const T* rows_of[neuron_block];
     ISOKERN_FLATTEN
     for (int i = 0; i < neuron_block; ++i)
       rows_of[i] = weights + layer.first_weight +
                    backend::min(block * neuron_block + i, layer.inputs) * layer.pitch;
-    constexpr int depth = is_gpu ? neuron_block : 1;
+    constexpr int depth = backward_reads;
+    static_assert(neuron_block % depth == 0);
     ISOKERN_NO_UNROLL
     for (int first = 0; first < layer.neurons; first += depth) {
       Pack gradients[depth];
-      read(layer.output_row + first, layer.neurons - first, pattern, gradients);
+      read(layer.output_row + first, layer.neurons - first, sample, gradients);
       backend::Pack<T, depth> of_input[neuron_block];
       ISOKERN_FLATTEN
       for (int i = 0; i < neuron_block; ++i)
@@ -238,18 +238,18 @@ struct LayerSteps {
         }
       }
     }
-    take_errors(below, block * neuron_block, pattern, errors);
+    take_errors(below, block * neuron_block, sample, errors);
   }
 
-  /// The gradients of one input's bias and weight for being present, summed over patterns `first`,
+  /// The gradients of one input's bias and weight for being present, summed over samples `first`,
   /// `first + step`, ... below `end`.
   ISOKERN_INLINE backend::Pack<T, 2> missing_gradients(const Layer& layer, int input, Index first,
                                                        Index step, Index end) const {
     backend::Pack<T, 2> sums{};
     if (!input_ranges[input].may_be_missing) return sums;
-    for (Index pattern = first; pattern < end; pattern += step) {
-      const T value = *inputs.at(input, pattern);
-      const T gradient = *rows.at(layer.output_row + input, pattern);
+    for (Index sample = first; sample < end; sample += step) {
+      const T value = *inputs.at(input, sample);
+      const T gradient = *rows.at(layer.output_row + input, sample);
       sums[0] += backend::is_nan(value) ? 0 : gradient;
       sums[1] += backend::is_nan(value) ? 0 : gradient * value;
     }
@@ -257,4 +257,4 @@ struct LayerSteps {
   }
 };
 
-}  // namespace isokern::detail
+}  // namespace isokern::detail::network

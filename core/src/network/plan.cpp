@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backends/math.hpp"
-#include "core/src/primitives/random.hpp"
+#include "backends/kernel.hpp"
+#include "core/src/common/random.hpp"
 
 namespace isokern {
-namespace detail {
+namespace detail::network {
 namespace {
 
 /// The place of a layer's n-th weight, as users order them, among the packed ones.
@@ -24,14 +24,13 @@ int weights_in(const Layer& layer) {
 
 }  // namespace
 
-void check_topology(const Checks& checks, const std::string& name, const Topology& topology) {
+void check_topology(const Call& call, const std::string& name, const Topology& topology) {
   if (const auto fault = fault_of(topology))
-    checks.fail(name + "." + fault->member, fault->found, fault->expected);
+    call.fail(name + "." + fault->member, fault->found, fault->expected);
 }
 
-Plan::Plan(const Checks& checks, const std::string& name, const Topology& topology,
-           bool has_missing) {
-  check_topology(checks, name, topology);
+Plan::Plan(const Call& call, const std::string& name, const Topology& topology, bool has_missing) {
+  check_topology(call, name, topology);
   if (!topology.gated.empty()) add_chain(topology.space_widths(), {}, has_missing);
   space_layers_ = layers_.size();
   add_chain(topology.widths, topology.gated, has_missing);
@@ -88,7 +87,7 @@ Weights<T> Plan::unpack(const T* packed) const {
 }
 
 template <class T>
-std::vector<T> Plan::pack(const Checks& checks, const std::string& name,
+std::vector<T> Plan::pack(const Call& call, const std::string& name,
                           const Weights<T>& weights) const {
   std::vector<T> packed(weight_count_);
   const Weights<T> expected = unpack(packed.data());
@@ -102,14 +101,14 @@ std::vector<T> Plan::pack(const Checks& checks, const std::string& name,
              std::to_string(chain.missing.size()) + " for missing inputs";
     };
     if (sizes_of(given) != sizes_of(wanted))
-      checks.fail(name + member, "has " + sizes_of(given), sizes_of(wanted));
+      call.fail(name + member, "has " + sizes_of(given), sizes_of(wanted));
   };
   check_chain(".main", weights.main, expected.main);
   check_chain(".space", weights.space, expected.space);
   for_each_layer(weights, [&](const Layer& layer, const std::vector<T>& values) {
     for (int n = 0; n < weights_in(layer); ++n) {
       if (!std::isfinite(values[n]))
-        checks.fail(name, "holds " + to_text(values[n]), "finite values");
+        call.fail(name, "holds " + to_text(values[n]), "finite values");
       packed[packed_place(layer, n)] = values[n];
     }
   });
@@ -130,21 +129,21 @@ void add_missing_weights(Model<T>& model) {
   }
 }
 
-template std::vector<float> Plan::pack(const Checks&, const std::string&,
+template std::vector<float> Plan::pack(const Call&, const std::string&,
                                        const Weights<float>&) const;
-template std::vector<double> Plan::pack(const Checks&, const std::string&,
+template std::vector<double> Plan::pack(const Call&, const std::string&,
                                         const Weights<double>&) const;
 template Weights<float> Plan::unpack(const float*) const;
 template Weights<double> Plan::unpack(const double*) const;
 template void add_missing_weights(Model<float>&);
 template void add_missing_weights(Model<double>&);
 
-}  // namespace detail
+}  // namespace detail::network
 
 template <class T>
 Model<T> random_model(const Topology& topology, std::uint64_t seed) {
-  // Not through Checks, since this needs no Kokkos.
-  if (const auto fault = detail::fault_of(topology)) {
+  // Not through Call, since this needs no Kokkos.
+  if (const auto fault = detail::network::fault_of(topology)) {
     throw Error("isokern::random_model", "topology." + fault->member,
                 " " + fault->found + "; expected " + fault->expected);
   }

@@ -1,6 +1,6 @@
 // Where a network's weights and activations lie.
 //
-// Activations have a row for each neuron and a column for each pattern, and each layer's rows end
+// Activations have a row for each neuron and a column for each sample, and each layer's rows end
 // in a row of ones for the next layer's bias. Weights have a row for each input, the bias last, and
 // a column for each neuron.
 #pragma once
@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "backends/compiler.hpp"
-#include "core/src/network/model_rules.hpp"
-#include "core/src/primitives/checks.hpp"
+#include "backends/kernel.hpp"
+#include "core/src/common/call.hpp"
+#include "isokern/detail/model_rules.hpp"
 
-namespace isokern::detail {
+namespace isokern::detail::network {
 
 struct alignas(16) Layer {
   static constexpr int none = -1;
@@ -37,7 +37,7 @@ struct alignas(16) Layer {
 class Plan {
  public:
   /// `name` is what an Error calls the topology.
-  Plan(const Checks& checks, const std::string& name, const Topology& topology, bool has_missing);
+  Plan(const Call& call, const std::string& name, const Topology& topology, bool has_missing);
 
   /// Those of the space network, then those of the main one.
   const std::vector<Layer>& layers() const { return layers_; }
@@ -46,8 +46,7 @@ class Plan {
 
   /// Also checks their shapes, and that they are finite.
   template <class T>
-  std::vector<T> pack(const Checks& checks, const std::string& name,
-                      const Weights<T>& weights) const;
+  std::vector<T> pack(const Call& call, const std::string& name, const Weights<T>& weights) const;
 
   template <class T>
   Weights<T> unpack(const T* packed) const;
@@ -65,7 +64,7 @@ class Plan {
   int weight_count_ = 0;
 };
 
-void check_topology(const Checks& checks, const std::string& name, const Topology& topology);
+void check_topology(const Call& call, const std::string& name, const Topology& topology);
 
 bool has_missing(const Scaling& scaling);
 
@@ -73,4 +72,4 @@ bool has_missing(const Scaling& scaling);
 template <class T>
 void add_missing_weights(Model<T>& model);
 
-}  // namespace isokern::detail
+}  // namespace isokern::detail::network

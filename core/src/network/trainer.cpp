@@ -1,22 +1,22 @@
-// Checks a Trainer's calls, and paces its epochs.
+// Call a Trainer's calls, and paces its epochs.
 #include "isokern/trainer.hpp"
 
 #include <algorithm>
 #include <chrono>
 #include <cmath>
 
-#include "backends/buffer.hpp"
-#include "core/src/network/training_run.hpp"
+#include "backends/runtime/buffer.hpp"
+#include "core/src/network/training/training_run.hpp"
 
 namespace isokern {
-namespace detail {
+namespace detail::network {
 namespace {
 
 template <class T>
-void check_options(const Checks& checks, const TrainOptions& options) {
+void check_options(const Call& call, const TrainOptions& options) {
   const auto check = [&](const char* name, double value, bool is_valid, const char* expected) {
     if (!is_valid || !std::isfinite(static_cast<T>(value)))
-      checks.fail(std::string("options.") + name, "is " + to_text(value), expected);
+      call.fail(std::string("options.") + name, "is " + to_text(value), expected);
   };
   check("step", options.step, options.step > 0, "a finite value above 0");
   check("max_step", options.max_step, options.max_step > 0, "a finite value above 0");
@@ -36,29 +36,29 @@ double default_goal(double constant_error) {
                             : share_of_range;
 }
 
-void check_networks(const Checks& checks, const std::vector<NetworkSetup>& networks,
+void check_networks(const Call& call, const std::vector<NetworkSetup>& networks,
                     std::int64_t inputs, std::int64_t outputs) {
-  if (networks.empty()) checks.fail("networks", "is empty", "at least one");
+  if (networks.empty()) call.fail("networks", "is empty", "at least one");
   for (std::size_t which = 0; which < networks.size(); ++which) {
     const std::string name = "networks[" + std::to_string(which) + "].topology";
     const std::vector<int>& widths = networks[which].topology.widths;
-    check_topology(checks, name, networks[which].topology);
+    check_topology(call, name, networks[which].topology);
     if (widths.front() != inputs || widths.back() != outputs) {
-      checks.fail(name,
-                  "has " + std::to_string(widths.front()) + " inputs and " +
-                      std::to_string(widths.back()) + " outputs",
-                  std::to_string(inputs) + " and " + std::to_string(outputs) +
-                      ", the columns of the inputs and the targets");
+      call.fail(name,
+                "has " + std::to_string(widths.front()) + " inputs and " +
+                    std::to_string(widths.back()) + " outputs",
+                std::to_string(inputs) + " and " + std::to_string(outputs) +
+                    ", the columns of the inputs and the targets");
     }
   }
 }
 
 }  // namespace
-}  // namespace detail
+}  // namespace detail::network
 
 template <class T, class Space>
 struct Trainer<T, Space>::State {
-  using Run = detail::TrainingRun<Space, T>;
+  using Run = detail::network::TrainingRun<Space, T>;
   using Transfer = backend::Transfer<Space>;
 
   Space exec;
@@ -72,25 +72,26 @@ struct Trainer<T, Space>::State {
   /// The epochs that take about a tenth of a second.
   int stride = 1;
 
-  State(const Space& instance, const detail::Checks& checks, const detail::StackedRows<T>& inputs,
-        const detail::StackedRows<T>& targets, const std::vector<NetworkSetup>& networks,
+  State(const Space& instance, const detail::Call& call,
+        const detail::network::StackedRows<T>& inputs,
+        const detail::network::StackedRows<T>& targets, const std::vector<NetworkSetup>& networks,
         const TrainOptions& chosen)
-      : exec(instance), options(chosen), run(instance, checks, inputs, targets, networks, chosen) {}
+      : exec(instance), options(chosen), run(instance, call, inputs, targets, networks, chosen) {}
 
   const typename Run::Member& member(std::size_t which) const {
     if (which >= statuses.size())
-      detail::Checks("Trainer").fail("which", "is " + std::to_string(which),
-                                     "less than " + std::to_string(statuses.size()));
+      detail::Call("Trainer").fail("which", "is " + std::to_string(which),
+                                   "less than " + std::to_string(statuses.size()));
     return run.members()[which];
   }
 
   void start_from(std::size_t which, const std::vector<T>& arrays, const TrainStatus& status) {
-    Transfer::to_device(exec, member(which).trainee.state, arrays);
+    Transfer::to_device(exec, member(which).network.state, arrays);
     statuses[which] = status;
     histories[which].clear();
   }
 
-  void run_epochs(const detail::UpdateRule<T>& rule, int epochs) {
+  void run_epochs(const detail::network::UpdateRule<T>& rule, int epochs) {
     const auto start = std::chrono::steady_clock::now();
     run.queue(rule, epochs, statuses);
     const std::vector<TrainStatus> before = std::exchange(statuses, run.read_statuses());
@@ -116,32 +117,32 @@ void Trainer<T, Space>::start(const Space& exec, const Rows& rows, const Rows* v
                               const std::vector<NetworkSetup>& networks,
                               const TrainOptions& options) {
   using detail::Argument;
-  using detail::Column;
-  const detail::Checks checks("Trainer");
-  const detail::PatternKernels<Space, T> kernels{exec};
+  using detail::network::Column;
+  const detail::Call call("Trainer");
+  const detail::network::SampleKernels<Space, T> kernels{exec};
   const Rows more = validation ? *validation : Rows{};
-  constexpr std::int64_t pattern_limit = (std::int64_t{1} << 31) - 64;
-  if (rows.inputs.rows == 0 || rows.inputs.rows + more.inputs.rows > pattern_limit) {
-    checks.fail("inputs", "has " + std::to_string(rows.inputs.rows) + " rows",
-                "at least 1, and fewer than 2^31 in all");
+  constexpr std::int64_t sample_limit = (std::int64_t{1} << 31) - 64;
+  if (rows.inputs.rows == 0 || rows.inputs.rows + more.inputs.rows > sample_limit) {
+    call.fail("inputs", "has " + std::to_string(rows.inputs.rows) + " rows",
+              "at least 1, and fewer than 2^31 in all");
   }
-  checks.extents(Argument("targets", rows.targets), rows.inputs.rows, rows.targets.columns,
-                 "a row for each row of inputs");
+  call.check_extents(Argument("targets", rows.targets), rows.inputs.rows, rows.targets.columns,
+                     "a row for each row of inputs");
   if (validation) {
-    checks.extents(Argument("validation_inputs", more.inputs), more.inputs.rows,
-                   rows.inputs.columns, "the columns of inputs");
-    checks.extents(Argument("validation_targets", more.targets), more.inputs.rows,
-                   rows.targets.columns, "a row for each row of validation_inputs");
+    call.check_extents(Argument("validation_inputs", more.inputs), more.inputs.rows,
+                       rows.inputs.columns, "the columns of inputs");
+    call.check_extents(Argument("validation_targets", more.targets), more.inputs.rows,
+                       rows.targets.columns, "a row for each row of validation_inputs");
   }
-  detail::check_options<T>(checks, options);
-  detail::check_networks(checks, networks, rows.inputs.columns, rows.targets.columns);
-  kernels.check_values(checks, "inputs", rows.inputs, Column::input);
-  kernels.check_values(checks, "targets", rows.targets, Column::target);
-  kernels.check_values(checks, "validation_inputs", more.inputs, Column::input);
-  kernels.check_values(checks, "validation_targets", more.targets, Column::target);
-  state_ = std::make_unique<State>(exec, checks, detail::StackedRows<T>{rows.inputs, more.inputs},
-                                   detail::StackedRows<T>{rows.targets, more.targets}, networks,
-                                   options);
+  detail::network::check_options<T>(call, options);
+  detail::network::check_networks(call, networks, rows.inputs.columns, rows.targets.columns);
+  kernels.check_values(call, "inputs", rows.inputs, Column::input);
+  kernels.check_values(call, "targets", rows.targets, Column::target);
+  kernels.check_values(call, "validation_inputs", more.inputs, Column::input);
+  kernels.check_values(call, "validation_targets", more.targets, Column::target);
+  state_ = std::make_unique<State>(
+      exec, call, detail::network::StackedRows<T>{rows.inputs, more.inputs},
+      detail::network::StackedRows<T>{rows.targets, more.targets}, networks, options);
   for (std::size_t which = 0; which < networks.size(); ++which)
     set_weights(random_model<T>(networks[which].topology, networks[which].seed).weights, which);
 }
@@ -159,20 +160,20 @@ template <class T, class Space>
 const std::vector<TrainStatus>& Trainer<T, Space>::train(std::int64_t epochs,
                                                          std::optional<double> goal) {
   State& state = *state_;
-  const detail::Checks checks("Trainer::train");
-  if (epochs < 0) checks.fail("epochs", "is " + std::to_string(epochs), "0 or more");
-  if (goal && !(*goal >= 0)) checks.fail("goal", "is " + detail::to_text(*goal), "0 or more");
+  const detail::Call call("Trainer::train");
+  if (epochs < 0) call.fail("epochs", "is " + std::to_string(epochs), "0 or more");
+  if (goal && !(*goal >= 0)) call.fail("goal", "is " + to_text(*goal), "0 or more");
   const TrainOptions& options = state.options;
-  const detail::UpdateRule<T> rule{static_cast<T>(options.up),
-                                   static_cast<T>(options.down),
-                                   static_cast<T>(options.max_step),
-                                   static_cast<T>(options.momentum),
-                                   options.robust,
-                                   options.patience};
+  const detail::network::UpdateRule<T> rule{static_cast<T>(options.up),
+                                            static_cast<T>(options.down),
+                                            static_cast<T>(options.max_step),
+                                            static_cast<T>(options.momentum),
+                                            options.robust,
+                                            options.patience};
   for (std::size_t which = 0; which < size(); ++which) {
     state.statuses[which].stop = Stop::not_yet;
     state.statuses[which].goal =
-        goal ? *goal : detail::default_goal(state.run.constant_error(state.member(which)));
+        goal ? *goal : detail::network::default_goal(state.run.constant_error(state.member(which)));
   }
   state.run.write_statuses(state.statuses);
   const auto is_running = [](const TrainStatus& status) { return status.stop == Stop::not_yet; };
@@ -194,7 +195,7 @@ const std::vector<TrainStatus>& Trainer<T, Space>::train(std::int64_t epochs,
 template <class T, class Space>
 void Trainer<T, Space>::on_progress(const TrainListener& listener, int epochs) {
   if (epochs < 0)
-    detail::Checks("Trainer::on_progress")
+    detail::Call("Trainer::on_progress")
         .fail("epochs", "is " + std::to_string(epochs), "0 or more");
   state_->listener = listener;
   state_->epochs_per_report = epochs;
@@ -233,23 +234,26 @@ std::size_t Trainer<T, Space>::best() const {
 
 template <class T, class Space>
 Model<T> Trainer<T, Space>::model(std::size_t which) const {
+  const detail::Call call("Trainer::model");
   const auto& member = state_->member(which);
   const bool is_validated = status(which).validation_error < TrainStatus::none;
   const std::vector<T> packed = State::Transfer::to_host(
       state_->exec,
-      member.trainee.array(is_validated ? detail::validated_weights : detail::best_weights),
+      member.network.array(is_validated ? detail::network::validated_weights
+                                        : detail::network::best_weights),
       member.plan.weight_count());
   return {member.topology, member.plan.unpack(packed.data()), state_->run.scaling(member)};
 }
 
 template <class T, class Space>
 TrainState<T> Trainer<T, Space>::state(std::size_t which) const {
+  const detail::Call call("Trainer::state");
   const auto& member = state_->member(which);
   const std::size_t count = member.plan.weight_count();
-  const std::vector<T> packed =
-      State::Transfer::to_host(state_->exec, member.trainee.state, count * detail::state_arrays);
+  const std::vector<T> packed = State::Transfer::to_host(state_->exec, member.network.state,
+                                                         count * detail::network::state_arrays);
   TrainState<T> found{status(which)};
-  const auto arrays = detail::arrays_of(found);
+  const auto arrays = detail::network::arrays_of(found);
   for (std::size_t n = 0; n < arrays.size(); ++n)
     *arrays[n] = member.plan.unpack(packed.data() + n * count);
   return found;
@@ -257,12 +261,12 @@ TrainState<T> Trainer<T, Space>::state(std::size_t which) const {
 
 template <class T, class Space>
 void Trainer<T, Space>::restore(const TrainState<T>& state, std::size_t which) {
-  const detail::Checks checks("Trainer::restore");
+  const detail::Call call("Trainer::restore");
   if (state.status.epochs < 0 || state.status.best_epoch < 0)
-    checks.fail("state.status", "has a negative epoch", "0 or more");
+    call.fail("state.status", "has a negative epoch", "0 or more");
   std::vector<T> packed;
-  for (const Weights<T>* array : detail::arrays_of(state)) {
-    const std::vector<T> values = state_->member(which).plan.pack(checks, "state", *array);
+  for (const Weights<T>* array : detail::network::arrays_of(state)) {
+    const std::vector<T> values = state_->member(which).plan.pack(call, "state", *array);
     packed.insert(packed.end(), values.begin(), values.end());
   }
   state_->start_from(which, packed, state.status);
@@ -270,16 +274,17 @@ void Trainer<T, Space>::restore(const TrainState<T>& state, std::size_t which) {
 
 template <class T, class Space>
 void Trainer<T, Space>::set_weights(const Weights<T>& weights, std::size_t which) {
+  const detail::Call call("Trainer::set_weights");
   const auto& member = state_->member(which);
   Model<T> given{member.topology, weights};
-  if (detail::has_missing(state_->run.scaling(member))) detail::add_missing_weights(given);
-  const std::vector<T> packed =
-      member.plan.pack(detail::Checks("Trainer::set_weights"), "weights", given.weights);
+  if (detail::network::has_missing(state_->run.scaling(member)))
+    detail::network::add_missing_weights(given);
+  const std::vector<T> packed = member.plan.pack(call, "weights", given.weights);
   std::vector<T> arrays;
-  for (int array = detail::current_weights; array < detail::step_sizes; ++array)
+  for (int array = detail::network::current_weights; array < detail::network::step_sizes; ++array)
     arrays.insert(arrays.end(), packed.begin(), packed.end());
   arrays.insert(arrays.end(), packed.size(), static_cast<T>(state_->options.step));
-  arrays.resize(packed.size() * detail::state_arrays);
+  arrays.resize(packed.size() * detail::network::state_arrays);
   state_->start_from(which, arrays, TrainStatus{});
 }
 

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "backends/math.hpp"
+#include "backends/kernel.hpp"
 #include "isokern/search_options.hpp"
 
-namespace isokern::detail {
+namespace isokern::detail::search {
 
 ISOKERN_INLINE double variance_of(Form form, double spread) {
   return form == Form::natural ? -0.5 / spread : spread;
@@ -54,4 +54,4 @@ ISOKERN_INLINE double unweighted_score(Score score, const Squares& squares, doub
   return -(squares.distance / s + dimensions * (std::log(s) + constant_of(score))) / 2;
 }
 
-}  // namespace isokern::detail
+}  // namespace isokern::detail::search

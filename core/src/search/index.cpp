@@ -1,37 +1,37 @@
-// Checks the calls of a GaussianIndex.
+// Call the calls of a GaussianIndex.
 #include <algorithm>
 #include <string>
 
-#include "backends/buffer.hpp"
-#include "core/src/primitives/divide_workspace.hpp"
-#include "core/src/primitives/progress.hpp"
+#include "backends/runtime/buffer.hpp"
+#include "core/src/common/divide_workspace.hpp"
+#include "core/src/common/progress.hpp"
+#include "core/src/search/index/searcher.hpp"
 #include "core/src/search/parameters.hpp"
-#include "core/src/search/searcher.hpp"
 #include "isokern/gaussian_index.hpp"
 
 namespace isokern {
-namespace detail {
+namespace detail::search {
 namespace {
 
 constexpr std::int64_t dimension_limit = 1 << 16;
 
 std::int64_t checked_dimension(std::int64_t dimension) {
-  const Checks checks("GaussianIndex");
+  const Call call("GaussianIndex");
   if (dimension < 1 || dimension > dimension_limit) {
-    checks.fail("dimension", "is " + std::to_string(dimension),
-                "1 to " + std::to_string(dimension_limit));
+    call.fail("dimension", "is " + std::to_string(dimension),
+              "1 to " + std::to_string(dimension_limit));
   }
   return dimension;
 }
 
 /// The shapes of Gaussians in host memory, as if they were on the device.
 template <class T>
-Batch<T> outline_of(const Checks& checks, const HostGaussians<T>& items, std::int64_t dimension) {
+Batch<T> outline_of(const Call& call, const HostGaussians<T>& items, std::int64_t dimension) {
   const auto shaped = [&](const char* name, const std::vector<T>& values, std::int64_t columns) {
     const auto size = static_cast<std::int64_t>(values.size());
     if (size % columns != 0)
-      checks.fail(name, "has " + std::to_string(size) + " values",
-                  "a multiple of the dimension, " + std::to_string(columns));
+      call.fail(name, "has " + std::to_string(size) + " values",
+                "a multiple of the dimension, " + std::to_string(columns));
     return Matrix<const T>{values.data(), size / columns, columns, columns, 1};
   };
   const bool is_diagonal = items.variances == Variances::diagonal;
@@ -47,55 +47,54 @@ Batch<T> outline_of(const Checks& checks, const HostGaussians<T>& items, std::in
 }
 
 }  // namespace
-}  // namespace detail
+}  // namespace detail::search
 
 template <class T, class Space>
 struct GaussianIndex<T, Space>::State {
-  using Parameters = detail::Parameters<Space, T>;
+  using Parameters = detail::search::Parameters<Space, T>;
 
   Space exec;
   GaussianIndexOptions options;
-  detail::ItemStore<Space, T> store;
+  detail::search::ItemStore<Space, T> store;
   Workspace<Space> workspace;
   ProgressListener listener;
 
   State(const Space& instance, std::int64_t dimension, const GaussianIndexOptions& chosen)
       : exec(instance),
         options(chosen),
-        store(detail::checked_dimension(dimension), chosen.variances) {}
+        store(detail::search::checked_dimension(dimension), chosen.variances) {}
   State(const State&) = delete;
   State& operator=(const State&) = delete;
   ~State() {
     if (workspace.bytes() + store.bytes() > 0) backend::fence(exec, "isokern::search::release");
   }
 
-  void check_and_make_room(const detail::Checks& checks, const detail::Batch<T>& items) {
-    const Parameters parameters{exec, checks, items, detail::Role::items};
+  void check_and_make_room(const detail::Call& call, const detail::search::Batch<T>& items) {
+    const Parameters parameters{exec, call, items, detail::search::Role::items};
     parameters.check_shapes(store.arrays().dimension, detail::Arguments{});
     if (items.variances == Variances::diagonal && options.variances != Variances::diagonal) {
-      checks.fail(parameters.spreads_name(), "has a value for each dimension",
-                  "one for each item, since the index is isotropic");
+      call.fail(parameters.spreads_name(), "has a value for each dimension",
+                "one for each item, since the index is isotropic");
     }
-    store.make_room(exec, checks, items.centres.rows);
+    store.make_room(exec, call, items.centres.rows);
   }
 
-  detail::Searcher<Space, T> checked_searcher(const detail::Checks& checks,
-                                              const detail::Batch<T>& queries,
-                                              detail::Arguments outputs,
-                                              const SearchOptions<Space>& asked) {
-    const Parameters parameters{exec, checks, queries, detail::Role::queries};
+  detail::search::Searcher<Space, T> checked_searcher(const detail::Call& call,
+                                                      const detail::search::Batch<T>& queries,
+                                                      detail::Arguments outputs,
+                                                      const SearchOptions<Space>& asked) {
+    const Parameters parameters{exec, call, queries, detail::search::Role::queries};
     parameters.check_shapes(store.arrays().dimension, outputs);
     if (asked.score == Score::posterior &&
         (queries.variances == Variances::diagonal || options.variances == Variances::diagonal)) {
-      checks.fail("options.score", "is posterior",
-                  "overlap or codec, since the variances are diagonal");
+      call.fail("options.score", "is posterior",
+                "overlap or codec, since the variances are diagonal");
     }
     const auto allowed = matrix_of(asked.allowed).value_or(detail::Matrix<const std::uint8_t>{});
-    const detail::Argument flags = detail::flags_argument(allowed);
-    if (asked.allowed) checks.extents(flags, store.size(), "one for each item");
-    checks.separate(outputs, detail::Arguments{flags});
-    return {exec,        checks,  store,     queries,
-            asked.score, allowed, workspace, options.workspace_limit,
+    const detail::Argument flags = detail::search::flags_argument(allowed);
+    if (asked.allowed) call.check_extents(flags, store.size(), "one for each item");
+    call.check_separate(outputs, detail::Arguments{flags});
+    return {exec,    call, store, queries, asked.score, allowed, workspace, options.workspace_limit,
             listener};
   }
 };
@@ -151,34 +150,35 @@ void GaussianIndex<T, Space>::on_progress(const ProgressListener& listener) {
 
 template <class T, class Space>
 void GaussianIndex<T, Space>::reserve(std::int64_t capacity) {
+  const detail::Call call("GaussianIndex::reserve");
   if (capacity >= 0 && state_->store.try_reserve(state_->exec, capacity)) return;
-  detail::Checks("GaussianIndex::reserve")
-      .fail("capacity", "is " + std::to_string(capacity),
-            "from 0 to as many items as the free memory holds");
+  call.fail("capacity", "is " + std::to_string(capacity),
+            "from 0 to as many items as the free memory holds",
+            capacity < 0 ? ErrorKind::argument : ErrorKind::memory);
 }
 
 template <class T, class Space>
 void GaussianIndex<T, Space>::truncate(std::int64_t size) {
   if (size < 0 || size > this->size()) {
-    detail::Checks("GaussianIndex::truncate")
+    detail::Call("GaussianIndex::truncate")
         .fail("size", "is " + std::to_string(size), "0 to " + std::to_string(this->size()));
   }
   state_->store.truncate(size);
 }
 
 template <class T, class Space>
-void GaussianIndex<T, Space>::add_batch(const detail::Batch<T>& items) {
-  const detail::Checks checks("GaussianIndex::add");
-  state_->check_and_make_room(checks, items);
-  state_->store.append(state_->exec, checks, items);
+void GaussianIndex<T, Space>::add_batch(const detail::search::Batch<T>& items) {
+  const detail::Call call("GaussianIndex::add");
+  state_->check_and_make_room(call, items);
+  state_->store.append(state_->exec, call, items);
 }
 
 template <class T, class Space>
-void GaussianIndex<T, Space>::add(const HostGaussians<T>& items) {
+void GaussianIndex<T, Space>::add_batch(const HostGaussians<T>& items) {
   State& state = *state_;
-  const detail::Checks checks("GaussianIndex::add");
-  const detail::Batch<T> all = detail::outline_of(checks, items, dimension());
-  state.check_and_make_room(checks, all);
+  const detail::Call call("GaussianIndex::add");
+  const detail::search::Batch<T> all = detail::search::outline_of(call, items, dimension());
+  state.check_and_make_room(call, all);
   const std::int64_t rows = all.centres.rows;
   const auto block_bytes =
       static_cast<std::int64_t>(std::min<std::size_t>(state.options.workspace_limit / 4, 1 << 24));
@@ -198,12 +198,12 @@ void GaussianIndex<T, Space>::add(const HostGaussians<T>& items) {
             state.exec, to.data, from.data() + first * to.columns, count * to.columns * sizeof(T));
         return to.data;
       };
-      detail::Batch<T> part = all;
+      detail::search::Batch<T> part = all;
       part.centres.rows = part.spreads.rows = count;
       part.centres.data = staged(centres, items.centres);
       part.spreads.data = staged(spreads, items.spreads);
       part.log_weights = {staged(weights, items.log_weights), count, 1};
-      state.store.append(state.exec, checks, part, first);
+      state.store.append(state.exec, call, part, first);
       progress.report(static_cast<double>(first + count) / static_cast<double>(rows));
     }
   } catch (...) {
@@ -215,12 +215,12 @@ void GaussianIndex<T, Space>::add(const HostGaussians<T>& items) {
 template <class T, class Space>
 HostGaussians<T> GaussianIndex<T, Space>::copy_to_host(std::int64_t first,
                                                        std::int64_t count) const {
+  const detail::Call call("GaussianIndex::copy_to_host");
   if (first < 0 || count < 0 || count > size() - first) {
-    detail::Checks("GaussianIndex::copy_to_host")
-        .fail("count", "is " + std::to_string(count) + " from id " + std::to_string(first),
+    call.fail("count", "is " + std::to_string(count) + " from id " + std::to_string(first),
               "ids below " + std::to_string(size()));
   }
-  const detail::ItemArrays<T>& items = state_->store.arrays();
+  const detail::search::ItemArrays<T>& items = state_->store.arrays();
   const auto copy = [&](const T* values, std::int64_t each) {
     return backend::Transfer<Space>::to_host(state_->exec, values + first * each, count * each);
   };
@@ -229,25 +229,26 @@ HostGaussians<T> GaussianIndex<T, Space>::copy_to_host(std::int64_t first,
 }
 
 template <class T, class Space>
-void GaussianIndex<T, Space>::score_batch(const detail::Batch<T>& queries,
+void GaussianIndex<T, Space>::score_batch(const detail::search::Batch<T>& queries,
                                           const detail::Matrix<T>& scores,
                                           const SearchOptions<Space>& options) {
-  const detail::Checks checks("GaussianIndex::score");
+  const detail::Call call("GaussianIndex::score");
   const detail::Argument out("scores", scores);
-  checks.extents(out, queries.centres.rows, size(), "queries x items");
-  state_->checked_searcher(checks, queries, detail::Arguments{out}, options).write_all(scores);
+  call.check_extents(out, queries.centres.rows, size(), "queries x items");
+  state_->checked_searcher(call, queries, detail::Arguments{out}, options).write_all(scores);
 }
 
 template <class T, class Space>
-void GaussianIndex<T, Space>::search_batch(const detail::Batch<T>& queries,
+void GaussianIndex<T, Space>::search_batch(const detail::search::Batch<T>& queries,
                                            const detail::Matrix<T>& scores,
                                            const detail::Matrix<std::int64_t>& ids,
                                            const SearchOptions<Space>& options) {
-  const detail::Checks checks("GaussianIndex::search");
+  const detail::Call call("GaussianIndex::search");
   const detail::Argument best_scores("scores", scores);
   const detail::Argument best_ids("ids", ids);
-  detail::check_results(checks, queries.centres.rows, scores, ids, std::min(ids.columns, size()));
-  state_->checked_searcher(checks, queries, detail::Arguments{best_scores, best_ids}, options)
+  detail::search::check_results(call, queries.centres.rows, scores, ids,
+                                std::min(ids.columns, size()));
+  state_->checked_searcher(call, queries, detail::Arguments{best_scores, best_ids}, options)
       .write_best(scores, ids);
 }
 

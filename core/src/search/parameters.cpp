@@ -1,8 +1,8 @@
 #include "core/src/search/parameters.hpp"
 
-#include "core/src/primitives/fetch.hpp"
+#include "core/src/common/fetch.hpp"
 
-namespace isokern::detail {
+namespace isokern::detail::search {
 namespace {
 
 template <class T>
@@ -61,16 +61,16 @@ void Parameters<Space, T>::check_shapes(std::int64_t dimension, Arguments output
           : Argument(of_spreads.c_str(), Vector<const T>{batch.spreads.data, batch.spreads.rows,
                                                          batch.spreads.row_stride});
   const Argument weights("log_weights", batch.log_weights);
-  if (dimension == 0) checks.fail(of_centres, "has 0 columns", "at least 1");
-  checks.extents(centres, rows, dimension, "the index's dimension");
+  if (dimension == 0) call.fail(of_centres, "has 0 columns", "at least 1");
+  call.check_extents(centres, rows, dimension, "the index's dimension");
   const char* const each = role == Role::queries ? "one for each query" : "one for each item";
   if (is_diagonal) {
-    checks.extents(spreads, rows, dimension, "one for each mean");
+    call.check_extents(spreads, rows, dimension, "one for each mean");
   } else {
-    checks.extents(spreads, rows, each);
+    call.check_extents(spreads, rows, each);
   }
-  if (batch.has_weights) checks.extents(weights, rows, each);
-  checks.separate(outputs, Arguments{centres, spreads, weights});
+  if (batch.has_weights) call.check_extents(weights, rows, each);
+  call.check_separate(outputs, Arguments{centres, spreads, weights});
 }
 
 template <class Space, class T>
@@ -87,7 +87,7 @@ void Parameters<Space, T>::check_finite(const std::string& prefix,
   const First bad =
       find_first(exec, "isokern::search::find_invalid", values.size, IsNotFinite<T>{values});
   if (!bad.found()) return;
-  checks.fail(prefix + std::to_string(bad.position) + ")",
+  call.fail(prefix + std::to_string(bad.position) + ")",
               "is " + to_text(fetch_element(exec, values, bad.position)), "a finite value");
 }
 
@@ -98,21 +98,21 @@ void Parameters<Space, T>::fail_at(std::int64_t row) const {
   const First bad =
       find_first(exec, "isokern::search::find_invalid", batch.centres.columns, elements);
   if (!bad.found()) {
-    checks.fail("log_weights" + at + ")",
+    call.fail("log_weights" + at + ")",
                 "is " + to_text(fetch_element(exec, batch.log_weights, row)),
                 "a finite value or -inf");
   }
   const std::string column = ", " + std::to_string(bad.position) + ")";
   if (!fetch_element(exec, elements, bad.position).has_valid_variance()) {
     const T spread = fetch_element(exec, row_of(batch.spreads, row), bad.position);
-    checks.fail(spreads_name() + at + (batch.variances == Variances::diagonal ? column : ")"),
+    call.fail(spreads_name() + at + (batch.variances == Variances::diagonal ? column : ")"),
                 "is " + to_text(spread),
                 spread < 0 && batch.form == Form::natural && backend::is_finite(spread)
                     ? "a value whose variance, -1 / 2a, is finite"
                     : valid_spread_text(batch.form));
   }
   const T centre = fetch_element(exec, row_of(batch.centres, row), bad.position);
-  checks.fail(
+  call.fail(
       centres_name() + at + column, "is " + to_text(centre),
       backend::is_finite(centre) ? "a value whose mean, -b / 2a, is finite" : "a finite value");
 }
@@ -121,4 +121,4 @@ void Parameters<Space, T>::fail_at(std::int64_t row) const {
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
 #undef ISOKERN_INSTANTIATE
 
-}  // namespace isokern::detail
+}  // namespace isokern::detail::search

@@ -1,14 +1,14 @@
-// Checks the Gaussians that a caller gives, and words what is wrong with them.
+// Call the Gaussians that a caller gives, and words what is wrong with them.
 #pragma once
 
 #include <cstdint>
 #include <string>
 
-#include "core/src/primitives/checks.hpp"
+#include "core/src/common/call.hpp"
 #include "core/src/search/formulas.hpp"
 #include "isokern/gaussians.hpp"
 
-namespace isokern::detail {
+namespace isokern::detail::search {
 
 /// A variance and a mean as an index keeps them.
 template <class T>
@@ -30,13 +30,13 @@ struct Moments {
 
 /// The shapes of a search's results, of which each query's first `most_found` may be hits.
 template <class T>
-void check_results(const Checks& checks, std::int64_t queries, const Matrix<T>& scores,
+void check_results(const Call& call, std::int64_t queries, const Matrix<T>& scores,
                    const Matrix<std::int64_t>& ids, std::int64_t most_found) {
   constexpr std::int64_t k_limit = 1 << 28;
-  checks.extents(Argument("scores", scores), queries, scores.columns, "queries x k");
-  checks.extents(Argument("ids", ids), queries, scores.columns, "the shape of scores");
+  call.check_extents(Argument("scores", scores), queries, scores.columns, "queries x k");
+  call.check_extents(Argument("ids", ids), queries, scores.columns, "the shape of scores");
   if (most_found > k_limit)
-    checks.fail("scores", "has " + std::to_string(scores.columns) + " columns", "at most 2^28");
+    call.fail("scores", "has " + std::to_string(scores.columns) + " columns", "at most 2^28");
 }
 
 inline Argument flags_argument(const Matrix<const std::uint8_t>& allowed) {
@@ -51,7 +51,7 @@ const char* valid_spread_text(Form form);
 template <class Space, class T>
 struct Parameters {
   const Space& exec;
-  const Checks& checks;
+  const Call& call;
   const Batch<T>& batch;
   Role role;
   /// What the caller calls the batch's first row.
@@ -71,4 +71,4 @@ struct Parameters {
   std::string spreads_name() const;
 };
 
-}  // namespace isokern::detail
+}  // namespace isokern::detail::search

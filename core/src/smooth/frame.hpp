@@ -3,10 +3,15 @@
 
 #include <cstdint>
 
-#include "backends/math.hpp"
+#include "backends/kernel.hpp"
 #include "isokern/detail/array.hpp"
 
-namespace isokern::detail {
+namespace isokern::detail::smooth {
+
+template <class... Arrays>
+int count_given(const Arrays&... arrays) {
+  return ((arrays.data != nullptr ? 1 : 0) + ...);
+}
 
 /// An array without data was not given.
 template <class T>
@@ -20,6 +25,11 @@ struct Frame {
   Matrix<T> norm;
   Matrix<T> sum;
 
+  /// How many arrays were given, which lets a schedule see that it knows them all.
+  int count() const {
+    return count_given(image, mask, exposure, given_radius, out, radius, norm, sum);
+  }
+
   /// Kernels are symmetric about the diagonal, so smoothing commutes with this.
   Frame transposed() const {
     return {image.transposed(),        mask.transposed(), exposure.transposed(),
@@ -28,4 +38,4 @@ struct Frame {
   }
 };
 
-}  // namespace isokern::detail
+}  // namespace isokern::detail::smooth

@@ -4,32 +4,32 @@
 #include <cmath>
 #include <string>
 
-#include "core/src/primitives/checks.hpp"
+#include "core/src/common/call.hpp"
 #include "core/src/smooth/stencil.hpp"
 
-namespace isokern::detail {
+namespace isokern::detail::smooth {
 namespace {
 
-void check_search(const Checks& checks, const SmoothOptions& options) {
+void check_search(const Call& call, const SmoothOptions& options) {
   if (!(options.counts > 0) || std::isinf(options.counts)) {
-    checks.fail("options.counts", "is " + to_text(options.counts), "a finite value above 0");
+    call.fail("options.counts", "is " + to_text(options.counts), "a finite value above 0");
   }
   const auto least = static_cast<float>(options.min_radius);
   const auto greatest = static_cast<float>(options.max_radius);
   if (!(least > 0))
-    checks.fail("options.min_radius", "is " + to_text(options.min_radius), "more than 0");
+    call.fail("options.min_radius", "is " + to_text(options.min_radius), "more than 0");
   if (!(greatest >= least && greatest <= radius_limit)) {
-    checks.fail("options.max_radius", "is " + to_text(options.max_radius),
-                "the least radius (" + to_text(options.min_radius) + ") to " +
-                    std::to_string(radius_limit));
+    call.fail("options.max_radius", "is " + to_text(options.max_radius),
+              "the least radius (" + to_text(options.min_radius) + ") to " +
+                  std::to_string(radius_limit));
   }
   const bool may_step_by_one = options.spacing == Spacing::linear;
   const int fewest = greatest > least ? 2 : 1;
   const int count = options.radius_count;
   if (count > radius_count_limit || (count < fewest && !(count == 0 && may_step_by_one))) {
-    checks.fail("options.radius_count", "is " + std::to_string(count),
-                std::to_string(fewest) + " to " + std::to_string(radius_count_limit) +
-                    (may_step_by_one ? ", or 0 for steps of 1" : " with log spacing"));
+    call.fail("options.radius_count", "is " + std::to_string(count),
+              std::to_string(fewest) + " to " + std::to_string(radius_count_limit) +
+                  (may_step_by_one ? ", or 0 for steps of 1" : " with log spacing"));
   }
 }
 
@@ -44,12 +44,13 @@ double nth_radius(const SmoothOptions& options, int n) {
 }  // namespace
 
 std::vector<float> checked_radii(const SmoothOptions& options) {
-  const Checks checks("smooth");
+  const Call call("smooth");
+  if (!Profiles::has(options.kernel)) call.fail("options.kernel", "is unknown", "a SmoothKernel");
   if (options.edges == Edges::drop && options.kernel != SmoothKernel::box) {
-    checks.fail("options.edges", "is drop", "clip, since only the box can be dropped");
+    call.fail("options.edges", "is drop", "clip, since only the box can be dropped");
   }
   if (options.counts == 0 && options.max_radius == 0) return {};
-  check_search(checks, options);
+  check_search(call, options);
   const auto greatest = static_cast<float>(options.max_radius);
   std::vector<float> radii;
   for (int n = 0; n + 1 != options.radius_count; ++n) {
@@ -62,4 +63,8 @@ std::vector<float> checked_radii(const SmoothOptions& options) {
   return radii;
 }
 
-}  // namespace isokern::detail
+}  // namespace isokern::detail::smooth
+
+const char* isokern::name_of(SmoothKernel kernel) {
+  return detail::smooth::Profiles::get(kernel, "", [](auto profile) { return profile.name; });
+}

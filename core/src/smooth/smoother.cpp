@@ -1,27 +1,27 @@
-// Checks a frame, picks its algorithm and runs the steps.
+// Call a frame, picks its algorithm and runs the steps.
 #include <algorithm>
 #include <limits>
 #include <string>
 
-#include "core/src/primitives/checks.hpp"
-#include "core/src/primitives/divide_workspace.hpp"
-#include "core/src/smooth/box_tiles.hpp"
-#include "core/src/smooth/pixels.hpp"
+#include "core/src/common/call.hpp"
+#include "core/src/common/divide_workspace.hpp"
+#include "core/src/smooth/planes/pixels.hpp"
 #include "core/src/smooth/radii.hpp"
-#include "core/src/smooth/sums.hpp"
+#include "core/src/smooth/schedules.hpp"
+#include "core/src/smooth/small_boxes/small_boxes.hpp"
 #include "isokern/smooth.hpp"
 
 namespace isokern {
-namespace detail {
+namespace detail::smooth {
 namespace {
 
 template <class T, class Space>
-Frame<T> checked_frame(const Matrix<const T>& image, const SmoothInputs<T, Space>& inputs,
-                       const Matrix<T>& out, const SmoothMaps<T, Space>& maps) {
-  const Checks checks("smooth");
+Frame<T> checked_frame(const Call& call, const Matrix<const T>& image,
+                       const SmoothInputs<T, Space>& inputs, const Matrix<T>& out,
+                       const SmoothMaps<T, Space>& maps) {
   const auto checked = [&](const char* name, const auto& map) {
     const Argument argument(name, map);
-    if (map) checks.extents(argument, image.rows, image.columns, "the image's");
+    if (map) call.check_extents(argument, image.rows, image.columns, "the image's");
     return argument;
   };
   const Arguments read{Argument("image", image), checked("inputs.mask", matrix_of(inputs.mask)),
@@ -30,7 +30,7 @@ Frame<T> checked_frame(const Matrix<const T>& image, const SmoothInputs<T, Space
   const Arguments written{
       checked("out", std::optional(out)), checked("maps.radius", matrix_of(maps.radius)),
       checked("maps.norm", matrix_of(maps.norm)), checked("maps.sum", matrix_of(maps.sum))};
-  checks.separate(written, read);
+  call.check_separate(written, read);
   const auto given = [](const auto& map) {
     return map ? *matrix_of(map) : std::decay_t<decltype(*matrix_of(map))>{};
   };
@@ -69,7 +69,7 @@ template <class Space>
 std::unique_ptr<KernelSums> search_radii(const SmoothJob<Space>& job,
                                          const std::vector<float>& radii, double counts,
                                          const ValueRange& range) {
-  job.ladder.assign(job.exec, radii);
+  job.scales.assign(job.exec, radii);
   if (!is_flat(job.options.kernel) || !FlatKernels<Space>::choose_levels(job, counts, range)) {
     ConvolvedKernels<Space>::choose_levels(job, counts);
   }
@@ -89,45 +89,48 @@ std::unique_ptr<KernelSums> take_radii(const SmoothJob<Space>& job, const Matrix
     given.copy_to_spare();
     return direct_sums(job, greatest);
   }
-  job.ladder.assign(job.exec, *radii);
-  given.assign_levels(job.ladder.tables());
+  job.scales.assign(job.exec, *radii);
+  given.assign_levels(job.scales.tables());
   return sums_by_level(job);
 }
 
 }  // namespace
-}  // namespace detail
+}  // namespace detail::smooth
 
 template <class T, class Space>
 struct Smoother<T, Space>::State {
   Space exec;
   SmoothOptions options;
   std::vector<float> radii;
-  detail::Ladder<Space> searched{options.kernel, options.sampling};
-  detail::Ladder<Space> given{options.kernel, options.sampling};
+  detail::smooth::Scales<Space> searched{options.kernel, options.sampling};
+  detail::smooth::Scales<Space> given{options.kernel, options.sampling};
   Workspace<Space> workspace;
   ProgressListener listener;
 
   State(const Space& instance, const SmoothOptions& chosen)
-      : exec(instance), options(chosen), radii(detail::checked_radii(chosen)) {}
+      : exec(instance), options(chosen), radii(detail::smooth::checked_radii(chosen)) {}
   State(const State&) = delete;
   State& operator=(const State&) = delete;
   ~State() {
     if (workspace.bytes() > 0) backend::fence(exec, "isokern::smooth::release");
   }
 
-  SmoothReport smooth_in_planes(const detail::Frame<T>& frame, const detail::Frame<T>& as_given);
+  SmoothReport smooth_in_planes(const detail::smooth::Frame<T>& frame,
+                                const detail::smooth::Frame<T>& as_given);
 };
 
 template <class T, class Space>
-SmoothReport Smoother<T, Space>::State::smooth_in_planes(const detail::Frame<T>& frame,
-                                                         const detail::Frame<T>& as_given) {
-  const detail::Planes planes =
-      detail::reserve_planes(exec, workspace, frame.image.rows, frame.image.columns);
-  const detail::Pixels<Space, T> pixels{exec, frame, planes};
-  const detail::LoadedImage loaded = pixels.load_image();
-  if (loaded.has_fault != 0) detail::Pixels<Space, T>{exec, as_given, planes}.fail_at_first_fault();
-  const double scale = detail::scale_for(loaded.range);
-  const detail::ValueRange range = scale == 1 ? loaded.range : pixels.load(frame.image, scale);
+SmoothReport Smoother<T, Space>::State::smooth_in_planes(const detail::smooth::Frame<T>& frame,
+                                                         const detail::smooth::Frame<T>& as_given) {
+  const detail::smooth::Planes planes =
+      detail::smooth::reserve_planes(exec, workspace, frame.image.rows, frame.image.columns);
+  const detail::smooth::Pixels<Space, T> pixels{exec, frame, planes};
+  const detail::smooth::LoadedImage loaded = pixels.load_image();
+  if (loaded.has_fault != 0)
+    detail::smooth::Pixels<Space, T>{exec, as_given, planes}.fail_at_first_fault();
+  const double scale = detail::smooth::scale_for(loaded.range);
+  const detail::smooth::ValueRange range =
+      scale == 1 ? loaded.range : pixels.load(frame.image, scale);
 
   const bool has_radii = frame.given_radius.data != nullptr;
   const bool has_exposure = frame.exposure.data != nullptr;
@@ -136,15 +139,15 @@ SmoothReport Smoother<T, Space>::State::smooth_in_planes(const detail::Frame<T>&
   detail::Progress<Space> progress(exec, listener,
                                    3 + int{wants_sum} + int{normalizes} + 2 * int{has_exposure});
   constexpr int precision = std::is_same_v<T, float> ? 22 : 48;
-  const detail::SmoothJob<Space> job{
+  const detail::smooth::SmoothJob<Space> job{
       exec,     options, planes, has_radii ? given : searched, progress, loaded.has_invalid != 0,
       precision};
   const auto sums =
-      has_radii ? detail::take_radii(job, frame.given_radius, loaded.greatest_radius)
-                : detail::search_radii(
+      has_radii ? detail::smooth::take_radii(job, frame.given_radius, loaded.greatest_radius)
+                : detail::smooth::search_radii(
                       job, radii,
                       std::max(options.counts * scale, backend::least_subnormal<double>), range);
-  pixels.store_maps(job.ladder.tables(), !normalizes);
+  pixels.store_maps(job.scales.tables(), !normalizes);
   progress.finish_step();
 
   if (wants_sum) {
@@ -165,8 +168,8 @@ SmoothReport Smoother<T, Space>::State::smooth_in_planes(const detail::Frame<T>&
   if (has_exposure) {
     sums->weigh();
     progress.finish_step();
-    const detail::ValueRange exposures = pixels.load(frame.exposure, 1);
-    const double exposure_scale = detail::scale_for(exposures);
+    const detail::smooth::ValueRange exposures = pixels.load(frame.exposure, 1);
+    const double exposure_scale = detail::smooth::scale_for(exposures);
     sums->mean(exposure_scale == 1 ? exposures : pixels.load(frame.exposure, exposure_scale));
     pixels.divide_out(exposure_scale);
     progress.finish_step();
@@ -208,15 +211,16 @@ SmoothReport Smoother<T, Space>::run(const detail::Matrix<const T>& image,
                                      const detail::Matrix<T>& out,
                                      const SmoothMaps<T, Space>& maps) {
   State& state = *state_;
+  const detail::Call call("smooth");
   if (state.radii.empty() && !inputs.radius) {
-    detail::Checks("smooth").fail("options.counts", "is 0",
-                                  "a finite value above 0, or a radius map");
+    call.fail("options.counts", "is 0", "a finite value above 0, or a radius map");
   }
-  const detail::Frame<T> as_given = detail::checked_frame(image, inputs, out, maps);
+  const detail::smooth::Frame<T> as_given =
+      detail::smooth::checked_frame(call, image, inputs, out, maps);
   if (image.rows == 0 || image.columns == 0) return {};
-  const detail::Frame<T> frame = image.is_column_major() ? as_given.transposed() : as_given;
-  if (detail::try_box_tiles(state.exec, frame, state.options, state.radii, state.listener,
-                            state.workspace))
+  const detail::smooth::Frame<T> frame = image.is_column_major() ? as_given.transposed() : as_given;
+  if (detail::smooth::try_small_boxes(state.exec, frame, state.options, state.radii, state.listener,
+                                      state.workspace))
     return {};
   return state.smooth_in_planes(frame, as_given);
 }

@@ -1,12 +1,11 @@
-// The eight kernels: their profiles, and how each sampling turns a profile into cells.
+// How each sampling turns a profile into the weights of cells.
 #pragma once
 
 #include <cmath>
 
-#include "backends/math.hpp"
-#include "isokern/smooth_options.hpp"
+#include "core/src/smooth/formulas.hpp"
 
-namespace isokern::detail {
+namespace isokern::detail::smooth {
 
 inline constexpr int radius_limit = 4096;
 
@@ -21,13 +20,22 @@ struct Stencil {
   float radius;
   int first;
   int last;
+  bool is_separable;
 
   ISOKERN_INLINE static Stencil of(SmoothKernel kernel, Sampling sampling, float radius) {
-    const bool has_tail = kernel == SmoothKernel::gaussian || kernel == SmoothKernel::exp;
-    const float extent = has_tail ? 4 * radius : radius;
+    float extent = 0;
+    bool separable = false;
+    Profiles::with(kernel, [&](auto profile) {
+      extent = decltype(profile)::reach * radius;
+      separable = decltype(profile)::is_separable;
+    });
     const auto reach = static_cast<int>(extent);
-    return {kernel, sampling, radius, -reach,
-            sampling == Sampling::ciao ? static_cast<int>(2 * extent) - reach : reach};
+    return {kernel,
+            sampling,
+            radius,
+            -reach,
+            sampling == Sampling::ciao ? static_cast<int>(2 * extent) - reach : reach,
+            separable};
   }
 
   ISOKERN_INLINE bool is_subsampled() const {
@@ -36,64 +44,53 @@ struct Stencil {
 
   /// A cell's weight, before the kernel is scaled to a peak of 1.
   ISOKERN_INLINE double weight(int u, int v) const {
-    return mean_in_cell(
-        u, [&](double x) { return mean_in_cell(v, [&](double y) { return profile(x, y); }); });
+    return mean_in_cell(u, [&](double x) {
+      return mean_in_cell(v, [&](double y) {
+        double value = 0;
+        const Offset at = offset(x, y);
+        Profiles::with(kernel, [&](auto profile) { value = profile.at(at); });
+        return value;
+      });
+    });
   }
 
   ISOKERN_INLINE double peak() const { return weight(0, 0); }
 
-  /// For a Gaussian, weight(u, v) is factor(u) * factor(v).
+  /// For a separable profile, weight(u, v) is factor(u) * factor(v).
   ISOKERN_INLINE double factor(int u) const {
-    return mean_in_cell(u, [&](double x) { return gaussian(x * x); });
+    return mean_in_cell(u, [&](double x) {
+      double value = 0;
+      Profiles::with(kernel, [&](auto profile) {
+        if constexpr (decltype(profile)::is_separable) value = profile.at(offset(x, 0));
+      });
+      return value;
+    });
   }
 
  private:
-  template <class Profile>
-  ISOKERN_INLINE double mean_in_cell(int offset, const Profile& at) const {
+  template <class At>
+  ISOKERN_INLINE double mean_in_cell(int cell, const At& at) const {
     const int samples = is_subsampled() ? samples_per_side : 1;
-    const double start = sampling == Sampling::ciao ? offset - 0.5 : offset;
+    const double start = sampling == Sampling::ciao ? cell - 0.5 : cell;
     double total = 0;
     ISOKERN_NO_UNROLL
     for (int i = 0; i < samples; ++i) total += at(start + i * (1.0 / (samples_per_side - 1)));
     return is_subsampled() ? total / samples_per_side : total;
   }
 
-  ISOKERN_INLINE double gaussian(double rho_squared) const {
-    return std::exp(-rho_squared / (2.0 * radius * radius));
-  }
-
-  ISOKERN_INLINE bool is_inside(double rho) const {
-    return sampling == Sampling::ciao ? static_cast<float>(rho) < radius : rho <= radius;
-  }
-
-  ISOKERN_INLINE double profile(double x, double y) const {
-    const double r = radius;
+  ISOKERN_INLINE Offset offset(double x, double y) const {
     const double rho_squared = x * x + y * y;
     const double rho = std::sqrt(rho_squared);
-    switch (kernel) {
-      case SmoothKernel::tophat:
-        return is_inside(rho) ? 1 : 0;
-      case SmoothKernel::cone:
-        return backend::max(0.0, 1 - rho / r);
-      case SmoothKernel::pyramid:
-        return backend::max(0.0, 1 - backend::max(std::fabs(x), std::fabs(y)) / r);
-      case SmoothKernel::hemisphere:
-        return is_inside(rho) ? std::sqrt(backend::max(0.0, r * r - rho_squared)) / r : 0;
-      case SmoothKernel::quad:
-        return backend::max(0.0, 1 - rho_squared / ((r + 1) * (r + 1)));
-      case SmoothKernel::gaussian:
-        return gaussian(rho_squared);
-      case SmoothKernel::exp:
-        return std::exp(-rho / r);
-      default:
-        return 1;
-    }
+    return {
+        x,   y,      rho_squared,
+        rho, radius, sampling == Sampling::ciao ? static_cast<float>(rho) < radius : rho <= radius};
   }
 };
 
-/// Whether a kernel is a few rectangles, each of one whole-number weight.
+/// What the flat schedule accepts: kernels that scales.cpp can cut into a few rectangles, each of
+/// one whole-number weight.
 inline bool is_flat(SmoothKernel kernel) {
   return kernel == SmoothKernel::box || kernel == SmoothKernel::tophat;
 }
 
-}  // namespace isokern::detail
+}  // namespace isokern::detail::smooth

@@ -7,7 +7,7 @@
 #include "isokern/aosoa.hpp"
 #include "isokern/detail/array.hpp"
 
-namespace isokern::detail {
+namespace isokern::detail::layout {
 
 inline constexpr int max_components = 4;
 
@@ -99,4 +99,4 @@ Indices as_indices(const View& view) {
           std::is_signed_v<Index>};
 }
 
-}  // namespace isokern::detail
+}  // namespace isokern::detail::layout

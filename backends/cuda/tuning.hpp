@@ -1,0 +1,18 @@
+#pragma once
+
+#include "backends/generic/tuning.hpp"
+
+namespace isokern::backend {
+
+/// Measured on an H100, as the defaults were.
+template <>
+struct Tuning<Kokkos::Cuda> : DefaultTuning<256, 32> {
+  struct Layout : DefaultTuning::Layout {
+    static constexpr int copying_scratch_bytes = 39 * 1024;
+  };
+  struct Network : DefaultTuning::Network {
+    static constexpr int scratch_bytes = 39 * 1024;
+  };
+};
+
+}  // namespace isokern::backend

@@ -1,0 +1,113 @@
+// The shapes that kernels ask for. These defaults suit a GPU of any make, and are right anywhere.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include <Kokkos_Core.hpp>
+
+namespace isokern::backend {
+
+template <int TeamSize, int WarpSize>
+struct DefaultTuning {
+  /// Threads that share scratch memory and a barrier. A power of two, up to 256.
+  static constexpr int team_size = TeamSize;
+  /// Threads of a team that read neighbouring packs and can exchange values.
+  static constexpr int warp_size = WarpSize;
+  /// Bytes that a thread reads or writes at once, and the alignment that this needs.
+  static constexpr int pack_bytes = 16;
+  static constexpr int pack_alignment = 16;
+  /// Packs that a thread reads in one step along a flat array, and along the rows of any other.
+  static constexpr int packs_per_step = 8;
+  static constexpr int packs_per_tile = 4;
+  /// Elements that a thread takes in one step of an element-wise pass.
+  static constexpr int run_length = 4;
+  /// Threads that share one row of a matrix.
+  static constexpr int threads_per_row = std::min(16, WarpSize);
+  /// Bytes that take about as long to read as a reduction takes to start.
+  static constexpr int launch_bytes = 1 << 25;
+
+  struct Layout {
+    /// Packs of each component that a thread holds when it works on whole points.
+    static constexpr int packs_per_group = 1;
+    /// Whether points are transposed straight from memory and to it, rather than between registers.
+    static constexpr bool transposes_in_memory = false;
+    /// Scratch that a copy claims, needed or not, so that too many teams do not crowd the memory.
+    static constexpr int copying_scratch_bytes = 0;
+    /// Indices checked for repeats in one pass. A bit for each should stay in the last cache.
+    static constexpr std::int64_t repeat_window = 1 << 27;
+  };
+
+  struct Compare {
+    /// How much longer each stage may be than the last.
+    static constexpr int stage_growth = 128;
+  };
+
+  struct Smooth {
+    /// The pixels that a team smooths with small boxes.
+    static constexpr int tile_rows = 32;
+    static constexpr int tile_columns = 64;
+    /// Columns that a thread takes at once: of small boxes, of a running sum, of a convolution.
+    static constexpr int strip_columns = 1;
+    static constexpr int scan_columns = 1;
+    static constexpr int convolved_columns = 1;
+    /// Values along a running sum or a convolution that a thread holds in registers.
+    static constexpr int strip_depth = 8;
+    /// Columns that a team takes when each pixel reads scattered cells around itself.
+    static constexpr int block_columns = std::max(32, WarpSize);
+    /// Teams that share a convolution's tiles. A prime spreads a patch of busy ones evenly.
+    static constexpr int convolving_teams = 1583;
+  };
+
+  struct Search {
+    /// The most of a matrix product to make before using it.
+    static constexpr std::int64_t product_bytes = 1 << 30;
+    /// The BLAS is quickest for a power of two of columns up to this, or a multiple of this.
+    static constexpr int product_columns = 256;
+    /// From so many queries on, a product beats scoring each in turn.
+    static constexpr int least_screened_queries = 3;
+    /// Rows of the product that a thread screens, and how many of those it reads at once.
+    static constexpr int screened_rows = 32;
+    static constexpr int screen_reads = 4;
+    /// Candidates that a thread of a merge reads at once.
+    static constexpr int merge_reads = 16;
+    /// Teams that fill the device. A job that needs fewer than the second is bound by latency.
+    static constexpr int filling_teams = 4096;
+    static constexpr int short_job_teams = 4096;
+  };
+
+  struct Network {
+    /// Scratch memory for a network's weights and the activations of a tile of samples.
+    static constexpr int scratch_bytes = 30 * 1024;
+    /// The side of the square of weights whose gradients a thread sums in registers.
+    static constexpr int gradient_square = 4;
+    /// Whether those sums stay a pack wide to the end, which takes a register for each pack.
+    static constexpr bool keeps_packs = false;
+    /// Reads that a thread keeps in flight: usually, and if its team has a multiprocessor alone.
+    static constexpr int forward_reads[] = {4, 8};
+    static constexpr int gradient_reads[] = {1, 4};
+    static constexpr int update_reads[] = {2, 4};
+    /// The same in a backward step, a narrow layer of a wide network, and a sum over parts.
+    static constexpr int backward_reads = 4;
+    static constexpr int narrow_layer_reads = 16;
+    static constexpr int part_reads = 8;
+    /// The most parts that an epoch's samples are cut into. It fixes the order of the sums.
+    static constexpr int most_parts = 264;
+    /// Products of a weight and a sample that one team makes in the time of a few launches.
+    static constexpr double small_work = 1e6;
+    /// Networks that can each have a team at the same time.
+    static constexpr int concurrent_networks = 128;
+  };
+};
+
+template <class Space>
+inline constexpr int generic_team_size =
+    std::is_same_v<Space, Kokkos::Serial>                              ? 1
+    : Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible ? 2
+                                                                       : 128;
+
+/// Plain Kokkos has no warps, so the whole team acts as one.
+template <class Space>
+struct Tuning : DefaultTuning<generic_team_size<Space>, generic_team_size<Space>> {};
+
+}  // namespace isokern::backend

@@ -1,0 +1,49 @@
+// The three ways to start a kernel. kernel_traits.hpp says what a kernel is.
+#pragma once
+
+#include "backends/kernel/backend.hpp"
+
+namespace isokern::backend {
+
+/// Queues kernel(team) on every thread of `teams` teams.
+template <class Space, class Kernel>
+void for_each_team(const Space& exec, const char* label, std::int64_t teams, const Kernel& kernel) {
+  if (teams > 0) on_device_of(exec, [&] { Launcher<Space>::teams(exec, label, teams, kernel); });
+}
+
+template <class Space, class Kernel>
+struct EachItem {
+  static constexpr int registers = registers_of<Kernel>;
+  Kernel kernel;
+  std::int64_t items;
+
+  ISOKERN_INLINE void operator()(const Team<Space>& team) const {
+    NoScratch none;
+    if (Team<Space>::size == 1 || team.thread() < items)
+      backend::invoke(kernel, team, none, team.thread());
+  }
+};
+
+/// Queues kernel(item) for each item in [0, items). If it exchanges values within warps, `items`
+/// must be whole warps. This takes teams too, since Kokkos' blocks for a range are too small to
+/// saturate a GPU's memory.
+template <class Space, class Kernel>
+void for_each(const Space& exec, const char* label, std::int64_t items, const Kernel& kernel) {
+  for_each_team(exec, label, divide_up(items, Team<Space>::size),
+                EachItem<Space, Kernel>{kernel, items});
+}
+
+/// Joins kernel(share) over Shares that cover [0, items), in the same order on every run, and waits
+/// for the result. Kernel::Result starts as the identity and has a `join` member. `item_bytes`,
+/// about what an item reads, tells how many items are worth a thread.
+template <class Space, class Kernel>
+typename Kernel::Result ordered_reduce(const Space& exec, const char* label, std::int64_t items,
+                                       std::int64_t item_bytes, const Kernel& kernel) {
+  typename Kernel::Result total{};
+  if (items > 0)
+    on_device_of(exec,
+                 [&] { Launcher<Space>::reduce(exec, label, items, item_bytes, kernel, total); });
+  return total;
+}
+
+}  // namespace isokern::backend

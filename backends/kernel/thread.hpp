@@ -1,0 +1,30 @@
+// What one thread does that a backend may do faster. generic/thread.hpp defines and explains each.
+#pragma once
+
+#include "backends/generic/thread.hpp"
+#include "isokern/config.hpp"
+
+#if ISOKERN_PORTABLE
+#define ISOKERN_NATIVE_THREAD generic
+#elif defined(ISOKERN_BACKEND_CUDA)
+#include "backends/cuda/thread.hpp"
+#define ISOKERN_NATIVE_THREAD cuda
+#else
+#include "backends/serial/thread.hpp"
+#define ISOKERN_NATIVE_THREAD serial
+#endif
+
+namespace isokern::backend {
+
+namespace native = ISOKERN_NATIVE_THREAD;
+
+// NOLINTBEGIN(misc-unused-using-decls)
+using native::min, native::max, native::fused_multiply_add, native::add_product;
+using native::quick_quotient, native::quick_sigmoid, native::rough_log;
+using native::load_wide, native::load_once, native::load_run, native::store_wide;
+using native::atomic_add, native::atomic_or, native::atomic_claim, native::atomic_min,
+    native::atomic_max, native::read_shared;
+using native::prefetch, native::prefetch_ahead, native::on_device, native::keep_pace;
+// NOLINTEND(misc-unused-using-decls)
+
+}  // namespace isokern::backend

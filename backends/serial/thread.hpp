@@ -1,0 +1,72 @@
+// The primitives of generic/thread.hpp that a CPU does in another way.
+#pragma once
+
+#include "backends/generic/thread.hpp"
+
+namespace isokern::backend::serial {
+
+using namespace generic;
+
+#ifndef FP_FAST_FMAF
+// Without the instruction, std::fma is a slow call.
+template <class T>
+ISOKERN_INLINE T fused_multiply_add(T a, T b, T c) {
+  // A double holds the product of two floats exactly.
+  if constexpr (std::is_same_v<T, float>) return static_cast<float>(double{a} * b + c);
+  return std::fma(a, b, c);
+}
+
+template <class T>
+ISOKERN_INLINE void add_product(T& total, T a, T b) {
+  total += a * b;
+}
+#endif
+
+template <int Count, class T>
+ISOKERN_INLINE void prefetch(const T* base, std::int64_t offset) {
+  constexpr std::size_t line_bytes = 64;
+  const std::uintptr_t first = reinterpret_cast<std::uintptr_t>(base) + offset * sizeof(T);
+  for (std::size_t line = 0; line < Count * sizeof(T); line += line_bytes) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie outside any array.
+    __builtin_prefetch(reinterpret_cast<const void*>(first + line));
+  }
+}
+
+template <int Count, class T>
+ISOKERN_INLINE void prefetch_ahead(const T* from) {
+  // Far enough that memory stays busy during the arithmetic.
+  constexpr std::size_t distance_bytes = 1536;
+  prefetch<Count>(from, distance_bytes / sizeof(T));
+}
+
+/// Vector instructions need no alignment.
+template <int Lanes, class T>
+ISOKERN_INLINE Pack<T, Lanes> load_wide(const T* from) {
+  Pack<T, Lanes> pack;
+  ISOKERN_SIMD
+  for (int lane = 0; lane < Lanes; ++lane) pack[lane] = from[lane];
+  return pack;
+}
+
+template <class T, int Lanes>
+ISOKERN_INLINE void store_wide(T* to, const Pack<T, Lanes>& pack) {
+  ISOKERN_SIMD
+  for (int lane = 0; lane < Lanes; ++lane) to[lane] = pack[lane];
+}
+
+template <int Lanes, class T>
+ISOKERN_INLINE Pack<T, Lanes> load_once(const T* from) {
+  prefetch_ahead<Lanes>(from);
+  return load_wide<Lanes>(from);
+}
+
+/// A branch is cheap here. On a GPU it would cost more than the narrow reads do.
+template <int Lanes, class T>
+ISOKERN_INLINE Pack<T, Lanes> load_run(const T* data, std::int64_t first, std::int64_t stride,
+                                       std::int64_t count, bool is_wide) {
+  if (count <= 0) return {};
+  if (is_wide && count >= Lanes) return load_wide<Lanes>(data + first);
+  return load_some<Lanes>(data, first, stride, count);
+}
+
+}  // namespace isokern::backend::serial

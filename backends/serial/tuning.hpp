@@ -1,0 +1,55 @@
+#pragma once
+
+#include "backends/generic/tuning.hpp"
+
+namespace isokern::backend {
+
+/// A team is one thread and a pack is a cache line. Vector instructions take the place of a warp,
+/// and the processor keeps reads in flight by itself.
+template <>
+struct Tuning<Kokkos::Serial> : DefaultTuning<1, 1> {
+  static constexpr int pack_bytes = 64;
+  static constexpr int pack_alignment = 1;
+  static constexpr int packs_per_step = 32;
+  static constexpr int packs_per_tile = 16;
+  static constexpr int run_length = 256;
+  static constexpr int launch_bytes = 1 << 16;
+
+  struct Layout : DefaultTuning::Layout {
+    static constexpr int packs_per_group = 4;
+    static constexpr bool transposes_in_memory = true;
+  };
+  struct Compare {
+    static constexpr int stage_growth = 2;
+  };
+  struct Smooth : DefaultTuning::Smooth {
+    static constexpr int tile_columns = 512;
+    static constexpr int strip_columns = 32;
+    static constexpr int scan_columns = 512;
+    static constexpr int convolved_columns = 32;
+    static constexpr int strip_depth = 1;
+    static constexpr int block_columns = 512;
+  };
+  struct Search : DefaultTuning::Search {
+    static constexpr std::int64_t product_bytes = 1 << 22;
+    static constexpr int product_columns = 16;
+    static constexpr int least_screened_queries = 8;
+    static constexpr int screened_rows = 128;
+    static constexpr int screen_reads = 1;
+    static constexpr int merge_reads = 1;
+    static constexpr int short_job_teams = 0;
+  };
+  struct Network : DefaultTuning::Network {
+    static constexpr int scratch_bytes = 192 * 1024;
+    static constexpr int gradient_square = 2;
+    static constexpr bool keeps_packs = true;
+    static constexpr int forward_reads[] = {1, 1};
+    static constexpr int gradient_reads[] = {1, 1};
+    static constexpr int update_reads[] = {1, 1};
+    static constexpr int backward_reads = 1;
+    static constexpr int narrow_layer_reads = 1;
+    static constexpr int part_reads = 1;
+  };
+};
+
+}  // namespace isokern::backend

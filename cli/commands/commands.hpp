@@ -1,0 +1,93 @@
+// Each command returns its exit status, and throws on a bad call or input.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "cli/support/gaussian_files.hpp"
+#include "cli/support/ranks.hpp"
+#include "isokern/jobs.hpp"
+#include "isokern/smooth_options.hpp"
+
+namespace isokern::cli {
+
+enum ExitStatus { done = 0, differs = 1, bad_call = 2 };
+
+struct CompareArguments {
+  std::string actual;
+  std::string expected;
+  std::optional<double> abs;
+  std::optional<double> rel;
+  std::optional<std::int64_t> ulps;
+  std::string rule;
+  bool equal_nan = false;
+};
+
+struct SmoothArguments {
+  std::string input;
+  std::string output;
+  SmoothOptions options;
+  std::optional<int> hdu;
+  std::string mask;
+  std::string exposure;
+  std::string given_radii;
+  std::string radius_map;
+  std::string norm_map;
+  std::string sum_map;
+  std::string preview;
+  bool ignores_checksum = false;
+  bool ignores_wcs = false;
+  bool overwrites = false;
+};
+
+struct IndexArguments {
+  std::string database;
+  GaussianFiles items;
+  bool appends = false;
+  bool overwrites = false;
+};
+
+struct SearchArguments {
+  std::string database;
+  GaussianFiles queries;
+  std::int64_t k = 0;
+  Score score = Score::overlap;
+  std::string allowed;
+  std::string ids;
+  std::string scores;
+  bool overwrites = false;
+};
+
+struct TrainArguments {
+  std::string data;
+  std::string model;
+  io::CsvOptions csv;
+  io::ColumnChoice columns;
+  jobs::FitSetup setup;
+  jobs::FitRun run;
+  std::string test;
+  bool resumes = false;
+  bool overwrites = false;
+  std::set<std::string> given_flags;
+};
+
+struct PredictArguments {
+  std::string model;
+  std::string data;
+  io::CsvOptions csv;
+};
+
+ExitStatus run_info(bool json);
+ExitStatus run_demo(bool json);
+ExitStatus run_compare(const CompareArguments& arguments, bool json);
+ExitStatus run_smooth(const SmoothArguments& arguments, bool json);
+ExitStatus run_index(const IndexArguments& arguments, bool json);
+ExitStatus run_search(const Ranks& ranks, const SearchArguments& arguments, bool json);
+ExitStatus run_train(const TrainArguments& arguments, bool json);
+ExitStatus run_predict(const PredictArguments& arguments, bool json);
+
+ExitStatus run_command_line(int argc, char** argv);
+
+}  // namespace isokern::cli

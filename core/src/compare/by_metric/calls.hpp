@@ -1,0 +1,20 @@
+// The compare calls for one metric. Their definitions are costly, so each kind of element
+// instantiates them in a file of its own.
+#pragma once
+
+#include "core/src/compare/formulas.hpp"
+#include "core/src/compare/metrics.hpp"
+#include "isokern/compare.hpp"
+
+namespace isokern::detail::compare {
+
+/// The arrays must have the same shape, and not be empty.
+template <class Space, class Metric, Extra Needs = Extra::none>
+struct CompareBy {
+  Metric metric;
+
+  bool verdict(const Space& exec, const Comparison& comparison) const;
+  void report(const Space& exec, const Comparison& comparison, RawReport& report) const;
+};
+
+}  // namespace isokern::detail::compare

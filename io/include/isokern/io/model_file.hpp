@@ -1,0 +1,42 @@
+// Saved models. Any fault is an isokern::Error that names the file and the cause.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "isokern/io/dataset.hpp"
+#include "isokern/io/destination.hpp"
+#include "isokern/model.hpp"
+
+namespace isokern::io {
+
+/// What it takes to go on training exactly: the same data, and this.
+template <class T>
+struct SavedTraining {
+  TrainOptions options{};
+  std::vector<NetworkSetup> networks{};
+  std::vector<TrainState<T>> states{};
+  /// Any text that tells the data apart from other data.
+  std::string data_fingerprint{};
+};
+
+template <class T>
+struct SavedModel {
+  Model<T> model;
+  /// Either may be left empty.
+  Schema schema{};
+  SavedTraining<T> training{};
+};
+
+/// Replaces `file` in one step.
+template <class T>
+void save_model(const Destination& file, const SavedModel<T>& saved);
+
+/// A file of the other type is converted.
+template <class T>
+SavedModel<T> load_model(const std::filesystem::path& file);
+
+/// Throws what save_model would for these contents, and writes nothing.
+void check_can_save(const std::filesystem::path& file, const SavedModel<float>& saved);
+
+}  // namespace isokern::io

@@ -1,0 +1,190 @@
+#include "isokern/io/dataset.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "io/src/csv/classes.hpp"
+#include "io/src/csv/columns.hpp"
+#include "io/src/common/files.hpp"
+#include "io/src/common/large_buffer.hpp"
+#include "io/src/common/text.hpp"
+#include "isokern/text.hpp"
+
+namespace isokern::io {
+namespace {
+
+using detail::Cells;
+using detail::Columns;
+
+/// Reads the numbers of one column, and sees that they keep their meaning as T.
+template <class T>
+class NumberColumn {
+ public:
+  NumberColumn(const Cells& table, std::int64_t column) : table_(table), column_(column) {}
+
+  T read(std::int64_t row) {
+    double number = 0;
+    const std::string_view cell = table_.cell(row, column_);
+    if (!detail::parse_plain_number(cell, table_.style(), number) || !(std::abs(number) <= limit))
+      number = read_unusual(row);
+    if (number < low_) low_ = number;
+    if (number > high_) high_ = number;
+    return static_cast<T>(number);
+  }
+
+  /// Unix times a minute apart, for one, are all the same float.
+  void check_keeps_differences() const {
+    constexpr double least_steps = 256;
+    const double step = std::max<double>(std::max(-low_, high_) * std::numeric_limits<T>::epsilon(),
+                                         std::numeric_limits<T>::denorm_min());
+    if (std::is_same_v<T, double> || !(high_ > low_) || high_ - low_ >= least_steps * step) return;
+    detail::fail(table_.file(),
+                 table_.column_text(column_) +
+                     " has values that float cannot tell apart; expected it to be read in double");
+  }
+
+ private:
+  static constexpr double limit = std::numeric_limits<T>::max();
+
+  double read_unusual(std::int64_t row) const {
+    const std::optional<double> number = table_.number(row, column_);
+    if (!number) detail::fail_not_number(table_, row, column_);
+    if (std::abs(*number) > limit) {
+      table_.fail(row, column_,
+                  detail::quoted(table_.cell(row, column_)) + " is too large; the limit is " +
+                      to_text(std::numeric_limits<T>::max()));
+    }
+    return *number;
+  }
+
+  const Cells& table_;
+  std::int64_t column_;
+  double low_ = HUGE_VAL;
+  double high_ = -HUGE_VAL;
+};
+
+void check_has_one_currency(const Cells& table, std::int64_t column) {
+  std::string_view first;
+  for (std::int64_t row = 0; row < table.rows(); ++row) {
+    const std::string_view currency = detail::currency_of(table.cell(row, column));
+    if (first.empty()) first = currency;
+    if (currency.empty() || currency == first) continue;
+    table.fail(row, column,
+               detail::quoted(table.cell(row, column)) + " follows amounts in " +
+                   std::string(first) + "; expected one currency in a column");
+  }
+}
+
+void check_schema(const Schema& schema) {
+  if (detail::is_sound(schema)) return;
+  throw Error("isokern::io::dataset_of", "schema",
+              " contradicts itself; expected one from schema_of");
+}
+
+template <class T>
+Dataset<T> read_rows(Cells& table, const Schema& schema, bool with_targets) {
+  check_schema(schema);
+  Columns wanted = schema.inputs;
+  if (with_targets) wanted.push_back(schema.target);
+  const Columns columns = detail::match_columns(table, schema, wanted, with_targets);
+  if (table.rows() == 0) detail::fail(table.file(), "has no rows below its header");
+  detail::ClassFinder class_at(schema);
+  const std::size_t inputs = schema.inputs.size();
+  const std::size_t outputs = schema.outputs();
+  const bool has_classes = with_targets && !schema.labels.empty();
+  std::vector<NumberColumn<T>> numbers;
+  for (std::size_t n = 0; n < columns.size() - (has_classes ? 1 : 0); ++n)
+    numbers.emplace_back(table, columns[n]);
+
+  Dataset<T> data;
+  detail::reserve_large(data.inputs, table.rows() * inputs);
+  if (has_classes) detail::reserve_large(data.classes, table.rows());
+  if (with_targets) detail::resize_large(data.targets, table.rows() * outputs);
+  for (std::int64_t row = 0; row < table.rows(); ++row) {
+    if (with_targets && table.is_empty_row(row)) continue;
+    for (std::size_t input = 0; input < inputs; ++input)
+      data.inputs.push_back(numbers[input].read(row));
+    if (has_classes) {
+      const std::size_t found = data.classes.emplace_back(class_at(table, row, columns.back()));
+      data.targets[data.rows * outputs + (outputs > 1 ? found : 0)] =
+          outputs > 1 || found == 1 ? 1 : 0;
+    } else if (with_targets && std::isnan(data.targets[data.rows] = numbers.back().read(row))) {
+      detail::fail_missing_target(table, row, columns.back());
+    }
+    ++data.rows;
+  }
+  if (with_targets) data.targets.resize(data.rows * outputs);
+  // Every sign of a currency but the dollar starts with one of these bytes.
+  const bool may_mix_currencies = table.has('\xc2') || table.has('\xe2');
+  for (std::size_t n = 0; n < numbers.size(); ++n) {
+    if (with_targets) numbers[n].check_keeps_differences();
+    if (may_mix_currencies) check_has_one_currency(table, columns[n]);
+  }
+  return data;
+}
+
+}  // namespace
+
+bool detail::is_sound(const Schema& schema) {
+  const auto is_input = [&](std::int64_t column) {
+    return column >= 0 && column < schema.columns && column != schema.target;
+  };
+  return schema.target >= 0 && schema.target < schema.columns && !schema.inputs.empty() &&
+         std::all_of(schema.inputs.begin(), schema.inputs.end(), is_input) &&
+         schema.labels.size() != 1 &&
+         (schema.names.empty() || static_cast<std::int64_t>(schema.names.size()) == schema.columns);
+}
+
+Schema schema_of(CsvTable& table, const ColumnChoice& choice, SchemaNotes* notes) {
+  Cells& cells = detail::cells_of(table);
+  Schema schema{table.columns()};
+  std::vector<bool> is_ignored(table.columns());
+  for (const std::string& name : choice.ignored)
+    is_ignored[detail::find_column(cells, name)] = true;
+  schema.target =
+      choice.target.empty() ? table.columns() - 1 : detail::find_column(cells, choice.target);
+  if (is_ignored[schema.target])
+    detail::fail(cells.file(),
+                 "column " + std::to_string(schema.target + 1) + " is both the target and ignored");
+  bool is_target_text = false;
+  for (const std::string& name : choice.text) {
+    const std::int64_t column = detail::find_column(cells, name);
+    is_target_text |= column == schema.target;
+    if (is_ignored[column] || (column == schema.target && choice.task != Task::regress)) continue;
+    detail::fail(cells.file(),
+                 cells.column_text(column) +
+                     " is text; expected numbers in every input, and in a target for regression");
+  }
+  std::vector<std::int64_t> row_labels;
+  for (std::int64_t column = 0; column < table.columns(); ++column) {
+    if (column == schema.target || is_ignored[column]) continue;
+    (detail::is_row_labels(cells, column) ? row_labels : schema.inputs).push_back(column);
+  }
+  if (table.rows() == 0) detail::fail(cells.file(), "has no rows below its header");
+  if (schema.inputs.empty())
+    detail::fail(cells.file(), "has no column besides the target; expected at least one input");
+  detail::check_none_is_blank(cells, schema.inputs);
+  schema.names = table.names();
+  detail::Classes classes = detail::classes_of(cells, schema.target, choice.task, is_target_text);
+  schema.labels = std::move(classes.labels);
+  if (notes != nullptr) *notes = {classes.reason, row_labels};
+  return schema;
+}
+
+template <class T>
+Dataset<T> dataset_of(CsvTable& table, const Schema& schema) {
+  return read_rows<T>(detail::cells_of(table), schema, true);
+}
+
+template <class T>
+Dataset<T> inputs_of(CsvTable& table, const Schema& schema) {
+  return read_rows<T>(detail::cells_of(table), schema, false);
+}
+
+template Dataset<float> dataset_of(CsvTable&, const Schema&);
+template Dataset<double> dataset_of(CsvTable&, const Schema&);
+template Dataset<float> inputs_of(CsvTable&, const Schema&);
+template Dataset<double> inputs_of(CsvTable&, const Schema&);
+
+}  // namespace isokern::io

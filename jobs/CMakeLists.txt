@@ -1,0 +1,10 @@
+add_library(isokern_jobs src/arrays.cpp src/demo.cpp src/fit.cpp src/image.cpp src/index.cpp
+  src/predict.cpp src/recentring.cpp)
+add_library(isokern::jobs ALIAS isokern_jobs)
+isokern_compiler_options(isokern_jobs)
+target_include_directories(isokern_jobs PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+# Its users' files then compile without Kokkos, and so without nvcc.
+target_link_libraries(isokern_jobs PUBLIC isokern_io PRIVATE isokern)
+if(ISOKERN_HAS_MPI)
+  target_link_libraries(isokern_jobs PRIVATE isokern_mpi)
+endif()
