@@ -92,10 +92,14 @@ foreach(target isokern_host_tests isokern-tests)
 endforeach()
 
 set(left_out "")
-if(ISOKERN_SANITIZE)
-  # Training to an accuracy and the demo take minutes under the sanitizers. Shorter tests reach the
-  # same library code.
+if(ISOKERN_PORTABLE AND ISOKERN_BACKEND STREQUAL "OpenMP")
+  set(waits_at_barriers ON)
+endif()
+if(ISOKERN_SANITIZE OR waits_at_barriers)
+  # Training to an accuracy and the demo take minutes there. Shorter tests reach the same library code.
   set(left_out "~[long]")
+endif()
+if(ISOKERN_SANITIZE)
   # These hold no oracle, so optimising them takes far longer than it saves.
   target_compile_options(isokern_host_tests PRIVATE -O0)
 endif()
@@ -135,7 +139,9 @@ if(ISOKERN_BACKEND STREQUAL "CUDA" AND NOT ISOKERN_PORTABLE)
   isokern_add_test(tf32_override "[search]~[data]~[huge],[network]~[data]~[huge]" 1
     env NVIDIA_TF32_OVERRIDE=1)
 endif()
-isokern_add_test(real_data "[data]" 2)
+if(NOT waits_at_barriers)
+  isokern_add_test(real_data "[data]" 2)
+endif()
 if(ISOKERN_BUILD_PROGRAMS)
   add_dependencies(isokern-tests isokern-cli)
   isokern_add_test(cli "[cli]~[data]" 2)

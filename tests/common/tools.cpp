@@ -65,6 +65,8 @@ class Observer {
 /// Such as "isokern::smooth::convolve", or else a label of Kokkos' own.
 bool is_labelled(const std::string& label) {
   const auto starts_with = [&](const char* start) { return label.rfind(start, 0) == 0; };
+  // Old versions give their team scratch no name. Only a portable build uses it.
+  if (ISOKERN_PORTABLE != 0 && label == "[unlabeled]") return true;
   return (starts_with("isokern::") && label.find("::", sizeof("isokern::")) != std::string::npos) ||
          starts_with("KokkosBlas::") || starts_with("Kokkos::Internal") ||
          starts_with("Kokkos::Serial::") || starts_with("Kokkos::OpenMP::") ||
