@@ -157,7 +157,8 @@ if(ISOKERN_BUILD_PROGRAMS)
   endif()
 endif()
 
-if(ISOKERN_HAS_MPI AND MPIEXEC_EXECUTABLE)
+# A portable team needs two cores to itself, which a rank does not get.
+if(ISOKERN_HAS_MPI AND MPIEXEC_EXECUTABLE AND NOT waits_at_barriers)
   set(launcher "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG})
   foreach(ranks 1 2 3)
     isokern_add_test(mpi.ranks${ranks} "[mpi]" 1 ${launcher} ${ranks})

@@ -1,4 +1,4 @@
-// Call a comparison and picks its metric.
+// Checks a comparison and picks its metric.
 #include "isokern/compare.hpp"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// Call a Trainer's calls, and paces its epochs.
+// Checks a Trainer's calls, and paces its epochs.
 #include "isokern/trainer.hpp"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// Call the calls of a GaussianIndex.
+// Checks the calls of a GaussianIndex.
 #include <algorithm>
 #include <string>
 

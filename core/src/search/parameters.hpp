@@ -1,4 +1,4 @@
-// Call the Gaussians that a caller gives, and words what is wrong with them.
+// Checks the Gaussians that a caller gives, and words what is wrong with them.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// Call a frame, picks its algorithm and runs the steps.
+// Checks a frame, picks its algorithm and runs the steps.
 #include <algorithm>
 #include <limits>
 #include <string>

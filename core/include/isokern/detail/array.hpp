@@ -71,7 +71,7 @@ inline constexpr bool is_real = std::is_same_v<T, float> || std::is_same_v<T, do
 template <class T>
 using Exactly = typename std::common_type<T>::type;
 
-/// Call that `Space` can read, or unless T is const write, a View of T.
+/// Checks that `Space` can read, or unless T is const write, a View of T.
 template <class T, class Space, class View>
 constexpr void check_view() {
   static_assert(std::is_same_v<Space, ExecutionSpace> || std::is_same_v<Space, ReferenceSpace>,

@@ -1,4 +1,4 @@
-// Call of indices, and the loop over them.
+// Checks of indices, and the loop over them.
 #pragma once
 
 #include <cstdint>
@@ -45,7 +45,7 @@ struct IndexChecks {
   [[noreturn]] static void fail_range(const Space& exec, const Call& call, const Indices& indices,
                                       std::int64_t size);
 
-  /// Call that all indices lie in [0, size).
+  /// Checks that all indices lie in [0, size).
   static IndexSurvey survey(const Space& exec, const Call& call, const Indices& indices,
                             std::int64_t size);
 
