@@ -16,12 +16,8 @@ endif()
 isokern_compiler_options(isokern_backend)
 target_link_libraries(isokern_backend PUBLIC isokern_headers Kokkos::kokkos Kokkos::kokkoskernels)
 
-# Flags that keep a * b + c as two roundings, for code that must agree on every backend.
-set(unfused -ffp-contract=off)
 if(ISOKERN_BACKEND STREQUAL "CUDA" AND NOT Kokkos_CXX_COMPILER_ID STREQUAL "Clang")
-  list(APPEND unfused --fmad=false)
-  # nvcc calls a tuning constant unused when only the GPU reads it.
+  # The first is nvcc's -ffp-contract=off. It calls a tuning constant unused when only the GPU reads it.
   target_compile_options(isokern_backend INTERFACE
-    "$<BUILD_INTERFACE:$<$<BOOL:$<TARGET_PROPERTY:ISOKERN_OWN_TARGET>>:SHELL:-Xcudafe --diag_suppress=177>>")
+    "$<BUILD_INTERFACE:$<$<BOOL:$<TARGET_PROPERTY:ISOKERN_OWN_TARGET>>:SHELL:--fmad=false -Xcudafe --diag_suppress=177>>")
 endif()
-set(ISOKERN_UNFUSED_ARITHMETIC "${unfused}" PARENT_SCOPE)

@@ -31,13 +31,14 @@ function(isokern_compiler_options target)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
   # -fno-fast-math undoes a parent project's flags; backends/kernel/ieee.hpp checks that it did. Going
   # without errno and traps changes no result, and lets loops with roots and selects vectorise.
-  # Left to fuse products by itself, a compiler may round Serial's copy of a formula in one way
-  # and OpenMP's in another. Hot loops ask for it with add_product.
+  # Left to fuse products by itself, each compiler would round a formula in its own way.
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wshadow -fopenmp-simd -fno-semantic-interposition
     -fno-fast-math -fno-math-errno -fno-trapping-math -ffp-contract=off ${isokern_gcc_flags}
     $<$<BOOL:${ISOKERN_WERROR}>:-Werror>
     $<$<BOOL:${ISOKERN_NATIVE}>:-march=native>)
+  # ISOKERN_SIMD is a hint, and Clang warns wherever it does not take it.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
   # In C++20, which Kokkos 5 needs, GCC 12 takes "text" + std::string for an overlapping copy.
   if(Kokkos_VERSION VERSION_GREATER_EQUAL 5 AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
      AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")

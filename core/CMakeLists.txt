@@ -1,20 +1,24 @@
 add_library(isokern
   src/common/call.cpp
+  src/common/exact/accumulator.cpp
+  src/common/exact/tally.cpp
   src/common/tiling.cpp
   src/common/workspace.cpp
   src/compare/by_metric/complex.cpp
   src/compare/by_metric/integers.cpp
+  src/compare/by_metric/mixed.cpp
   src/compare/by_metric/reals.cpp
   src/compare/compare.cpp
+  src/compare/pieces.cpp
   src/compare/print.cpp
   src/layout/aosoa.cpp
-  src/layout/dense/component_sums.cpp
   src/layout/dense/fill.cpp
-  src/layout/dense/sum.cpp
   src/layout/dense/transform.cpp
   src/layout/indexed/indices.cpp
-  src/layout/indexed/sums.cpp
-  src/layout/indexed/writes.cpp
+  src/layout/indexed/moves.cpp
+  src/layout/indexed/normalize.cpp
+  src/layout/mesh/scatter_add.cpp
+  src/layout/sums/sums.cpp
   src/network/network.cpp
   src/network/output_layer/output_layer.cpp
   src/network/plan.cpp
@@ -42,11 +46,10 @@ add_library(isokern::isokern ALIAS isokern)
 isokern_compiler_options(isokern)
 isokern_unite_by_folder(isokern)
 target_link_libraries(isokern PUBLIC isokern_backend)
-set_source_files_properties(src/compare/by_metric/complex.cpp src/compare/by_metric/integers.cpp src/compare/by_metric/reals.cpp
-  PROPERTIES COMPILE_OPTIONS "${ISOKERN_UNFUSED_ARITHMETIC}")
 
 if(ISOKERN_HAS_MPI)
-  add_library(isokern_mpi src/search/sharded/sharded_index.cpp src/search/sharded/together.cpp)
+  add_library(isokern_mpi src/common/together.cpp src/layout/mpi_sums.cpp
+    src/search/sharded/sharded_index.cpp)
   add_library(isokern::mpi ALIAS isokern_mpi)
   isokern_compiler_options(isokern_mpi)
   target_link_libraries(isokern_mpi PUBLIC isokern MPI::MPI_CXX)

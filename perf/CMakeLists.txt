@@ -40,8 +40,9 @@ add_executable(isokern-perf
   cases/score.cpp
   cases/search.cpp
   cases/smooth.cpp
+  cases/sums.cpp
   cases/training.cpp)
-set_target_properties(isokern-perf PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
+set_target_properties(isokern-perf PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 isokern_compiler_options(isokern-perf)
 target_link_libraries(isokern-perf PRIVATE isokern::isokern isokern::io isokern_perf_host)
 

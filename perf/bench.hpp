@@ -59,6 +59,7 @@ class Bench {
 };
 
 void run_layout_cases(Bench& bench);
+void run_sum_cases(Bench& bench);
 void run_access_cases(Bench& bench);
 void run_compare_cases(Bench& bench);
 void run_smooth_cases(Bench& bench);

@@ -47,7 +47,7 @@ Floats random_floats(std::int64_t count, std::uint64_t seed, float low = 0, floa
 
 double plain_sum(const Floats& values);
 
-/// Within the error that the library allows a float sum of positive terms.
+/// Within a few roundings in float.
 inline bool sums_agree(double found, double exact) {
   return std::abs(found - exact) <= 1e-6 * exact;
 }

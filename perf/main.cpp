@@ -15,6 +15,7 @@ int run(const Arguments& arguments) {
   print_heading(machine());
   Bench bench(arguments);
   run_layout_cases(bench);
+  run_sum_cases(bench);
   run_access_cases(bench);
   run_compare_cases(bench);
   run_smooth_cases(bench);

@@ -89,7 +89,8 @@ install_package() {
 }
 
 compiler=${CXX:-c++}
-kokkos_options=(-DKokkos_ENABLE_SERIAL=ON -DKokkos_ENABLE_{DEBUG,DEBUG_BOUNDS_CHECK}="${DEBUG:-OFF}")
+kokkos_options=(-DKokkos_ENABLE_SERIAL=ON "-DKokkos_ENABLE_DEBUG=${DEBUG:-OFF}"
+  "-DKokkos_ENABLE_DEBUG_BOUNDS_CHECK=${DEBUG:-OFF}")
 kernels_options=(-DKokkos_ROOT="$prefix" -DKokkosKernels_ADD_DEFAULT_ETI=OFF)
 [[ $backend != OpenMP ]] || kokkos_options+=(-DKokkos_ENABLE_OPENMP=ON)
 if [[ $backend == CUDA ]]; then

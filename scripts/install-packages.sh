@@ -16,6 +16,7 @@ case ${1:-} in
       "git|git"
       "libopenblas-openmp-dev|OpenBLAS"
       "catch2|Catch2 2.13 or 3, for the tests"
+      "libgmock-dev|GoogleTest 1.11 or later, if its matcher is to be tested"
       "libcli11-dev|CLI11"
       "nlohmann-json3-dev|nlohmann-json"
       "libcsv-dev|libcsv"

@@ -52,15 +52,21 @@ target_link_libraries(isokern_host_tests PUBLIC isokern::jobs Catch2::Catch2
   PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 add_executable(isokern-tests
+  backends/elementary.cpp
   compare/matcher.cpp
   compare/report.cpp
   compare/rules.cpp
+  compare/unlike.cpp
   huge.cpp
+  layout/exact_sums.cpp
+  layout/fields.cpp
   layout/indexed.cpp
+  layout/scatter_add.cpp
   layout/sums.cpp
   layout/transform.cpp
   network/output_layer.cpp
   network/training.cpp
+  common/checksums.cpp
   common/concurrency.cpp
   common/conventions.cpp
   common/faults.cpp
@@ -80,8 +86,12 @@ if(ISOKERN_BUILD_PROGRAMS AND ISOKERN_BACKEND STREQUAL "CUDA")
   target_sources(isokern-tests PRIVATE cli/full_device.cpp)
 endif()
 if(ISOKERN_HAS_MPI)
-  target_sources(isokern-tests PRIVATE mpi/sharded_index.cpp)
+  target_sources(isokern-tests PRIVATE mpi/sharded_index.cpp mpi/sums.cpp)
   target_link_libraries(isokern-tests PRIVATE isokern::mpi)
+  add_executable(isokern-particles ../docs/examples/particles.cpp)
+  isokern_compiler_options(isokern-particles)
+  target_link_libraries(isokern-particles PRIVATE isokern::mpi)
+  add_dependencies(isokern-tests isokern-particles)
 endif()
 isokern_unite_by_folder(isokern-tests)
 
@@ -163,6 +173,12 @@ if(ISOKERN_HAS_MPI AND MPIEXEC_EXECUTABLE AND NOT waits_at_barriers)
   foreach(ranks 1 2 3)
     isokern_add_test(mpi.ranks${ranks} "[mpi]" 1 ${launcher} ${ranks})
     list(APPEND mpi_tests mpi.ranks${ranks})
+    math(EXPR threads "4 - ${ranks}")
+    add_test(NAME particles.ranks${ranks} COMMAND ${launcher} ${ranks} $<TARGET_FILE:isokern-particles>)
+    set_tests_properties(particles.ranks${ranks} PROPERTIES
+      SKIP_REGULAR_EXPRESSION "cudaErrorInsufficientDriver;cudaErrorNoDevice;libcuda.so.1: cannot open"
+      ENVIRONMENT "OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive")
+    list(APPEND mpi_tests particles.ranks${ranks})
   endforeach()
   if(ISOKERN_BUILD_PROGRAMS)
     isokern_add_test(mpi.cli "[mpirun]" 1)
@@ -179,6 +195,17 @@ if(ISOKERN_HAS_MPI AND MPIEXEC_EXECUTABLE AND NOT waits_at_barriers)
   set_property(TEST ${mpi_tests} PROPERTY TIMEOUT 300)
 endif()
 
+find_package(GTest 1.11 CONFIG QUIET)
+if(TARGET GTest::gmock)
+  add_executable(isokern-gtest compare/gtest.cpp)
+  isokern_compiler_options(isokern-gtest)
+  target_link_libraries(isokern-gtest PRIVATE isokern::isokern GTest::gmock)
+  add_dependencies(isokern-tests isokern-gtest)
+  add_test(NAME gtest_matcher COMMAND isokern-gtest)
+  set_tests_properties(gtest_matcher PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false"
+    SKIP_REGULAR_EXPRESSION "skipped: no ;libcuda.so.1: cannot open")
+endif()
+
 # It takes up to 18 GB and fills the device, so only ctest -C huge runs it, and alone.
 set(only_in huge)
 isokern_add_test(huge "[huge]" 2)
@@ -190,7 +217,8 @@ add_test(NAME configure_errors COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SO
 
 # packaging/check.sh builds and runs the examples. This target only shows them to the linter.
 file(GLOB examples "${PROJECT_SOURCE_DIR}/docs/examples/*.cpp")
+list(FILTER examples EXCLUDE REGEX "particles.cpp$")
 add_library(isokern_linted_examples OBJECT EXCLUDE_FROM_ALL ${examples})
 set_target_properties(isokern_linted_examples PROPERTIES UNITY_BUILD OFF)
 isokern_compiler_options(isokern_linted_examples)
-target_link_libraries(isokern_linted_examples PRIVATE isokern::isokern)
+target_link_libraries(isokern_linted_examples PRIVATE isokern::jobs)

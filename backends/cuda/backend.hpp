@@ -55,7 +55,8 @@ using Block = Team<Kokkos::Cuda>;
 using Member = Kokkos::TeamPolicy<Kokkos::Cuda>::member_type;
 
 template <class Kernel>
-inline constexpr int wanted_teams = registers_per_multiprocessor / Block::size / registers_of<Kernel>;
+inline constexpr int wanted_teams =
+    registers_per_multiprocessor / Block::size / registers_of<Kernel>;
 
 /// Kokkos refuses a launch whose bounds promise more teams than fit.
 template <class Kernel>
@@ -136,14 +137,21 @@ struct Launcher<Kokkos::Cuda> {
                          cuda::EachTeam<Kernel>{kernel});
   }
 
-  /// As many teams as fit at once; Kokkos joins them in a fixed tree. A range would do, but
-  /// racecheck reports hazards inside the range reduction of Kokkos 3.4.
+  /// As many as fit at once.
+  template <class Kernel>
+  static std::int64_t sharing_teams(const Kokkos::Cuda& exec, std::int64_t items,
+                                    std::int64_t /*item_bytes*/) {
+    return std::clamp<std::int64_t>(multiprocessors(exec) * cuda::resident_teams<Kernel>, 1,
+                                    divide_up(items, cuda::Block::size));
+  }
+
+  /// Kokkos joins the teams in a fixed tree. A range would do, but racecheck reports hazards inside
+  /// the range reduction of Kokkos 3.4.
   template <class Kernel>
   static void reduce(const Kokkos::Cuda& exec, const char* label, std::int64_t items,
-                     std::int64_t /*item_bytes*/, const Kernel& kernel,
+                     std::int64_t item_bytes, const Kernel& kernel,
                      typename Kernel::Result& total) {
-    const std::int64_t teams = std::clamp<std::int64_t>(
-        multiprocessors(exec) * cuda::resident_teams<Kernel>, 1, divide_up(items, cuda::Block::size));
+    const std::int64_t teams = sharing_teams<Kernel>(exec, items, item_bytes);
     Kokkos::parallel_reduce(label, cuda::Policy<Kernel>(exec, teams, cuda::Block::size, 1),
                             cuda::EachShare<Kernel>{{}, kernel, items}, total);
   }

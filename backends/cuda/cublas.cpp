@@ -20,9 +20,10 @@ void check(cublasStatus_t status, const char* step) {
   cudaGetLastError();
   // Without room to start, cuBLAS says that it is not initialised.
   if (status == CUBLAS_STATUS_ALLOC_FAILED || status == CUBLAS_STATUS_NOT_INITIALIZED)
-    throw Error(ErrorKind::memory, std::string("isokern: out of device memory: cuBLAS could not ") + step);
+    throw Error(ErrorKind::memory,
+                std::string("isokern: out of device memory: cuBLAS could not ") + step);
   throw Error(ErrorKind::device, std::string("isokern: cuBLAS could not ") + step + ": status " +
-              std::to_string(status));
+                                     std::to_string(status));
 }
 
 /// cuBLAS repeats its bits only if each stream has a handle of its own.

@@ -58,7 +58,7 @@ template <int Bytes, class T>
 using Word = std::conditional_t<
     Bytes % sizeof(uint4) == 0, uint4,
     std::conditional_t<Bytes == sizeof(uint2), uint2,
-                       std::conditional_t<Bytes == sizeof(unsigned), unsigned, T>>>;
+                       std::conditional_t<Bytes == sizeof(unsigned), unsigned, T> > >;
 
 template <int Lanes, class T>
 ISOKERN_INLINE Pack<T, Lanes> load_wide(const T* from) {
@@ -66,7 +66,7 @@ ISOKERN_INLINE Pack<T, Lanes> load_wide(const T* from) {
   constexpr int count = sizeof(T) * Lanes / sizeof(Wide);
   Pack<Wide, count> words;
   for (int i = 0; i < count; ++i) words[i] = reinterpret_cast<const Wide*>(from)[i];
-  return bit_cast<Pack<T, Lanes>>(words);
+  return bit_cast<Pack<T, Lanes> >(words);
 }
 
 template <class T, int Lanes>
@@ -86,7 +86,7 @@ ISOKERN_INLINE Pack<T, Lanes> load_once(const T* from) {
     asm volatile("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
                  : "=r"(word.x), "=r"(word.y), "=r"(word.z), "=r"(word.w)
                  : "l"(from));
-    return bit_cast<Pack<T, Lanes>>(word);
+    return bit_cast<Pack<T, Lanes> >(word);
   } else {
     return load_wide<Lanes>(from);
   }
@@ -99,7 +99,10 @@ template <class Integer>
 ISOKERN_INLINE Integer atomic_add(Integer& total, Integer amount) {
   return atomicAdd(&total, amount);
 }
-ISOKERN_INLINE unsigned atomic_or(unsigned& word, unsigned bits) { return atomicOr(&word, bits); }
+template <class Unsigned>
+ISOKERN_INLINE Unsigned atomic_or(Unsigned& word, Unsigned bits) {
+  return atomicOr(&word, bits);
+}
 ISOKERN_INLINE unsigned atomic_claim(unsigned& slot, unsigned value) {
   return atomicCAS(&slot, 0U, value);
 }

@@ -67,16 +67,23 @@ struct Launcher {
   static constexpr bool knows_multiprocessors = false;
 
   template <class Kernel>
-  static void teams(const Space& exec, const char* label, std::int64_t teams, const Kernel& kernel) {
+  static void teams(const Space& exec, const char* label, std::int64_t teams,
+                    const Kernel& kernel) {
     const generic::EachTeam<Space, Kernel> functor{kernel};
     Kokkos::parallel_for(label, functor.policy(exec, teams), functor);
   }
 
   template <class Kernel>
+  static std::int64_t sharing_teams(const Space& exec, std::int64_t items,
+                                    std::int64_t /*item_bytes*/) {
+    return divide_up(std::min(items, concurrency(exec)), Team<Space>::size);
+  }
+
+  template <class Kernel>
   static void reduce(const Space& exec, const char* label, std::int64_t items,
-                     std::int64_t /*item_bytes*/, const Kernel& kernel,
+                     std::int64_t item_bytes, const Kernel& kernel,
                      typename Kernel::Result& total) {
-    const std::int64_t teams = divide_up(std::min(items, concurrency(exec)), Team<Space>::size);
+    const std::int64_t teams = sharing_teams<Kernel>(exec, items, item_bytes);
     const generic::EachShare<Space, Kernel> functor{{}, {kernel}, items};
     Kokkos::parallel_reduce(label, functor.teams.policy(exec, teams), functor, total);
   }

@@ -19,19 +19,7 @@ ISOKERN_INLINE T max(T a, T b) {
   return a > b ? a : b;
 }
 
-/// a * b + c with an error near that of one rounding, even where the terms cancel.
-template <class T>
-ISOKERN_INLINE T fused_multiply_add(T a, T b, T c) {
-  return std::fma(a, b, c);
-}
-
-/// total += a * b, rounded alike in every copy of a loop.
-template <class T>
-ISOKERN_INLINE void add_product(T& total, T a, T b) {
-  total = std::fma(a, b, total);
-}
-
-/// This and the next may be off by a few units in the last place.
+/// This and the next may be off by a few units in the last place, and differ between machines.
 template <class T>
 ISOKERN_INLINE T quick_quotient(T a, T b) {
   return a / b;
@@ -54,7 +42,9 @@ ISOKERN_INLINE T rough_log(T x) {
 
 /// Stating the alignment lets a compiler move up to 16 bytes in one instruction.
 template <class T, int Lanes, std::size_t Bytes = sizeof(T) * Lanes>
-struct alignas(Bytes % 16 == 0 ? 16 : Bytes == 8 || Bytes == 4 ? Bytes : alignof(T)) AlignedPack {
+struct alignas(Bytes % 16 == 0            ? 16
+               : Bytes == 8 || Bytes == 4 ? Bytes
+                                          : alignof(T)) AlignedPack {
   Pack<T, Lanes> pack;
 };
 
@@ -91,7 +81,8 @@ ISOKERN_INLINE Integer atomic_add(Integer& total, Integer amount) {
   return Kokkos::atomic_fetch_add(&total, amount);
 }
 
-ISOKERN_INLINE unsigned atomic_or(unsigned& word, unsigned bits) {
+template <class Unsigned>
+ISOKERN_INLINE Unsigned atomic_or(Unsigned& word, Unsigned bits) {
   return Kokkos::atomic_fetch_or(&word, bits);
 }
 
@@ -130,7 +121,8 @@ ISOKERN_INLINE T* on_device(T* pointer) {
   return pointer;
 }
 
-/// For each round of a reduction's loop that runs while `item < end`: the team had best stay in step.
+/// For each round of a reduction's loop that runs while `item < end`: the team had best stay in
+/// step.
 ISOKERN_INLINE void keep_pace(std::int64_t /*item*/, std::int64_t /*end*/) {}
 
 }  // namespace isokern::backend::generic

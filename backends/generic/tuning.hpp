@@ -34,6 +34,8 @@ struct DefaultTuning {
     static constexpr bool transposes_in_memory = false;
     /// Scratch that a copy claims, needed or not, so that too many teams do not crowd the memory.
     static constexpr int copying_scratch_bytes = 0;
+    /// The most scratch for the copies of a team's exact sums.
+    static constexpr int summing_scratch_bytes = 36 * 1024;
     /// Indices checked for repeats in one pass. A bit for each should stay in the last cache.
     static constexpr std::int64_t repeat_window = 1 << 27;
   };

@@ -37,6 +37,12 @@ ISOKERN_INLINE bool is_nan(T x) {
   return x != x;  // NOLINT(misc-redundant-expression)
 }
 
+/// Machines differ in the bits of the NaN that an operation makes.
+template <class T>
+ISOKERN_INLINE T with_plain_nan(T x) {
+  return is_nan(x) ? not_a_number<T> : x;
+}
+
 template <class Real>
 using BitsOf =
     std::conditional_t<sizeof(Real) == sizeof(std::uint32_t), std::uint32_t, std::uint64_t>;
@@ -63,6 +69,25 @@ struct Binade {
     return static_cast<int>(bit_cast<BitsOf<T>>(x) >> fraction_bits) - bias;
   }
 };
+
+/// 2^exponent, which must be a normal number.
+template <class T>
+ISOKERN_INLINE T power_of_two(int exponent) {
+  return bit_cast<T>(static_cast<BitsOf<T>>(exponent + Binade<T>::bias)
+                     << Binade<T>::fraction_bits);
+}
+
+/// a * b + c, rounded once. The compiler fuses nothing by itself, so that all machines round alike.
+/// A kernel that spends its time here should declare `fuses`.
+template <class T>
+ISOKERN_INLINE T fused_multiply_add(T a, T b, T c) {
+  return std::fma(a, b, c);
+}
+
+template <class T>
+ISOKERN_INLINE void add_product(T& total, T a, T b) {
+  total = std::fma(a, b, total);
+}
 
 ISOKERN_INLINE constexpr std::int64_t power_of_two_from(std::int64_t least) {
   std::int64_t power = 1;

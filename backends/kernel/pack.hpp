@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "backends/kernel/compiler.hpp"
 
@@ -52,6 +53,18 @@ ISOKERN_INLINE Pack<T, Lanes> broadcast(T value) {
   return pack;
 }
 
+template <class To, class From, int Lanes>
+ISOKERN_INLINE Pack<To, Lanes> converted(const Pack<From, Lanes>& pack) {
+  if constexpr (std::is_same_v<To, From>) {
+    return pack;
+  } else {
+    Pack<To, Lanes> result;
+    ISOKERN_SIMD
+    for (int lane = 0; lane < Lanes; ++lane) result[lane] = static_cast<To>(pack[lane]);
+    return result;
+  }
+}
+
 template <class T, int Lanes>
 ISOKERN_INLINE bool any_lane(const Pack<T, Lanes>& flags) {
   T any = 0;
@@ -59,17 +72,23 @@ ISOKERN_INLINE bool any_lane(const Pack<T, Lanes>& flags) {
   return any != 0;
 }
 
-/// Adds the lanes by halves, which vectorises without reordering.
-template <class T, int Lanes>
-ISOKERN_INLINE T lane_sum(const Pack<T, Lanes>& pack) {
+/// Joins the lanes by halves, which vectorises without reordering.
+template <class T, int Lanes, class Join>
+ISOKERN_INLINE T join_lanes(const Pack<T, Lanes>& pack, [[maybe_unused]] const Join& join) {
   if constexpr (Lanes == 1) {
     return pack[0];
   } else {
     Pack<T, Lanes / 2> halves;
     ISOKERN_SIMD
-    for (int lane = 0; lane < Lanes / 2; ++lane) halves[lane] = pack[lane] + pack[lane + Lanes / 2];
-    return lane_sum(halves);
+    for (int lane = 0; lane < Lanes / 2; ++lane)
+      halves[lane] = join(pack[lane], pack[lane + Lanes / 2]);
+    return join_lanes(halves, join);
   }
+}
+
+template <class T, int Lanes>
+ISOKERN_INLINE T lane_sum(const Pack<T, Lanes>& pack) {
+  return join_lanes(pack, [](T a, T b) { return a + b; });
 }
 
 }  // namespace isokern::backend

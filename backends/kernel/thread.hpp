@@ -19,12 +19,12 @@ namespace isokern::backend {
 namespace native = ISOKERN_NATIVE_THREAD;
 
 // NOLINTBEGIN(misc-unused-using-decls)
-using native::min, native::max, native::fused_multiply_add, native::add_product;
-using native::quick_quotient, native::quick_sigmoid, native::rough_log;
-using native::load_wide, native::load_once, native::load_run, native::store_wide;
 using native::atomic_add, native::atomic_or, native::atomic_claim, native::atomic_min,
     native::atomic_max, native::read_shared;
+using native::load_wide, native::load_once, native::load_run, native::store_wide;
+using native::min, native::max;
 using native::prefetch, native::prefetch_ahead, native::on_device, native::keep_pace;
+using native::quick_quotient, native::quick_sigmoid, native::rough_log;
 // NOLINTEND(misc-unused-using-decls)
 
 }  // namespace isokern::backend

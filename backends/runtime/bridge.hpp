@@ -22,6 +22,15 @@ std::int64_t concurrency(const Space& exec) {
   return exec.concurrency();  // NOLINT(readability-static-accessed-through-instance)
 }
 
+/// Instances with the same number share their memory.
+template <class Space>
+int device_number([[maybe_unused]] const Space& exec) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if constexpr (std::is_same_v<Space, Kokkos::Cuda>) return exec.cuda_device();
+#endif
+  return 0;
+}
+
 /// A new thread starts with GPU 0 current, and old versions leave it so.
 template <class Space>
 void make_current([[maybe_unused]] const Space& exec) {

@@ -18,8 +18,9 @@ inline void check_kokkos_runs(const char* function) {
 template <class MemorySpace>
 [[noreturn]] void fail_out_of_memory(std::size_t bytes) {
   const char* kind = std::is_same_v<MemorySpace, Kokkos::HostSpace> ? "host" : "device";
-  throw Error(ErrorKind::memory, "isokern: out of " + std::string(kind) + " memory: could not allocate " +
-              std::to_string(bytes) + " bytes");
+  throw Error(ErrorKind::memory, "isokern: out of " + std::string(kind) +
+                                     " memory: could not allocate " + std::to_string(bytes) +
+                                     " bytes");
 }
 
 /// Calls Kokkos, which reports a failed call to the device over several lines of a runtime_error.

@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "backends/cuda/architectures.hpp"
 #include "backends/runtime/bridge.hpp"
 #include "backends/runtime/faults.hpp"
-#include "backends/cuda/architectures.hpp"
 
 namespace isokern {
 namespace {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "backends/generic/launcher.hpp"
+#include "backends/serial/fma.hpp"
 #include "backends/serial/tuning.hpp"
 
 namespace isokern::backend {
@@ -32,7 +33,7 @@ struct LoneThread {
 
 /// Runs consecutive teams. Inlined into Kokkos' own loop, which each version writes another way, a
 /// kernel would run at another speed with each. The alignment fixes its place in a cache line.
-template <class Body>
+template <class Body, bool Fuses>
 struct Chunk {
   Body body;
   std::int64_t teams;
@@ -41,6 +42,9 @@ struct Chunk {
   [[gnu::noinline, gnu::aligned(64)]] void operator()(std::int64_t chunk) const {
     const KeepSubnormals ieee;
     const std::int64_t last = std::min(teams, (chunk + 1) * length);
+    if constexpr (Fuses && lacks_fma) {
+      if (processor_has_fma()) return with_fma(body, chunk * length, last);
+    }
     for (std::int64_t team = chunk * length; team < last; ++team) body(team);
   }
 };
@@ -52,7 +56,15 @@ struct ChunkLauncher {
   template <class Kernel>
   static void teams(const Space& exec, const char* label, std::int64_t teams,
                     const Kernel& kernel) {
-    in_chunks(exec, label, teams, [kernel](std::int64_t team) { run(kernel, team); });
+    in_chunks<Kernel>(exec, label, teams, [kernel](std::int64_t team) { run(kernel, team); });
+  }
+
+  template <class Kernel>
+  static std::int64_t sharing_teams(const Space& /*exec*/, std::int64_t items,
+                                    std::int64_t item_bytes) {
+    constexpr std::int64_t most_parts = 1024;
+    return std::min(divide_up(items * item_bytes, Tuning<Kokkos::Serial>::launch_bytes),
+                    most_parts);
   }
 
   /// Parts depend on the work alone and are joined in order, so the thread count changes no bit.
@@ -60,13 +72,12 @@ struct ChunkLauncher {
   static void reduce(const Space& exec, const char* label, std::int64_t items,
                      std::int64_t item_bytes, const Kernel& kernel,
                      typename Kernel::Result& total) {
-    constexpr int most_parts = 1024;
-    const std::int64_t each = std::max(divide_up(Tuning<Kokkos::Serial>::launch_bytes, item_bytes),
-                                       divide_up(items, most_parts));
+    const std::int64_t each = divide_up(items, sharing_teams<Kernel>(exec, items, item_bytes));
     std::vector<typename Kernel::Result> parts(divide_up(items, each));
-    in_chunks(exec, label, divide_up(items, each), [=, to = parts.data()](std::int64_t part) {
-      to[part] = run(kernel, part, Share{part * each, std::min(items, (part + 1) * each), 1});
-    });
+    in_chunks<Kernel>(
+        exec, label, divide_up(items, each), [=, to = parts.data()](std::int64_t part) {
+          to[part] = run(kernel, part, Share{part * each, std::min(items, (part + 1) * each), 1});
+        });
     fence(exec, label);
     for (const auto& part : parts) total.join(part);
   }
@@ -80,7 +91,7 @@ struct ChunkLauncher {
   }
 
   /// There are more chunks than threads, so one that finishes early takes over from the others.
-  template <class Body>
+  template <class Kernel, class Body>
   static void in_chunks(const Space& exec, const char* label, std::int64_t teams,
                         const Body& body) {
     constexpr int chunks_per_thread = 16;
@@ -90,7 +101,7 @@ struct ChunkLauncher {
     using Range = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,
                                       Kokkos::Schedule<Kokkos::Dynamic>>;
     Kokkos::parallel_for(label, Range(exec, 0, divide_up(teams, length)).set_chunk_size(1),
-                         Chunk<Body>{body, teams, length});
+                         Chunk<Body, fuses_of<Kernel>>{body, teams, length});
   }
 };
 

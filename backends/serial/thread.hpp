@@ -7,21 +7,6 @@ namespace isokern::backend::serial {
 
 using namespace generic;
 
-#ifndef FP_FAST_FMAF
-// Without the instruction, std::fma is a slow call.
-template <class T>
-ISOKERN_INLINE T fused_multiply_add(T a, T b, T c) {
-  // A double holds the product of two floats exactly.
-  if constexpr (std::is_same_v<T, float>) return static_cast<float>(double{a} * b + c);
-  return std::fma(a, b, c);
-}
-
-template <class T>
-ISOKERN_INLINE void add_product(T& total, T a, T b) {
-  total += a * b;
-}
-#endif
-
 template <int Count, class T>
 ISOKERN_INLINE void prefetch(const T* base, std::int64_t offset) {
   constexpr std::size_t line_bytes = 64;

@@ -63,6 +63,8 @@ Json to_json(const CompareSummary& summary, const Json& first_mismatch,
           {"first_mismatch", first_mismatch},
           {"largest_absolute", largest_absolute},
           {"largest_relative", to_json(summary.largest_relative)},
+          {"largest_ulps",
+           summary.tolerance.rule == Rule::ulp ? to_json(summary.largest_ulps) : Json()},
           {"in_actual", to_json(summary.in_actual)},
           {"in_expected", to_json(summary.in_expected)}};
 }

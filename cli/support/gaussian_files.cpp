@@ -1,8 +1,8 @@
 #include "cli/support/gaussian_files.hpp"
 
 #include "cli/support/real_values.hpp"
-#include "isokern/text.hpp"
 #include "isokern/io/npy.hpp"
+#include "isokern/text.hpp"
 
 namespace isokern::cli {
 namespace {
@@ -71,8 +71,7 @@ HostGaussians<T> read_gaussians(const GaussianFiles& files, io::HostArray centre
       (spreads.shape == shape || (rows == 1 && spreads.shape == Extents{dimension}))) {
     read.variances = Variances::diagonal;
   } else {
-    spreads = one_for_each(files.spreads(), std::move(spreads), rows,
-                           ", or " + shape_text(shape));
+    spreads = one_for_each(files.spreads(), std::move(spreads), rows, ", or " + shape_text(shape));
   }
   read.spreads = magnitudes_of<T>(files.spreads(), std::move(spreads));
   if (const std::string& file = files.log_weight; !file.empty())

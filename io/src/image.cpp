@@ -1,11 +1,11 @@
 #include "isokern/io/image.hpp"
 
 #include "io/src/common/files.hpp"
-#include "io/src/fits/fits.hpp"
 #include "io/src/common/shapes.hpp"
+#include "io/src/fits/fits.hpp"
 #include "isokern/config.hpp"
-#include "isokern/text.hpp"
 #include "isokern/io/npy.hpp"
+#include "isokern/text.hpp"
 
 namespace isokern::io {
 namespace {
@@ -37,8 +37,7 @@ void check_is_image(const std::filesystem::path& file, const HostArray& pixels) 
   if (pixels.shape.size() != 2) {
     detail::fail(file,
                  std::string(pixels.shape.size() == 3 ? "holds a cube of shape " : "has shape ") +
-                     shape_text(pixels.shape) +
-                     "; expected an image of rows x columns");
+                     shape_text(pixels.shape) + "; expected an image of rows x columns");
   }
 }
 

@@ -19,11 +19,13 @@ CompareReport<T> compare_arrays(const io::HostArray& actual, const io::HostArray
     const bool is_read = actual.shape == expected.shape;
     if (array.shape.size() > detail::max_rank) {
       throw Error("isokern::jobs::compare_arrays", name,
-                  " has " + std::to_string(array.shape.size()) + " dimensions; expected at most 4");
+                  " has " + std::to_string(array.shape.size()) + " dimensions; expected at most " +
+                      std::to_string(detail::max_rank));
     }
     if (values == nullptr || (is_read && !io::detail::fills_its_shape(array)))
       throw Error("isokern::jobs::compare_arrays", name, " does not fill its shape with this type");
-    detail::Array<const void> found{values->data(), {static_cast<int>(array.shape.size())}};
+    detail::Field<const void> found{
+        values->data(), sizeof(T), {static_cast<int>(array.shape.size())}};
     std::int64_t stride = 1;
     for (int step = 0; step < found.shape.rank; ++step) {
       const int d = array.is_column_major ? step : found.shape.rank - 1 - step;
@@ -37,7 +39,7 @@ CompareReport<T> compare_arrays(const io::HostArray& actual, const io::HostArray
   namespace compare = detail::compare;
   return compare::typed_report<T>(compare::Compare<ExecutionSpace>::report(
       ExecutionSpace(), {reachable("actual", actual), reachable("expected", expected),
-                         compare::element_kind<T>(), sizeof(T), tolerance}));
+                         compare::element_kind<T>(), tolerance}));
 }
 
 #define ISOKERN_COMPARE(T)                                                             \

@@ -1,9 +1,10 @@
+#include "isokern/compare.hpp"
+
 #include <stdexcept>
 
-#include "isokern/compare.hpp"
-#include "perf/peers/armadillo_peer.hpp"
 #include "perf/bench.hpp"
 #include "perf/data.hpp"
+#include "perf/peers/armadillo_peer.hpp"
 
 namespace isokern::perf {
 namespace {

@@ -22,7 +22,7 @@ void sum_and_fill(Bench& bench, std::int64_t count, bool in_cache, const std::st
   const auto prepare = [&] { values = random_floats(count, first_seed); };
   bench.run({"layout.sum" + suffix, Traffic::read, bytes, prepare,
              [&] { found = sum(exec, values.vector()); },
-             [&] { return sums_agree(found, plain_sum(values)); }, in_cache});
+             [&] { return found == static_cast<float>(plain_sum(values)); }, in_cache});
   bench.run({"layout.fill" + suffix, Traffic::write, bytes, prepare,
              [&] { fill(exec, 2, values.vector()); },
              [&] { return plain_sum(values) == 2.0 * static_cast<double>(count); }, in_cache});

@@ -1,4 +1,5 @@
 #include "isokern/network.hpp"
+
 #include "perf/bench.hpp"
 #include "perf/data.hpp"
 #include "tests/reference/network.hpp"

@@ -1,10 +1,11 @@
+#include "tests/reference/training.hpp"
+
 #include <optional>
 
 #include "isokern/network.hpp"
 #include "perf/bench.hpp"
 #include "perf/data.hpp"
 #include "perf/peers/fann_peer.hpp"
-#include "tests/reference/training.hpp"
 
 namespace isokern::perf {
 namespace {

@@ -45,6 +45,24 @@ def total() -> Iterator[Work]:
     yield once(lambda values: values.sum(), torch.rand(1 << 29))
 
 
+def total_of_doubles() -> Iterator[Work]:
+    yield once(lambda values: values.sum(), torch.rand(1 << 28, dtype=torch.float64))
+
+
+def dot() -> Iterator[Work]:
+    yield once(torch.dot, torch.rand(1 << 28), torch.rand(1 << 28))
+
+
+def scatter_add() -> Iterator[Work]:
+    """index_put_ sorts, so its bits repeat, as those of index_add_ do not."""
+
+    def deposit(mesh: Tensor, cells: Tensor, terms: Tensor) -> None:
+        mesh.index_put_((cells,), terms, accumulate=True)
+
+    cells = torch.randint(1 << 20, (1 << 27,))
+    yield Work(deposit, [(torch.zeros(1 << 20), cells, torch.rand(1 << 27))], compiles=False)
+
+
 def xyz_sum() -> Iterator[Work]:
     for points in in_each_layout():
         yield once(lambda p: p.sum((0, 1)), points)
@@ -247,6 +265,10 @@ def training(widths: list[int], patterns: int, *networks: int) -> Iterator[Work]
 # A case is as slow as the slowest work that it yields.
 CASES: dict[str, Callable[[], Iterator[Work]]] = {
     "layout.sum": total,
+    "layout.sum.double": total_of_doubles,
+    "layout.sum.spread": total,
+    "layout.dot": dot,
+    "layout.scatter_add": scatter_add,
     "layout.xyz_sum": xyz_sum,
     "layout.normalize": normalize,
     "layout.convert": convert,

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from targets import CPU_SHARE, GPU
+from targets import CPU_LEAD, GPU
 
 # What isokern-perf writes with --json, and under "peers" the lines of the peers' programs.
 Results = dict[str, Any]
@@ -38,7 +38,7 @@ def measure_gpu(programs: Path) -> Results:
 
 def measure_cpu(programs: Path) -> Results:
     """One thread holds the BLAS and NumPy to one as well."""
-    results = run_isokern(programs, list(GPU | CPU_SHARE), 1)
+    results = run_isokern(programs, list(GPU | CPU_LEAD), 1)
     results["two_threads"] = run_isokern(programs, list(GPU), 2)
     return results
 

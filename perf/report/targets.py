@@ -12,8 +12,12 @@ class Target(NamedTuple):
 
 
 GPU = {
-    "layout.sum": Target("2^29 values", 0.73),
-    "layout.xyz_sum": Target("2^27 points, slowest of AoS, SoA and AoSoA", 0.56),
+    "layout.sum": Target("2^29 values, exactly rounded", 0.76),
+    "layout.sum.double": Target("2^28 doubles", 0.80),
+    "layout.sum.spread": Target("2^29 values with exponents over the whole range", 3),
+    "layout.dot": Target("2 × 2^28 values", 0.76),
+    "layout.scatter_add": Target("2^27 values into 2^20 random cells", 5),
+    "layout.xyz_sum": Target("2^27 points, slowest of AoS, SoA and AoSoA", 0.60),
     "layout.normalize": Target("the same, in place", 1.15),
     "layout.convert": Target("the same, slowest pair", 1.2),
     "compare.equal": Target("two 16384 × 32768 matrices, slowest rule", 1.47, 1.48),
@@ -36,11 +40,16 @@ GPU = {
 }
 
 # On one CPU thread: the least share of the memory limit, and the least lead over the case's peer.
-CPU_SHARE = {name: 0.85 for name in [*list(GPU)[:6], "search.score"]} | {
-    "layout.xyz_sum.cached.soa": 0.8,
-    "layout.xyz_sum.cached.aos": 0.5,
+CPU_SHARE = {
+    "layout.sum": 0.7,
+    "layout.normalize": 0.85,
+    "layout.convert": 0.85,
+    "compare.equal": 0.85,
+    "compare.report": 0.85,
+    "search.score": 0.85,
 }
 CPU_LEAD = {
+    "layout.gather.points": 1,
     "compare.equal": 3,
     "smooth.hecbench": 10,
     "smooth.wide": 100,

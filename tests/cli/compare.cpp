@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "isokern/io/npy.hpp"
+#include "tests/cli/workplace.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
@@ -12,7 +13,6 @@ namespace {
 
 using isokern::io::HostArray;
 using Json = nlohmann::json;
-using Words = std::vector<std::string>;
 
 class TwoFiles {
  public:
@@ -92,8 +92,9 @@ TEST_CASE("compare handles NaN, shapes, scalars and types that do not meet", "[c
   CHECK(TwoFiles(odd, {std::vector<double>{0x1p53}, {1}}).status({"--abs", "0"}) == 1);
   CHECK_THAT(refusal_of(TwoFiles(odd, {std::vector<double>{0.5}, {1}}).call()),
              has("no one type holds"));
-  CHECK_THAT(refusal_of(TwoFiles({std::vector<float>(1), {1, 1, 1, 1, 1}}, nan).call()),
-             has("a.npy: has 5 dimensions"));
+  CHECK_THAT(
+      refusal_of(TwoFiles({std::vector<float>(1), std::vector<std::int64_t>(9, 1)}, nan).call()),
+      has("a.npy: has 9 dimensions"));
 }
 
 }  // namespace

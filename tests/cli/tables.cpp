@@ -33,10 +33,9 @@ struct Lesson {
 
 TEST_CASE("inputs far from zero, or tiny, are learned like any others", "[cli]") {
   for (const auto& [origin, step] : {std::pair(1.7e9, 1.0), std::pair(0.0, 1e-60)}) {
-    const Lesson times("time,state", 60,
-                       [origin = origin, step = step](std::ostream& out, int row) {
-                         out << origin + step * row << (row < 30 ? ",off" : ",on");
-                       });
+    const Lesson times("time,state", 60, [first = origin, gap = step](std::ostream& out, int row) {
+      out << first + gap * row << (row < 30 ? ",off" : ",on");
+    });
     CHECK(trained(times.call())["training"]["accuracy"] == 1);
   }
 }

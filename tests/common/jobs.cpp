@@ -41,6 +41,23 @@ Job layout_job(const ExecutionSpace& exec) {
   });
 }
 
+Job sums_job(const ExecutionSpace& exec) {
+  constexpr int size = 3001;
+  const Floats terms(random_floats(size, -1, 1));
+  const Floats out(size);
+  const Buffer<int> indices(std::vector<int>(size, 5));
+  const auto workspace = std::make_shared<isokern::Workspace<>>();
+  const auto mesh = std::make_shared<isokern::MeshAccumulator<float>>(exec, size, 1, 1);
+  return job_of("sums", out, [=] {
+    isokern::fill(exec, isokern::norm(exec, terms.vector()), out.vector());
+    isokern::scatter_add(exec, terms.vector(), indices.vector(), out.vector(), {}, workspace.get());
+    isokern::sum(exec, terms.vector(), Kokkos::subview(out.vector(), 1), *workspace);
+    mesh->reset(1);
+    mesh->add(terms.vector(), indices.vector());
+    mesh->add_to(out.vector());
+  });
+}
+
 Job compare_job(const ExecutionSpace& exec) {
   const Floats actual(random_floats(70 * 90, 0, 1, 1));
   const Floats expected(random_floats(70 * 90, 0, 1, 2));
@@ -131,6 +148,7 @@ std::vector<Job> jobs_on(const ExecutionSpace& exec) {
   using isokern::Regime;
   using isokern::SmoothKernel;
   return {layout_job(exec),
+          sums_job(exec),
           compare_job(exec),
           smooth_job(exec, SmoothKernel::box),
           smooth_job(exec, SmoothKernel::tophat),

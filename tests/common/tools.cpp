@@ -92,7 +92,8 @@ TEST_CASE("every kernel runs in the region of a public call, which an Error ends
   for (const Job& job : jobs) job.run();
   CHECK_THROWS(isokern::GaussianIndex<float>(ExecutionSpace(), 0));
   CHECK(observer.kernels.size() > 40);
-  CHECK(observer.outside_regions == std::set<std::string>());
+  CAPTURE(observer.outside_regions);
+  CHECK(observer.outside_regions.empty());
   CHECK(observer.regions.empty());
 }
 

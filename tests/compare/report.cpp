@@ -160,7 +160,7 @@ TEMPLATE_TEST_CASE("the default tolerance follows the largest magnitude, whereve
     const double scale = random.pick(std::vector{1e-20, 1e-3, 0.4, 1.0, 3e6});
     std::vector<T> expected(size);
     expected[random.below(size)] = static_cast<Real>(scale);
-    if (!std::is_integral_v<T>)
+    if constexpr (!std::is_integral_v<T>)
       expected[random.below(size)] = std::numeric_limits<Real>::infinity();
     std::vector<T> actual = expected;
     for (int changed = 0; changed < 2; ++changed) {

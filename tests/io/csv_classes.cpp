@@ -87,8 +87,7 @@ TEST_CASE("a class of one row among large ones gets a warning", "[io]") {
 }
 
 TEST_CASE("a printed label is guarded only if a spreadsheet could run it", "[io]") {
-  for (const char* label : {"-1", "+1", "-", "-ve", "a=b"})
-    CHECK(io::csv_cell(label) == label);
+  for (const char* label : {"-1", "+1", "-", "-ve", "a=b"}) CHECK(io::csv_cell(label) == label);
   for (const std::string label : {"=A1", "@SUM(A1)", "-1+cmd|' /C calc'!A0", "+HYPERLINK(A1)"})
     CHECK(io::csv_cell(label) == "'" + label);
   CHECK(io::csv_cell("a,\"b\"") == "\"a,\"\"b\"\"\"");

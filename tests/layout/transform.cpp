@@ -62,8 +62,7 @@ TEMPLATE_TEST_CASE("normalize matches the oracle in every layout", "[layout]", f
                  IsCloseTo(Placed<T>(normalized(grid, divisor)).matrix(), few_roundings));
       const Placed<T> serial =
           normalized_in_place<T, ReferenceSpace>(grid, layout, divisor).as_rows();
-      CHECK_THAT(found.matrix(),
-                 IsCloseTo(serial.matrix(), has_serial_bits ? Tolerance::exact() : few_roundings));
+      CHECK_THAT(found.matrix(), IsCloseTo(serial.matrix(), Tolerance::exact()));
     }
   }
 }

@@ -1,31 +1,13 @@
 // Every rank runs these cases, under mpirun.
 #include "isokern/mpi/sharded_index.hpp"
 
+#include "tests/mpi/world.hpp"
 #include "tests/search/given.hpp"
 
 namespace test {
 namespace {
 
 using isokern::mpi::ShardedIndex;
-
-struct World {
-  int rank = 0;
-  int ranks = 0;
-
-  World() {
-    struct Running {
-      Running() { MPI_Init(nullptr, nullptr); }
-      Running(const Running&) = delete;
-      Running& operator=(const Running&) = delete;
-      ~Running() { MPI_Finalize(); }
-    };
-    static const Running running;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  }
-
-  bool is_last() const { return rank == ranks - 1; }
-};
 
 TEMPLATE_TEST_CASE("uneven and empty shards give the single index's bits", "[.][mpi]", float,
                    double) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -38,7 +39,13 @@ inline double profile(const SmoothRule& rule, double r, double u, double v) {
   if (rule.kernel == "hemisphere") return compared < r ? std::sqrt(r * r - (u * u + v * v)) : 0;
   if (rule.kernel == "quad") return std::max(0.0, 1 - (u * u + v * v) / ((r + 1) * (r + 1)));
   if (rule.kernel == "gaussian") return std::exp(-rho * rho / (2 * r * r));
-  return std::exp(-rho / r);
+  if (rule.kernel == "exp") return std::exp(-rho / r);
+  throw std::logic_error("the oracle has no profile called " + rule.kernel);
+}
+
+/// In radii.
+inline double cut_off(const std::string& kernel) {
+  return kernel == "gaussian" || kernel == "exp" ? 4 : 1;
 }
 
 /// A kernel's cells, of which the first lies at offset -reach along both axes.
@@ -48,7 +55,7 @@ struct Cells {
   double peak = 0;
 
   Cells(const SmoothRule& rule, double r) {
-    const double extent = rule.kernel == "gaussian" || rule.kernel == "exp" ? 4 * r : r;
+    const double extent = cut_off(rule.kernel) * r;
     reach = static_cast<std::int64_t>(extent);
     const auto side = rule.ciao ? static_cast<std::int64_t>(2 * extent) + 1 : 2 * reach + 1;
     std::vector<double> shifts{rule.ciao ? -0.5 : 0};

@@ -116,7 +116,7 @@ inline Evaluation evaluate(const Weights& weights, const std::vector<int>& gated
   Evaluation result{targets, 0, {}};
   for (std::int64_t p = 0; p < inputs.rows; ++p) {
     const Values sample(inputs.values.begin() + p * inputs.columns,
-                         inputs.values.begin() + (p + 1) * inputs.columns);
+                        inputs.values.begin() + (p + 1) * inputs.columns);
     const std::vector<bool> for_space =
         gated.empty() ? std::vector<bool>(inputs.columns) : may_be_missing;
     const Pass space(weights.space, sample, for_space, {}, {});

@@ -6,9 +6,7 @@
 namespace test {
 namespace {
 
-bool has_tail(SmoothKernel kernel) {
-  return kernel == SmoothKernel::gaussian || kernel == SmoothKernel::exp;
-}
+bool has_tail(SmoothKernel kernel) { return reference::cut_off(name_of(kernel)) > 1; }
 
 /// No sum of whole numbers times simple fractions comes close to this threshold.
 SmoothOptions options_for(SmoothKernel kernel, Sampling sampling, double max_radius) {

@@ -121,7 +121,7 @@ void check_smoothing(const SmoothProblem& problem) {
   const SmoothResults serial = run_smoothing<T, ReferenceSpace>(problem);
   check_results(found, exact, by_type<T>(1e-5, 1e-12));
   check_results(serial, exact, by_type<T>(1e-5, 1e-12));
-  CHECK(identical(found.out, has_serial_bits ? serial.out : run_smoothing<T>(problem).out));
+  CHECK(identical(found.out, serial.out));
 }
 
 Grid random_counts(Random& random, int64_t rows, int64_t columns) {

@@ -51,7 +51,7 @@ reference::Smoothed smoothed_exactly(const SmoothProblem& problem);
 
 void check_results(const SmoothResults& found, const reference::Smoothed& exact, double bound);
 
-/// Checks the backend and Serial against the oracle, and that the backend's bits repeat.
+/// Checks the backend and Serial against the oracle, and that they have the same bits.
 template <class T>
 void check_smoothing(const SmoothProblem& problem);
 

@@ -1,11 +1,10 @@
-// A Catch2 matcher for Views, for Catch2 2.13 and 3:
+// A Catch2 matcher for a View or an Aosoa, for Catch2 2.13 and 3:
 //
 //   REQUIRE_THAT(device_view, isokern::IsCloseTo(expected));
 //
-// A failure prints the whole CompareReport. Either View may be in host or in device memory.
+// A failure prints the whole CompareReport. Either side may be in host or in device memory.
 #pragma once
 
-#include <sstream>
 #include <string>
 
 // Where both versions are installed, define this as 2 or 3, or include your Catch2 first.
@@ -26,92 +25,44 @@
 #define ISOKERN_CATCH_MATCHER_BASE Catch::MatcherBase
 #endif
 
-#include "isokern/compare.hpp"
+#include "isokern/detail/matching.hpp"
 
 namespace isokern {
 namespace detail::compare {
 
-/// A View of any rank, layout and memory space, which is what lets one matcher take them all.
-template <class T>
-struct AnyView {
-  template <class Data, class... Properties>
-  AnyView(const Kokkos::View<Data, Properties...>& view) {
-    using Memory = typename Kokkos::View<Data, Properties...>::memory_space;
-    constexpr bool reachable = Kokkos::SpaceAccessibility<ExecutionSpace, Memory>::accessible;
-    array = as_array<const T, std::conditional_t<reachable, ExecutionSpace, ReferenceSpace>>(view);
-    is_reachable = reachable;
-    span = view.span();
-  }
-
-  Array<const T> array;
-  bool is_reachable;
-  std::size_t span;
-};
-
 template <class Expected>
-class CloseTo : public ISOKERN_CATCH_MATCHER_BASE<AnyView<ValueOf<Expected>>> {
-  using T = ValueOf<Expected>;
-  using Copy = Kokkos::View<unsigned char*, ExecutionSpace::memory_space>;
-
+class CloseTo : public ISOKERN_CATCH_MATCHER_BASE<AnyField<ValueOf<Expected>>> {
  public:
   CloseTo(const ExecutionSpace& exec, const Expected& expected, const Tolerance& tolerance)
-      : exec_(exec), expected_(expected), tolerance_(tolerance) {}
+      : expectation_(exec, expected, tolerance) {}
 
-  bool match(const AnyView<T>& actual) const override {
-    Copy actual_copy;
-    Copy expected_copy;
-    const Comparison comparison{within_reach(actual, actual_copy),
-                                within_reach(expected_, expected_copy), element_kind<T>(),
-                                sizeof(T), tolerance_};
-    const CompareReport<T> report =
-        typed_report<T>(Compare<ExecutionSpace>::report(exec_, comparison));
-    std::ostringstream text;
-    text << report;
-    report_ = "\n" + text.str();
-    return report.equal();
+  bool match(const AnyField<ValueOf<Expected>>& actual) const override {
+    return expectation_.is_met_by(actual, report_);
   }
 
   std::string describe() const override {
-    const std::string label = expected_.label();
-    return "is close to View" + (label.empty() ? "" : " \"" + label + "\"") + " (" +
-           shape_text(AnyView<T>(expected_).array.shape.extent_list()) + ")" + report_;
+    return "is close to " + expectation_.name() + (report_.empty() ? "" : "\n") + report_;
   }
 
  private:
-  /// Host data goes to the device; device data never comes back.
-  Array<const void> within_reach(const AnyView<T>& view, Copy& copy) const {
-    if (view.is_reachable) return {view.array.data, view.array.shape};
-    using HostBytes = Kokkos::View<const unsigned char*, Kokkos::HostSpace,
-                                   Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
-    copy = Copy(
-        Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("isokern::compare::host_data")),
-        view.span * sizeof(T));
-    Kokkos::deep_copy(
-        exec_, copy,
-        HostBytes(reinterpret_cast<const unsigned char*>(view.array.data), copy.size()));
-    return {copy.data(), view.array.shape};
-  }
-
-  ExecutionSpace exec_;
-  Expected expected_;
-  Tolerance tolerance_;
+  Expectation<Expected> expectation_;
   /// Catch2 asks for the description after the match, through a const reference.
   mutable std::string report_;
 };
 
 }  // namespace detail::compare
 
-/// Matches a View that compare() finds equal to `expected`, on the instance that computed it.
-template <class Data, class... Properties>
+/// Matches what compare() finds equal to `expected`, on the instance that computed it.
+template <class Expected>
 auto IsCloseTo(const ExecutionSpace& exec,  // NOLINT(readability-identifier-naming)
-               const Kokkos::View<Data, Properties...>& expected, const Tolerance& tolerance = {}) {
-  return detail::compare::CloseTo<Kokkos::View<Data, Properties...>>(exec, expected, tolerance);
+               const Expected& expected, const Tolerance& tolerance = {}) {
+  return detail::compare::CloseTo<Expected>(exec, expected, tolerance);
 }
 
 /// The same on the default instance.
-template <class Data, class... Properties>
+template <class Expected, class = detail::ValueOf<Expected>>
 auto IsCloseTo(  // NOLINT(readability-identifier-naming)
-    const Kokkos::View<Data, Properties...>& expected, const Tolerance& tolerance = {}) {
+    const Expected& expected, const Tolerance& tolerance = {}) {
   return IsCloseTo(ExecutionSpace(), expected, tolerance);
 }
 

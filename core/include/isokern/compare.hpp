@@ -1,7 +1,8 @@
 // Decides whether two arrays agree, without copying them to the host.
 //
-// Both are Views of rank 0 to 4 and any layout, with one element type: float, double, their
-// Kokkos::complex or std::complex forms, or an 8- to 64-bit integer of either sign.
+// Each is a View of rank 0 to 8 and any layout, or an Aosoa, which counts as points x components.
+// Both have one element type, or one is float and the other double. The types are those two, their
+// Kokkos::complex or std::complex forms, and the 8- to 64-bit integers of either sign.
 #pragma once
 
 #include <complex>
@@ -10,7 +11,7 @@
 #include <type_traits>
 
 #include "isokern/compare_report.hpp"
-#include "isokern/detail/array.hpp"
+#include "isokern/detail/field.hpp"
 #include "isokern/error.hpp"
 #include "isokern/tolerance.hpp"
 
@@ -34,12 +35,21 @@ constexpr ElementKind element_kind() {
   }
 }
 
-/// Two arrays and their element type.
+template <class Actual, class Expected>
+constexpr void check_comparable() {
+  static_assert(std::is_same_v<Actual, Expected> || (is_real<Actual> && is_real<Expected>),
+                "isokern: the two arrays must have the same element type, or be float and double");
+}
+
+/// The type in which two arrays are compared.
+template <class Actual, class Expected>
+using CommonValue =
+    std::conditional_t<std::is_same_v<ValueOf<Actual>, ValueOf<Expected>>, ValueOf<Actual>, double>;
+
 struct Comparison {
-  Array<const void> actual;
-  Array<const void> expected;
+  Field<const void> actual;
+  Field<const void> expected;
   ElementKind kind;
-  int element_bytes;
   Tolerance tolerance;
 };
 
@@ -55,17 +65,16 @@ struct RawReport {
 
 template <class Space, class Actual, class Expected>
 Comparison comparison(const Actual& actual, const Expected& expected, const Tolerance& tolerance) {
-  using T = ValueOf<Actual>;
-  const auto left = as_array<const T, Space>(actual);
-  const auto right = as_array<const T, Space>(expected);
-  return {
-      {left.data, left.shape}, {right.data, right.shape}, element_kind<T>(), sizeof(T), tolerance};
+  check_comparable<ValueOf<Actual>, ValueOf<Expected>>();
+  return {as_field<const ValueOf<Actual>, Space>(actual),
+          as_field<const ValueOf<Expected>, Space>(expected), element_kind<ValueOf<Actual>>(),
+          tolerance};
 }
 
 template <class Space>
 struct Compare {
-  static bool verdict(const Space& exec, const Comparison& comparison);
-  static RawReport report(const Space& exec, const Comparison& comparison);
+  static bool verdict(const Space& exec, const Comparison& asked);
+  static RawReport report(const Space& exec, const Comparison& asked);
 };
 
 template <class T>
@@ -103,7 +112,8 @@ bool approx_equal(const Space& exec, const Actual& actual, const Expected& expec
 }
 
 /// The same verdict, from the same arguments, with what differs and where. Waits for `exec`.
-template <class Space, class Actual, class Expected, class T = detail::ValueOf<Actual>>
+template <class Space, class Actual, class Expected,
+          class T = detail::compare::CommonValue<Actual, Expected>>
 CompareReport<T> compare(const Space& exec, const Actual& actual, const Expected& expected,
                          const Tolerance& tolerance = {}) {
   return detail::compare::typed_report<T>(detail::compare::Compare<Space>::report(

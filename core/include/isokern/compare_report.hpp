@@ -49,6 +49,8 @@ struct CompareSummary {
   NonFiniteCounts in_expected;
   /// |actual - expected| / max(|actual|, |expected|)
   LargestDifference<double> largest_relative;
+  /// The most representable values apart. Only Rule::ulp looks for it.
+  LargestDifference<std::uint64_t> largest_ulps;
 
   bool same_shape() const { return actual_shape == expected_shape; }
   bool equal() const { return same_shape() && mismatches == 0; }

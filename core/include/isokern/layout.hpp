@@ -1,24 +1,21 @@
 // Sums, gathers, scatters, normalises and converts point data.
 //
-// "Points" are an n x 2, n x 3 or n x 4 View of any layout, or an Aosoa. "Values" are a View of
-// float or double. "Indices" are a rank-1 View of 32- or 64-bit integers. Every call queues its
-// work on `exec`. One that takes a `workspace` allocates its own if that is null.
+// "Points" are an n x 2, n x 3 or n x 4 View of any layout, or an Aosoa, and "values" a View of any
+// rank; both hold float or double. A "field" is a View or an Aosoa of any trivially copyable type.
+// "Indices" are a rank-1 View of 32- or 64-bit integers. Every call queues its work on `exec`. One
+// that takes a pointer to a `workspace` allocates its own if that is null.
 #pragma once
 
-#include <array>
-
 #include "isokern/aosoa.hpp"
+#include "isokern/detail/field.hpp"
 #include "isokern/detail/points.hpp"
 #include "isokern/error.hpp"
+#include "isokern/indexing_options.hpp"
+#include "isokern/scatter_add.hpp"
+#include "isokern/sums.hpp"
 #include "isokern/workspace.hpp"
 
 namespace isokern {
-
-struct IndexingOptions {
-  /// The caller's promise that every index is in range and, where the call writes through them,
-  /// that none repeats. The call then neither checks nor waits.
-  bool trust_indices = false;
-};
 
 enum class Divisor {
   length,          ///< (3, 4, 0) becomes (0.6, 0.8, 0).
@@ -31,10 +28,6 @@ struct NormalizeOptions {
   bool trust_indices = false;
 };
 
-/// One sum a component. The entries past the points' components are zero.
-template <class T>
-using ComponentSums = std::array<T, detail::layout::max_components>;
-
 namespace detail::layout {
 
 template <class Space, class T>
@@ -42,108 +35,84 @@ struct Layout {
   using In = const Points<const T>&;
   using Out = const Points<T>&;
 
-  static T sum(const Space& exec, const Array<const T>& values);
-  static T indexed_sum(const Space& exec, In values, const Indices& indices);
-  static ComponentSums<T> component_sums(const Space& exec, In points);
-  static ComponentSums<T> indexed_component_sums(const Space& exec, In points,
-                                                 const Indices& indices);
-  static void fill(const Space& exec, T value, const Array<T>& target);
-  static void fill_blocks(const Space& exec, T value, Out target);
-  static void indexed_fill(const Space& exec, T value, const Indices& indices, Out target,
+  static void normalize(const Space& exec, In source, Out target, NormalizeOptions options);
+  static void indexed_normalize(const Space& exec, const Indices& indices, Out points,
+                                NormalizeOptions options, Workspace<Space>* workspace);
+  static void convert(const Space& exec, const Points<const float>& source, Out target);
+  static void convert(const Space& exec, const Points<const double>& source, Out target);
+};
+
+template <class Space>
+struct Moves {
+  using In = const Field<const void>&;
+  using Out = const Field<void>&;
+
+  static void fill(const Space& exec, const void* value, Out target);
+  static void indexed_fill(const Space& exec, const void* value, const Indices& indices, Out target,
                            IndexingOptions options);
   static void gather(const Space& exec, In source, const Indices& indices, Out target,
                      IndexingOptions options);
   static void scatter(const Space& exec, In source, const Indices& indices, Out target,
                       IndexingOptions options, Workspace<Space>* workspace);
-  static void normalize(const Space& exec, In source, Out target, NormalizeOptions options);
-  static void indexed_normalize(const Space& exec, const Indices& indices, Out points,
-                                NormalizeOptions options, Workspace<Space>* workspace);
-  static void convert(const Space& exec, In source, Out target);
 };
+
+/// Some versions of Kokkos::complex have a copy constructor of their own, which only copies.
+template <class T>
+inline constexpr bool is_plain = std::is_trivially_copyable_v<T>;
+template <class T>
+inline constexpr bool is_plain<Kokkos::complex<T>> = true;
+
+template <class T, class Space, int LeastRank = 1, class Given>
+FieldOf<T> as_movable(const Given& field) {
+  static_assert(is_plain<std::remove_const_t<T>>, "isokern: expected a trivially copyable element");
+  if constexpr (Kokkos::is_view<Given>::value)
+    static_assert(rank_of<Given> >= LeastRank, "isokern: expected a View of rank 1 or more");
+  return as_field<T, Space>(field);
+}
 
 template <class Data>
 using IfReal = std::enable_if_t<std::is_floating_point_v<typename Data::value_type>, int>;
 
 }  // namespace detail::layout
 
-/// The sum of `values`, of rank 0 to 4. Waits for `exec`.
-template <class Space, class Values, class T = detail::ValueOf<Values>>
-T sum(const Space& exec, const Values& values) {
-  static_assert(detail::is_real<T>, "isokern: expected float or double");
-  return detail::layout::Layout<Space, T>::sum(exec, detail::as_array<const T, Space>(values));
-}
-
-/// The sum of values(indices(i)) over all i. Waits for `exec`.
-/// @param values   rank 1
-/// @param indices  each from 0 to below the number of values; they may repeat
-template <class Space, class Values, class Indices, class T = detail::ValueOf<Values>>
-T sum(const Space& exec, const Values& values, const Indices& indices) {
-  static_assert(detail::rank_of<Values> == 1, "isokern: expected a View of rank 1");
-  return detail::layout::Layout<Space, T>::indexed_sum(
-      exec, detail::layout::as_points<const T, Space>(values),
-      detail::layout::as_indices<Space>(indices));
-}
-
-/// The sum of each component over all `points`. Waits for `exec`.
-template <class Space, class Points, class T = detail::ValueOf<Points>>
-ComponentSums<T> component_sums(const Space& exec, const Points& points) {
-  return detail::layout::Layout<Space, T>::component_sums(
-      exec, detail::layout::as_points<const T, Space>(points));
-}
-
-/// The sum of each component over the points that `indices` lists. Waits for `exec`.
-/// @param indices  each from 0 to below the number of points; they may repeat
-template <class Space, class Points, class Indices, class T = detail::ValueOf<Points>>
-ComponentSums<T> component_sums(const Space& exec, const Points& points, const Indices& indices) {
-  return detail::layout::Layout<Space, T>::indexed_component_sums(
-      exec, detail::layout::as_points<const T, Space>(points),
-      detail::layout::as_indices<Space>(indices));
-}
-
-/// Sets every element of `target`, a View of rank 0 to 4 or an Aosoa, to `value`.
+/// Sets every element of the field `target` to `value`.
 template <class Space, class Target, class T = detail::ValueOf<Target>>
 void fill(const Space& exec, detail::Exactly<T> value, const Target& target) {
-  static_assert(detail::is_real<T>, "isokern: expected float or double");
-  if constexpr (Kokkos::is_view<Target>::value) {
-    detail::layout::Layout<Space, T>::fill(exec, value, detail::as_array<T, Space>(target));
-  } else {
-    detail::layout::Layout<Space, T>::fill_blocks(exec, value,
-                                                  detail::layout::as_points<T, Space>(target));
-  }
+  detail::layout::Moves<Space>::fill(exec, &value, detail::layout::as_movable<T, Space, 0>(target));
 }
 
-/// target(indices(i)) = value, for rank-1 values or whole points. Waits for the check of indices.
-/// @param indices  places in `target`; they may repeat
+/// target(indices(i), ...) = value. Waits for the check of indices.
+/// @param indices  places along the first dimension of the field `target`; they may repeat
 template <class Space, class Indices, class Target, class T = detail::ValueOf<Target>>
 void fill(const Space& exec, detail::Exactly<T> value, const Indices& indices, const Target& target,
           IndexingOptions options = {}) {
-  detail::layout::Layout<Space, T>::indexed_fill(
-      exec, value, detail::layout::as_indices<Space>(indices),
-      detail::layout::as_points<T, Space>(target), options);
+  detail::layout::Moves<Space>::indexed_fill(exec, &value,
+                                             detail::layout::as_indices<Space>(indices),
+                                             detail::layout::as_movable<T, Space>(target), options);
 }
 
-/// target(i) = source(indices(i)), for rank-1 values or points. Waits for the check of indices.
-/// @param indices  places in `source`; they may repeat
-/// @param target   one value or point for each index
+/// target(i, ...) = source(indices(i), ...), for two fields. Waits for the check of indices.
+/// @param indices  places along the first dimension of `source`; they may repeat
+/// @param target   one entry for each index, and otherwise shaped as `source`
 template <class Space, class Source, class Indices, class Target, class T = detail::ValueOf<Target>>
 void gather(const Space& exec, const Source& source, const Indices& indices, const Target& target,
             IndexingOptions options = {}) {
-  detail::layout::Layout<Space, T>::gather(exec, detail::layout::as_points<const T, Space>(source),
-                                           detail::layout::as_indices<Space>(indices),
-                                           detail::layout::as_points<T, Space>(target), options);
+  detail::layout::Moves<Space>::gather(exec, detail::layout::as_movable<const T, Space>(source),
+                                       detail::layout::as_indices<Space>(indices),
+                                       detail::layout::as_movable<T, Space>(target), options);
 }
 
-/// target(indices(i)) = source(i), for rank-1 values or points. Where an index repeats, the last
+/// target(indices(i), ...) = source(i, ...), for two fields. Where an index repeats, the last
 /// source wins. Waits for the check of indices, which takes workspace unless they are rising.
-/// @param source   one value or point for each index
-/// @param indices  places in `target`
+/// @param source   one entry for each index, and otherwise shaped as `target`
+/// @param indices  places along the first dimension of `target`
 template <class Space, class Source, class Indices, class Target, class T = detail::ValueOf<Target>>
 void scatter(const Space& exec, const Source& source, const Indices& indices, const Target& target,
              IndexingOptions options = {}, detail::Exactly<Workspace<Space>*> workspace = nullptr) {
-  detail::layout::Layout<Space, T>::scatter(exec, detail::layout::as_points<const T, Space>(source),
-                                            detail::layout::as_indices<Space>(indices),
-                                            detail::layout::as_points<T, Space>(target), options,
-                                            workspace);
+  detail::layout::Moves<Space>::scatter(exec, detail::layout::as_movable<const T, Space>(source),
+                                        detail::layout::as_indices<Space>(indices),
+                                        detail::layout::as_movable<T, Space>(target), options,
+                                        workspace);
 }
 
 /// Divides each point by its length. A zero vector stays zero. `target` may have another layout
@@ -177,12 +146,13 @@ void normalize(const Space& exec, const Indices& indices, const Points& points,
       options, workspace);
 }
 
-/// Copies the points of `source` to `target`, which has as many in any layout, and does not
-/// overlap.
+/// Copies points, or values of rank 1, to a `target` that has as many in any layout, and does not
+/// overlap. Either side may be float or double; a double is rounded to the nearest float.
 template <class Space, class Source, class Target, class T = detail::ValueOf<Target>>
 void convert(const Space& exec, const Source& source, const Target& target) {
-  detail::layout::Layout<Space, T>::convert(exec, detail::layout::as_points<const T, Space>(source),
-                                            detail::layout::as_points<T, Space>(target));
+  detail::layout::Layout<Space, T>::convert(
+      exec, detail::layout::as_points<const detail::ValueOf<Source>, Space>(source),
+      detail::layout::as_points<T, Space>(target));
 }
 
 }  // namespace isokern

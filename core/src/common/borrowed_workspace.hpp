@@ -20,6 +20,8 @@ class BorrowedWorkspace {
     if (temporary_.bytes() > 0) backend::fence(exec_, "isokern::workspace::release");
   }
 
+  Workspace<Space>& get() { return workspace_; }
+
   /// Each call hands out the same memory again.
   template <class T>
   T* reserve(std::int64_t count) {

@@ -1,10 +1,10 @@
 #include "core/src/common/call.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 
 #include "backends/kernel.hpp"
+#include "core/src/common/tiling.hpp"
 
 namespace isokern::detail {
 namespace {
@@ -49,11 +49,9 @@ bool may_overlap(const Argument& a, const Argument& b) {
 /// False when each stride steps over everything that the shorter ones reach.
 bool may_overlap_itself(const Shape& shape) {
   if (shape.size() == 0) return false;
-  std::array<int, max_rank> order{0, 1, 2, 3};
-  std::sort(order.begin(), order.end(),
-            [&](int a, int b) { return shape.strides[a] < shape.strides[b]; });
   std::int64_t reach = 0;
-  for (const int d : order) {
+  for (const int d : by_rising_stride(shape)) {
+    if (d >= shape.rank) continue;
     if (shape.extents[d] > 1 && shape.strides[d] <= reach) return true;
     reach += (shape.extents[d] - 1) * shape.strides[d];
   }
@@ -80,16 +78,16 @@ void Call::fail(const std::string& argument, const std::string& found, const std
 }
 
 void Call::check_extents(const Argument& argument, std::int64_t size, const char* why) const {
-  shape(argument, {size}, why);
+  check_shape(argument, {size}, why);
 }
 
 void Call::check_extents(const Argument& argument, std::int64_t rows, std::int64_t columns,
                          const char* why) const {
-  shape(argument, {rows, columns}, why);
+  check_shape(argument, {rows, columns}, why);
 }
 
-void Call::shape(const Argument& argument, const std::vector<std::int64_t>& expected,
-                 const char* why) const {
+void Call::check_shape(const Argument& argument, const std::vector<std::int64_t>& expected,
+                       const char* why) const {
   if (argument.shape.extent_list() == expected) return;
   fail(argument.name, "has shape " + shape_text(argument.shape.extent_list()),
        shape_text(expected) + " (" + why + ")");
@@ -97,6 +95,9 @@ void Call::shape(const Argument& argument, const std::vector<std::int64_t>& expe
 
 void Call::check_separate(Arguments outputs, Arguments inputs) const {
   for (const Argument& output : outputs) {
+    // A View of rank 0 has one element even before it is allocated.
+    if (output.data == nullptr && output.shape.size() > 0)
+      fail(output.name, "has no memory", "an allocated View");
     if (may_overlap_itself(output.shape)) {
       fail(output.name, "has strides that overlap", "an address of its own for each element");
     }

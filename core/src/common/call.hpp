@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "backends/kernel/ieee.hpp"
 #include "isokern/detail/array.hpp"
 #include "isokern/error.hpp"
 #include "isokern/text.hpp"
@@ -17,7 +18,7 @@ struct Argument {
   const char* name;
   const void* data = nullptr;
   std::size_t element_bytes = 0;
-  Shape shape{1, {0, 1, 1, 1}, {}};
+  Shape shape{1, {0}, {}};
 
   Argument(const char* called, const void* first, std::size_t bytes, const Shape& layout)
       : name(called), data(first), element_bytes(bytes), shape(layout) {}
@@ -28,12 +29,12 @@ struct Argument {
 
   template <class T>
   Argument(const char* called, const Vector<T>& vector)
-      : Argument(called, vector.data, sizeof(T), {1, {vector.size, 1, 1, 1}, {vector.stride}}) {}
+      : Argument(called, vector.data, sizeof(T), {1, {vector.size}, {vector.stride}}) {}
 
   template <class T>
   Argument(const char* called, const Matrix<T>& m)
       : Argument(called, m.data, sizeof(T),
-                 {2, {m.rows, m.columns, 1, 1}, {m.row_stride, m.column_stride}}) {}
+                 {2, {m.rows, m.columns}, {m.row_stride, m.column_stride}}) {}
 
   template <class Given>
   Argument(const char* called, const std::optional<Given>& given) : name(called) {
@@ -44,7 +45,8 @@ struct Argument {
 /// Name this type at the call: inside templates, nvcc 13.0 can drop the braces of a bare list.
 using Arguments = std::initializer_list<Argument>;
 
-/// Lives as long as one public call. Kokkos Tools sees a region called isokern::<function>.
+/// Lives as long as one public call. Kokkos Tools sees a region called isokern::<function>,
+/// and the host code of the call sees subnormal numbers.
 class Call {
  public:
   /// Throws unless Kokkos is running.
@@ -61,16 +63,16 @@ class Call {
   void check_extents(const Argument& argument, std::int64_t size, const char* why) const;
   void check_extents(const Argument& argument, std::int64_t rows, std::int64_t columns,
                      const char* why) const;
+  void check_shape(const Argument& argument, const std::vector<std::int64_t>& expected,
+                   const char* why) const;
 
   /// No output shares memory with itself, another output or an input.
   void check_separate(Arguments outputs, Arguments inputs) const;
 
  private:
-  void shape(const Argument& argument, const std::vector<std::int64_t>& expected,
-             const char* why) const;
-
   const char* function_;
   bool has_region_;
+  backend::KeepSubnormals ieee_;
 };
 
 }  // namespace isokern::detail

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 namespace isokern::detail {
@@ -23,17 +25,22 @@ void Axes::swap(int a, int b) {
   for (Strides& of_array : strides) std::swap(of_array.along[a], of_array.along[b]);
 }
 
+std::array<int, max_rank> by_rising_stride(const Shape& shape) {
+  std::array<int, max_rank> order{};
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](int a, int b) {
+    return std::pair(shape.strides[a], a) < std::pair(shape.strides[b], b);
+  });
+  return order;
+}
+
 Axes sorted_axes(const Shape& first, const Shape& second, const Shape& third) {
   const Shapes shapes{&first, &second, &third};
-  std::array<int, max_rank> order{0, 1, 2, 3};
-  std::sort(order.begin(), order.end(), [&](int a, int b) {
-    return std::pair(first.strides[a], a) < std::pair(first.strides[b], b);
-  });
-
-  Axes axes{{1, 1, 1, 1}, {}};
+  Axes axes{};
+  std::fill_n(axes.extents, max_rank, 1);
   int used = 0;
-  for (const int d : order) {
-    if (first.extents[d] == 1) continue;
+  for (const int d : by_rising_stride(first)) {
+    if (d >= first.rank || first.extents[d] == 1) continue;
     if (used > 0 && continues(axes, used - 1, shapes, d)) {
       axes.extents[used - 1] *= first.extents[d];
       continue;
@@ -51,13 +58,15 @@ Axes sorted_axes(const Shape& first, const Shape& second, const Shape& third) {
 }
 
 Tiling::Tiling(const Axes& axes, std::int64_t columns, std::int64_t rows, std::int64_t band)
-    : columns_(columns),
+    : axes_(axes),
+      columns_(columns),
       rows_(rows),
       band_(
           std::max<std::int64_t>(1, std::min(band, backend::divide_up(axes.extents[0], columns)))),
-      counts_{backend::divide_up(axes.extents[0], columns * band_),
-              backend::divide_up(axes.extents[1], rows), axes.extents[2]},
-      warps_(band_ * counts_[0] * counts_[1] * counts_[2] * axes.extents[3]),
+      bands_(backend::divide_up(axes.extents[0], columns * band_)),
+      down_(backend::divide_up(axes.extents[1], rows)),
+      warps_(std::accumulate(axes.extents + 2, axes.extents + max_rank, band_ * bands_ * down_,
+                             std::multiplies<>())),
       is_one_row_(warps_ == band_) {}
 
 Tiling Tiling::of_rows(const Axes& axes, std::int64_t columns) {

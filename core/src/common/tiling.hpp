@@ -2,6 +2,7 @@
 // together.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "backends/kernel.hpp"
@@ -9,18 +10,8 @@
 
 namespace isokern::detail {
 
-/// A position along sorted Axes. Axis 0 runs along a row.
-struct Position {
-  std::int64_t along[max_rank];
-};
-
 struct Strides {
   std::int64_t along[max_rank];
-
-  ISOKERN_INLINE std::int64_t offset(const Position& at) const {
-    return at.along[0] * along[0] + at.along[1] * along[1] + at.along[2] * along[2] +
-           at.along[3] * along[3];
-  }
 };
 
 /// The axes of up to three arrays of the same extents, in the order to walk them.
@@ -31,6 +22,30 @@ struct Axes {
 
   void swap(int a, int b);
 };
+
+/// A place along sorted Axes. Axes 0 and 1 span a plane, and the others say where that starts.
+struct Position {
+  std::int64_t column;
+  std::int64_t row;
+  std::int64_t plane_start[Axes::arrays];
+};
+
+/// How array number `Which` of the Axes steps through a plane.
+template <int Which>
+struct Steps {
+  std::int64_t column;
+  std::int64_t row;
+
+  explicit Steps(const Axes& axes)
+      : column(axes.strides[Which].along[0]), row(axes.strides[Which].along[1]) {}
+
+  ISOKERN_INLINE std::int64_t offset(const Position& at) const {
+    return at.plane_start[Which] + at.column * column + at.row * row;
+  }
+};
+
+/// All axes, those past the rank too.
+std::array<int, max_rank> by_rising_stride(const Shape& shape);
 
 /// A row shorter than this would leave most of a warp idle.
 inline constexpr std::int64_t shortest_useful_row = 16;
@@ -49,17 +64,22 @@ class Tiling {
   static Tiling of_rows(const Axes& axes, std::int64_t columns);
 
   std::int64_t warps() const { return warps_; }
+  ISOKERN_INLINE std::int64_t row_length() const { return axes_.extents[0]; }
   bool is_one_row() const { return is_one_row_; }
 
   /// In a ragged last band, some warps start past the end of their row.
   ISOKERN_INLINE Position start(std::int64_t warp) const {
-    if (is_one_row_) return {{warp * columns_, 0, 0, 0}};
+    if (is_one_row_) return {warp * columns_, 0, {}};
     Position at{};
     const std::int64_t in_band = next_digit(warp, band_);
-    at.along[1] = next_digit(warp, counts_[1]) * rows_;
-    at.along[0] = (next_digit(warp, counts_[0]) * band_ + in_band) * columns_;
-    at.along[2] = next_digit(warp, counts_[2]);
-    at.along[3] = warp;
+    at.row = next_digit(warp, down_) * rows_;
+    at.column = (next_digit(warp, bands_) * band_ + in_band) * columns_;
+    ISOKERN_UNROLL
+    for (int d = 2; d < max_rank; ++d) {
+      if (warp == 0) break;
+      const std::int64_t along = next_digit(warp, axes_.extents[d]);
+      for (int a = 0; a < Axes::arrays; ++a) at.plane_start[a] += along * axes_.strides[a].along[d];
+    }
     return at;
   }
 
@@ -71,10 +91,12 @@ class Tiling {
     return whole - number * base;
   }
 
+  Axes axes_;
   std::int64_t columns_;
   std::int64_t rows_;
   std::int64_t band_;
-  std::int64_t counts_[max_rank - 1];
+  std::int64_t bands_;
+  std::int64_t down_;
   std::int64_t warps_;
   bool is_one_row_;
 };
@@ -90,23 +112,22 @@ bool has_wide_runs(const T* data, const Strides& strides, int axis = 0) {
 }
 
 /// One array's part in a walk.
-template <class T>
-struct Walked {
+template <class Space, class T, int Which>
+struct Walked : Steps<Which> {
   T* data;
-  Strides strides;
   bool is_wide;
+
+  Walked(T* first, const Axes& axes)
+      : Steps<Which>(axes),
+        data(first),
+        is_wide(has_wide_runs<Space>(first, axes.strides[Which])) {}
 
   /// Up to `count` elements along the row from `offset` on; the other lanes are zero.
   template <int Lanes>
   ISOKERN_INLINE auto load(std::int64_t offset, std::int64_t count) const {
-    return backend::load_run<Lanes>(data, offset, strides.along[0], count, is_wide);
+    return backend::load_run<Lanes>(data, offset, this->column, count, is_wide);
   }
 };
-
-template <class Space, class T>
-Walked<T> walked(T* data, const Strides& strides) {
-  return {data, strides, has_wide_runs<Space>(data, strides)};
-}
 
 /// A thread's tile of one row: `Packs` packs, taken in turns with the other threads of its warp.
 template <class OnSpace, class T, int Packs>
@@ -120,8 +141,27 @@ struct RowTile {
 
   ISOKERN_INLINE static Position start(const Tiling& tiling, std::int64_t item) {
     Position at = tiling.start(item / warp);
-    at.along[0] += item % warp * lanes;
+    at.column += item % warp * lanes;
     return at;
+  }
+
+  /// Lanes past the end of the row are zero.
+  template <int Which>
+  ISOKERN_INLINE static void read(const Walked<Space, const T, Which>& array, const Tiling& tiling,
+                                  const Position& at, backend::Pack<T, lanes> (&tile)[Packs]) {
+    const std::int64_t offset = array.offset(at);
+    const std::int64_t left = tiling.row_length() - at.column;
+    // No branch lies between these reads, so they are in flight together.
+    if (array.is_wide && left >= (Packs - 1) * pack_step + lanes) {
+      ISOKERN_UNROLL
+      for (int i = 0; i < Packs; ++i)
+        tile[i] = backend::load_once<lanes>(array.data + offset + i * pack_step);
+    } else {
+      ISOKERN_UNROLL
+      for (int i = 0; i < Packs; ++i)
+        tile[i] =
+            array.template load<lanes>(offset + i * pack_step * array.column, left - i * pack_step);
+    }
   }
 };
 
@@ -140,10 +180,9 @@ class RowWalk {
   }
   std::int64_t item_bytes() const { return sizeof(Pack) * (is_flat_ ? 1 : Tile::packs); }
 
-  /// Shows all packs of a share to visit(pack), and calls pause() after every Tile::packs or fewer.
-  /// Lanes past the end of a row are zero.
-  template <class Visit, class Pause>
-  ISOKERN_INLINE void read(backend::Share share, const Visit& visit, const Pause& pause) const {
+  /// Shows all packs of a share to visit(pack). Lanes past the end of a row are zero.
+  template <class Visit>
+  ISOKERN_INLINE void read(backend::Share share, const Visit& visit) const {
     std::int64_t item = share.first;
     const std::int64_t whole = is_flat_ ? backend::min(share.last, row_length_ / Tile::lanes) : 0;
     for (; item + (Tile::packs - 1) * share.step < whole; item += Tile::packs * share.step) {
@@ -151,26 +190,23 @@ class RowWalk {
       for (int i = 0; i < Tile::packs; ++i) {
         visit(backend::load_once<Tile::lanes>(array_.data + (item + i * share.step) * Tile::lanes));
       }
-      pause();
       backend::keep_pace(item + (Tile::packs - 1) * share.step, whole);
     }
     for (; item < share.last; item += share.step) {
       const Position at = start(item);
-      const std::int64_t offset = array_.strides.offset(at);
+      const std::int64_t offset = array_.offset(at);
       const std::int64_t left = length_from(at);
       ISOKERN_UNROLL
       for (int step = 0; step < Tile::warp_columns; step += Tile::pack_step) {
-        visit(array_.template load<Tile::lanes>(offset + step * array_.strides.along[0],
-                                                left - step));
+        visit(array_.template load<Tile::lanes>(offset + step * array_.column, left - step));
       }
-      pause();
     }
   }
 
   ISOKERN_INLINE void write(std::int64_t item, const Pack& pack) const {
     const Position at = start(item);
-    const std::int64_t offset = array_.strides.offset(at);
-    const std::int64_t stride = array_.strides.along[0];
+    const std::int64_t offset = array_.offset(at);
+    const std::int64_t stride = array_.column;
     const std::int64_t left = length_from(at);
     for (int step = 0; step < Tile::warp_columns && step < left; step += Tile::pack_step) {
       if (array_.is_wide && left - step >= Tile::lanes) {
@@ -183,21 +219,21 @@ class RowWalk {
 
  private:
   RowWalk(T* data, const Axes& axes)
-      : array_(walked<typename Tile::Space>(data, axes.strides[0])),
+      : array_(data, axes),
         tiling_(Tiling::of_rows(axes, Tile::warp_columns)),
         row_length_(axes.extents[0]),
         is_flat_(array_.is_wide && tiling_.is_one_row()) {}
 
   ISOKERN_INLINE Position start(std::int64_t item) const {
-    return is_flat_ ? Position{{item * Tile::lanes, 0, 0, 0}} : Tile::start(tiling_, item);
+    return is_flat_ ? Position{item * Tile::lanes, 0, {}} : Tile::start(tiling_, item);
   }
 
   ISOKERN_INLINE std::int64_t length_from(const Position& at) const {
-    return backend::min<std::int64_t>(row_length_ - at.along[0],
+    return backend::min<std::int64_t>(row_length_ - at.column,
                                       is_flat_ ? Tile::lanes : Tile::warp_columns);
   }
 
-  Walked<T> array_;
+  Walked<typename Tile::Space, T, 0> array_;
   Tiling tiling_;
   std::int64_t row_length_;
   bool is_flat_;

@@ -25,6 +25,9 @@ void check_tolerance(const Call& call, const Comparison& comparison) {
     call.fail("tolerance.rule", std::string("is ulp, with arrays of ") + elements,
               "float or double for that rule");
   }
+  if (tolerance.rule == Rule::ulp &&
+      comparison.actual.element_bytes != comparison.expected.element_bytes)
+    call.fail("tolerance.rule", "is ulp, with float against double", "one type for that rule");
 }
 
 /// The automatic rule is left only where the values must settle it.
@@ -65,7 +68,13 @@ auto with_integer(const Comparison& comparison, const Action& action) {
 
 template <class Space, class Action>
 auto with_metric(const Comparison& comparison, const Action& action) {
-  const int bytes = comparison.element_bytes;
+  const int bytes = comparison.actual.element_bytes;
+  if (bytes != comparison.expected.element_bytes) {
+    // The kernel that follows the scale is right for the other rules too.
+    return bytes == sizeof(float)
+               ? action(CompareBy<Space, RealMetric<double>, Extra::scale, float, double>{})
+               : action(CompareBy<Space, RealMetric<double>, Extra::scale, double, float>{});
+  }
   if (comparison.kind == ElementKind::real) {
     return bytes == sizeof(float) ? with_extra<Space, RealMetric<float>>(comparison, action)
                                   : with_extra<Space, RealMetric<double>>(comparison, action);
@@ -85,7 +94,6 @@ auto with_metric(const Comparison& comparison, const Action& action) {
 
 template <class Space>
 bool Compare<Space>::verdict(const Space& exec, const Comparison& asked) {
-  const backend::KeepSubnormals ieee;
   const Comparison comparison = with_plain_tolerance(asked);
   const Call call("approx_equal");
   check_tolerance(call, comparison);
@@ -97,7 +105,6 @@ bool Compare<Space>::verdict(const Space& exec, const Comparison& asked) {
 
 template <class Space>
 RawReport Compare<Space>::report(const Space& exec, const Comparison& asked) {
-  const backend::KeepSubnormals ieee;
   const Comparison comparison = with_plain_tolerance(asked);
   const Call call("compare");
   check_tolerance(call, comparison);

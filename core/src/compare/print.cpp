@@ -50,6 +50,10 @@ std::ostream& print_report(std::ostream& out, const CompareSummary& summary,
   out << "  largest absolute: " << largest_absolute << at(largest_absolute_position) << '\n'
       << "  largest relative: " << to_text(summary.largest_relative.value)
       << at(summary.largest_relative.position) << '\n';
+  if (summary.tolerance.rule == Rule::ulp) {
+    out << "  largest in ulps:  " << to_string(summary.largest_ulps.value)
+        << at(summary.largest_ulps.position) << '\n';
+  }
   print_non_finite("  in actual:        ", summary.in_actual);
   print_non_finite("  in expected:      ", summary.in_expected);
   return out;

@@ -48,7 +48,7 @@ struct ByLength {
   ISOKERN_INLINE static void apply(Point<T, Components>& point) {
     T scale;
     const T factor = 1 / std::sqrt(rescale(point, scale));
-    for (T& component : point.at) component *= factor;
+    for (T& component : point.at) component = backend::with_plain_nan(component * factor);
   }
 };
 
@@ -59,7 +59,7 @@ struct BySquaredLength {
   ISOKERN_INLINE static void apply(Point<T, Components>& point) {
     T scale;
     const T factor = 1 / rescale(point, scale);
-    for (T& component : point.at) component = component * factor * scale;
+    for (T& component : point.at) component = backend::with_plain_nan(component * factor * scale);
   }
 };
 

@@ -77,7 +77,9 @@ Argument argument(const char* name, const Points<T>& points) {
 template <class T>
 void check_components(const Call& call, const char* name, const Points<T>& points, int least) {
   if (points.components >= least && points.components <= max_components) return;
-  call.fail(name, "has " + std::to_string(points.components) + " components",
+  call.fail(name,
+            "has " + std::to_string(points.components) +
+                (points.components == 1 ? " component" : " components"),
             std::to_string(least) + " to " + std::to_string(max_components));
 }
 

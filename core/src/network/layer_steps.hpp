@@ -106,7 +106,9 @@ struct LayerSteps {
       ISOKERN_UNROLL
       for (int lane = 0; lane < lanes; ++lane)
         values[lane] =
-            backend::is_nan(values[lane]) ? 0 : std::tanh(pair[0] + pair[1] * values[lane]);
+            backend::is_nan(values[lane])
+                ? 0
+                : backend::tanh(backend::fused_multiply_add(pair[1], values[lane], pair[0]));
     }
     write(layer.output_row + input, sample, values);
   }

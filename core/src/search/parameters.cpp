@@ -88,7 +88,7 @@ void Parameters<Space, T>::check_finite(const std::string& prefix,
       find_first(exec, "isokern::search::find_invalid", values.size, IsNotFinite<T>{values});
   if (!bad.found()) return;
   call.fail(prefix + std::to_string(bad.position) + ")",
-              "is " + to_text(fetch_element(exec, values, bad.position)), "a finite value");
+            "is " + to_text(fetch_element(exec, values, bad.position)), "a finite value");
 }
 
 template <class Space, class T>
@@ -99,17 +99,17 @@ void Parameters<Space, T>::fail_at(std::int64_t row) const {
       find_first(exec, "isokern::search::find_invalid", batch.centres.columns, elements);
   if (!bad.found()) {
     call.fail("log_weights" + at + ")",
-                "is " + to_text(fetch_element(exec, batch.log_weights, row)),
-                "a finite value or -inf");
+              "is " + to_text(fetch_element(exec, batch.log_weights, row)),
+              "a finite value or -inf");
   }
   const std::string column = ", " + std::to_string(bad.position) + ")";
   if (!fetch_element(exec, elements, bad.position).has_valid_variance()) {
     const T spread = fetch_element(exec, row_of(batch.spreads, row), bad.position);
     call.fail(spreads_name() + at + (batch.variances == Variances::diagonal ? column : ")"),
-                "is " + to_text(spread),
-                spread < 0 && batch.form == Form::natural && backend::is_finite(spread)
-                    ? "a value whose variance, -1 / 2a, is finite"
-                    : valid_spread_text(batch.form));
+              "is " + to_text(spread),
+              spread < 0 && batch.form == Form::natural && backend::is_finite(spread)
+                  ? "a value whose variance, -1 / 2a, is finite"
+                  : valid_spread_text(batch.form));
   }
   const T centre = fetch_element(exec, row_of(batch.centres, row), bad.position);
   call.fail(

@@ -72,14 +72,14 @@ struct GaussianProfile : Profile<SmoothKernel::gaussian> {
   static constexpr float reach = 4;
   static constexpr bool is_separable = true;
   ISOKERN_INLINE static double at(const Offset& p) {
-    return std::exp(-p.rho_squared / (2.0 * p.r * p.r));
+    return backend::exp(-p.rho_squared / (2.0 * p.r * p.r));
   }
 };
 
 struct Exponential : Profile<SmoothKernel::exp> {
   static constexpr const char* name = "exp";
   static constexpr float reach = 4;
-  ISOKERN_INLINE static double at(const Offset& p) { return std::exp(-p.rho / p.r); }
+  ISOKERN_INLINE static double at(const Offset& p) { return backend::exp(-p.rho / p.r); }
 };
 
 using Profiles =

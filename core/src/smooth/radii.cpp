@@ -37,8 +37,9 @@ double nth_radius(const SmoothOptions& options, int n) {
   const double least = options.min_radius;
   if (options.radius_count == 0) return least + n;
   const double along = n / std::max(options.radius_count - 1.0, 1.0);
-  return options.spacing == Spacing::log ? least * std::pow(options.max_radius / least, along)
-                                         : least + (options.max_radius - least) * along;
+  return options.spacing == Spacing::log
+             ? least * backend::exp(along * backend::log(options.max_radius / least))
+             : least + (options.max_radius - least) * along;
 }
 
 }  // namespace

@@ -174,7 +174,7 @@ SmoothReport Smoother<T, Space>::State::smooth_in_planes(const detail::smooth::F
     pixels.divide_out(exposure_scale);
     progress.finish_step();
   }
-  return {loaded.unexposed_counts};
+  return {loaded.has_unexposed_counts != 0 ? pixels.unexposed_counts() : 0};
 }
 
 template <class T, class Space>

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "io/src/common/files.hpp"
 #include "io/src/csv/dialect.hpp"
 #include "io/src/csv/guesses.hpp"
-#include "io/src/common/files.hpp"
 
 namespace isokern::io::detail {
 

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "io/src/common/text.hpp"
 #include "io/src/csv/split.hpp"
 #include "io/src/csv/values.hpp"
-#include "io/src/common/text.hpp"
 #include "isokern/io/csv.hpp"
 
 namespace isokern::io::detail {

@@ -7,8 +7,8 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "io/src/csv/columns.hpp"
 #include "io/src/common/files.hpp"
+#include "io/src/csv/columns.hpp"
 #include "isokern/text.hpp"
 
 namespace isokern::io::detail {
@@ -209,8 +209,7 @@ ClassFinder::ClassFinder(const Schema& schema) : merges_spellings_(schema.merges
 std::string ClassFinder::loose_key(std::string_view label) const {
   if (!merges_spellings_) return plain_spelling(label);
   const double number = parse_any_number(label).value_or(NAN);
-  return std::abs(number) < 0x1p53 ? to_text(number + 0.0)
-                                   : folded(plain_spelling(label));
+  return std::abs(number) < 0x1p53 ? to_text(number + 0.0) : folded(plain_spelling(label));
 }
 
 std::size_t ClassFinder::operator()(const Cells& table, std::int64_t row, std::int64_t column) {

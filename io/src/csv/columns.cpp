@@ -7,8 +7,8 @@
 #include <optional>
 #include <set>
 
-#include "io/src/csv/guesses.hpp"
 #include "io/src/common/files.hpp"
+#include "io/src/csv/guesses.hpp"
 
 namespace isokern::io::detail {
 namespace {

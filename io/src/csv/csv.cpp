@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "io/src/csv/cells.hpp"
 #include "io/src/common/files.hpp"
+#include "io/src/csv/cells.hpp"
 
 namespace isokern::io {
 namespace {

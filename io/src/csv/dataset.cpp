@@ -4,11 +4,11 @@
 #include <cmath>
 #include <limits>
 
-#include "io/src/csv/classes.hpp"
-#include "io/src/csv/columns.hpp"
 #include "io/src/common/files.hpp"
 #include "io/src/common/large_buffer.hpp"
 #include "io/src/common/text.hpp"
+#include "io/src/csv/classes.hpp"
+#include "io/src/csv/columns.hpp"
 #include "isokern/text.hpp"
 
 namespace isokern::io {

@@ -3,12 +3,12 @@
 #include <limits>
 #include <set>
 
-#include "io/src/fits/fits.hpp"
-#include "io/src/fits/file.hpp"
-#include "io/src/fits/stream.hpp"
-#include "io/src/fits/tiles.hpp"
 #include "io/src/common/large_buffer.hpp"
 #include "io/src/common/text.hpp"
+#include "io/src/fits/file.hpp"
+#include "io/src/fits/fits.hpp"
+#include "io/src/fits/stream.hpp"
+#include "io/src/fits/tiles.hpp"
 #include "isokern/text.hpp"
 
 namespace isokern::io::detail {

@@ -5,8 +5,8 @@
 #include <climits>
 #include <map>
 
-#include "io/src/fits/gzip.hpp"
 #include "io/src/common/text.hpp"
+#include "io/src/fits/gzip.hpp"
 
 namespace isokern::io::detail {
 namespace {

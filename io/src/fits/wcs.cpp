@@ -3,10 +3,10 @@
 #include <array>
 #include <cmath>
 
-#include "io/src/fits/header.hpp"
 #include "io/src/common/text.hpp"
-#include "isokern/text.hpp"
+#include "io/src/fits/header.hpp"
 #include "isokern/io/image.hpp"
+#include "isokern/text.hpp"
 
 namespace isokern::io {
 namespace {
@@ -94,8 +94,7 @@ std::optional<std::string> wcs_difference(const Image& first, const Image& secon
     }
   }
   if (pixels_apart <= 0.1) return std::nullopt;
-  return "their corners lie " + to_text(std::round(pixels_apart * 10) / 10) +
-         " pixels apart";
+  return "their corners lie " + to_text(std::round(pixels_apart * 10) / 10) + " pixels apart";
 }
 
 }  // namespace isokern::io

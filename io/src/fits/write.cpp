@@ -2,10 +2,10 @@
 #include <cstdlib>
 #include <iterator>
 
-#include "io/src/fits/fits.hpp"
 #include "io/src/fits/file.hpp"
-#include "io/src/fits/stream.hpp"
+#include "io/src/fits/fits.hpp"
 #include "io/src/fits/gzip.hpp"
+#include "io/src/fits/stream.hpp"
 
 namespace isokern::io::detail {
 namespace {

@@ -105,8 +105,7 @@ NpyHeader parse_npy_header(std::string_view text, const std::filesystem::path& f
 std::string format_npy_header(const NpyHeader& header) {
   return "{'descr': '" + header.descr +
          "', 'fortran_order': " + (header.fortran_order ? "True" : "False") + ", 'shape': (" +
-         joined(header.shape, ", ") +
-         (header.shape.size() == 1 ? ",), }" : "), }");
+         joined(header.shape, ", ") + (header.shape.size() == 1 ? ",), }" : "), }");
 }
 
 }  // namespace isokern::io::detail

@@ -8,8 +8,8 @@
 #include "io/src/common/element_traits.hpp"
 #include "io/src/common/files.hpp"
 #include "io/src/common/large_buffer.hpp"
-#include "io/src/npy/header.hpp"
 #include "io/src/common/shapes.hpp"
+#include "io/src/npy/header.hpp"
 #include "isokern/text.hpp"
 
 namespace isokern::io {
@@ -181,8 +181,7 @@ void write_npy(const Destination& destination, const HostArray& array) {
                                     values.size() * sizeof(T));
         if (data_bytes(array.shape, sizeof(T)) != static_cast<std::int64_t>(data.size())) {
           fail(file, "cannot be written: " + std::to_string(values.size()) +
-                         " values do not make the shape " +
-                         shape_text(array.shape));
+                         " values do not make the shape " + shape_text(array.shape));
         }
         std::string header = detail::format_npy_header(
             {native_order + type_code<T>(), array.is_column_major, array.shape});

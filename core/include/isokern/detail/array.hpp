@@ -9,7 +9,7 @@
 
 namespace isokern::detail {
 
-inline constexpr int max_rank = 4;
+inline constexpr int max_rank = 8;
 
 template <class T>
 struct Vector {
@@ -42,13 +42,17 @@ struct Matrix {
   }
 };
 
-/// Extents and strides of any rank. Dimensions past the rank have extent 1.
+/// Extents and strides of any rank. Entries past the rank mean nothing.
 struct Shape {
   int rank = 0;
-  std::int64_t extents[max_rank] = {1, 1, 1, 1};
+  std::int64_t extents[max_rank] = {};
   std::int64_t strides[max_rank] = {};
 
-  std::int64_t size() const { return extents[0] * extents[1] * extents[2] * extents[3]; }
+  std::int64_t size() const {
+    std::int64_t product = 1;
+    for (int d = 0; d < rank; ++d) product *= extents[d];
+    return product;
+  }
   std::vector<std::int64_t> extent_list() const { return {extents, extents + rank}; }
 };
 
@@ -71,9 +75,10 @@ inline constexpr bool is_real = std::is_same_v<T, float> || std::is_same_v<T, do
 template <class T>
 using Exactly = typename std::common_type<T>::type;
 
-/// Checks that `Space` can read, or unless T is const write, a View of T.
+/// Checks that `Space` can read, or unless T is const write, a View of T. With its type
+/// deduced, it is compiled at once, so its errors come first.
 template <class T, class Space, class View>
-constexpr void check_view() {
+constexpr auto check_view() {
   static_assert(std::is_same_v<Space, ExecutionSpace> || std::is_same_v<Space, ReferenceSpace>,
                 "isokern: the first argument must be an ExecutionSpace or a ReferenceSpace");
   static_assert(Kokkos::is_view<View>::value, "isokern: expected a Kokkos::View");
@@ -88,10 +93,10 @@ constexpr void check_view() {
 template <class T, class Space, class View>
 Array<T> as_array(const View& view) {
   check_view<T, Space, View>();
-  static_assert(rank_of<View> <= max_rank, "isokern: expected a View of rank 0 to 4");
+  static_assert(rank_of<View> <= max_rank, "isokern: expected a View of rank 0 to 8");
   Array<T> array{view.data(), {}};
   array.shape.rank = rank_of<View>;
-  if constexpr (rank_of < View >> 0) {
+  if constexpr (rank_of<View> != 0) {
     for (int d = 0; d < rank_of<View>; ++d) {
       array.shape.extents[d] = static_cast<std::int64_t>(view.extent(d));
       array.shape.strides[d] = static_cast<std::int64_t>(view.stride(d));

@@ -11,6 +11,13 @@ namespace isokern::detail::layout {
 
 inline constexpr int max_components = 4;
 
+/// Rounded down.
+inline int log2_of(std::int64_t number) {
+  int bits = 0;
+  while (number >> bits > 1) ++bits;
+  return bits;
+}
+
 /// Points in any layout. A View is a single endless block, and plain values have one component.
 template <class T>
 struct Points {
@@ -46,14 +53,12 @@ Points<T> as_points(const Kokkos::View<Data, Properties...>& view) {
 
 template <class T, class Space, class Value, class MemorySpace>
 Points<T> as_points(const Aosoa<Value, MemorySpace>& blocks) {
-  int log2_width = 0;
-  while ((blocks.width() >> log2_width) > 1) ++log2_width;
   return {as_points<T, Space>(blocks.storage()).data,
           blocks.size(),
           blocks.components(),
           1,
           blocks.width(),
-          log2_width};
+          log2_of(blocks.width())};
 }
 
 /// Indices of any 32- or 64-bit integer type, which spares a kernel for each.

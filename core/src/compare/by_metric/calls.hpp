@@ -8,8 +8,10 @@
 
 namespace isokern::detail::compare {
 
-/// The arrays must have the same shape, and not be empty.
-template <class Space, class Metric, Extra Needs = Extra::none>
+/// The arrays must have the same shape, and not be empty. Their elements, Actual and Expected, are
+/// widened to the metric's as they are read.
+template <class Space, class Metric, Extra Needs = Extra::none,
+          class Actual = typename Metric::Element, class Expected = Actual>
 struct CompareBy {
   Metric metric;
 

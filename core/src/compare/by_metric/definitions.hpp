@@ -1,21 +1,13 @@
 #pragma once
 
 #include <cstring>
+#include <vector>
 
 #include "core/src/compare/by_metric/calls.hpp"
 #include "core/src/compare/walk/inspectors.hpp"
 #include "core/src/compare/walk/pair_walk.hpp"
 
 namespace isokern::detail::compare {
-
-inline Shape row_major(Shape shape) {
-  std::int64_t stride = 1;
-  for (int d = max_rank - 1; d >= 0; --d) {
-    shape.strides[d] = stride;
-    stride *= shape.extents[d];
-  }
-  return shape;
-}
 
 inline Coordinates coordinates_of(std::int64_t index, const Shape& shape) {
   if (index == no_index) return {};
@@ -27,22 +19,13 @@ inline Coordinates coordinates_of(std::int64_t index, const Shape& shape) {
   return position;
 }
 
-template <class Space, class Element>
-PairTiles<Space, Element> pair_tiles(const Comparison& comparison, const Shape& numbering) {
-  return {static_cast<const Element*>(comparison.actual.data),
-          static_cast<const Element*>(comparison.expected.data),
-          sorted_axes(comparison.actual.shape, comparison.expected.shape, numbering)};
-}
-
-template <class Space, class Metric, Extra Needs>
-bool CompareBy<Space, Metric, Needs>::verdict(const Space& exec,
-                                              const Comparison& comparison) const {
-  // A verdict needs no positions, so any numbering that lets axes merge will do.
-  const auto tiles =
-      pair_tiles<Space, typename Metric::Element>(comparison, comparison.actual.shape);
+template <class Space, class Metric, Extra Needs, class Actual, class Expected>
+bool CompareBy<Space, Metric, Needs, Actual, Expected>::verdict(
+    const Space& exec, const Comparison& comparison) const {
+  const std::vector<Piece> pieces = pieces_of(comparison, false);
   const auto inspect = [&](const Tolerance& tolerance) {
-    return inspect_in_stages(
-        exec, "isokern::compare::verdict", tiles,
+    return inspect_in_stages<PairTiles<Space, typename Metric::Element, Actual, Expected>>(
+        exec, "isokern::compare::verdict", pieces,
         VerdictInspector<Metric, Needs>{metric, Criterion<Metric, Needs>(tolerance)});
   };
   const auto found = inspect(comparison.tolerance);
@@ -51,14 +34,15 @@ bool CompareBy<Space, Metric, Needs>::verdict(const Space& exec,
   return found.scale.leeway <= settled.abs || !inspect(settled).is_final();
 }
 
-template <class Space, class Metric, Extra Needs>
-void CompareBy<Space, Metric, Needs>::report(const Space& exec, const Comparison& comparison,
-                                             RawReport& report) const {
+template <class Space, class Metric, Extra Needs, class Actual, class Expected>
+void CompareBy<Space, Metric, Needs, Actual, Expected>::report(const Space& exec,
+                                                               const Comparison& comparison,
+                                                               RawReport& report) const {
   const Shape& shape = comparison.actual.shape;
-  const auto tiles = pair_tiles<Space, typename Metric::Element>(comparison, row_major(shape));
+  const std::vector<Piece> pieces = pieces_of(comparison, true);
   const auto inspect = [&](const Tolerance& tolerance) {
-    return inspect_in_stages(
-        exec, "isokern::compare::report", tiles,
+    return inspect_in_stages<PairTiles<Space, typename Metric::Element, Actual, Expected>>(
+        exec, "isokern::compare::report", pieces,
         ReportInspector<Metric, Needs>{metric, Criterion<Metric, Needs>(tolerance)});
   };
   auto found = inspect(comparison.tolerance);
@@ -72,6 +56,8 @@ void CompareBy<Space, Metric, Needs>::report(const Space& exec, const Comparison
   summary.in_actual = {found.in_actual.nan, found.in_actual.infinite};
   summary.in_expected = {found.in_expected.nan, found.in_expected.infinite};
   summary.largest_relative = {found.relative.value, coordinates_of(found.relative.index, shape)};
+  if constexpr (Needs == Extra::ulps)
+    summary.largest_ulps = {found.ulps.value, coordinates_of(found.ulps.index, shape)};
   report.largest_absolute = {backend::bit_cast<std::uint64_t>(found.absolute.value),
                              coordinates_of(found.absolute.index, shape)};
   report.first_mismatch.position = coordinates_of(found.first.index, shape);

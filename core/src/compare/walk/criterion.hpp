@@ -63,8 +63,8 @@ class Criterion {
 
   ISOKERN_INLINE bool surely_passes(Element x, Element y, const Estimate<Real>& estimate) const {
     if constexpr (Needs == Extra::ulps) {
-      return (estimate.distance < safe_.floor) |
-             (backend::is_finite(estimate.distance) & (Metric::ulps_apart(x, y) <= ulps_));
+      const bool is_near = Metric::ulps_apart(x, y) <= ulps_;
+      return (estimate.distance < safe_.floor) | (is_near & backend::is_finite(estimate.distance));
     } else {
       return estimate.distance < safe_.at(estimate.actual, estimate.expected);
     }

@@ -67,6 +67,10 @@ struct Record {
   }
 };
 
+struct NoRecord {
+  ISOKERN_INLINE void join(const NoRecord& /*other*/) {}
+};
+
 template <class Element>
 struct FirstMismatch {
   std::int64_t index = no_index;
@@ -94,6 +98,7 @@ struct Findings {
   FirstMismatch<typename Metric::Element> first;
   Record<typename Metric::Distance> absolute;
   Record<double> relative;
+  std::conditional_t<Needs == Extra::ulps, Record<std::uint64_t>, NoRecord> ulps;
   NonFinite in_actual;
   NonFinite in_expected;
   Scale<Metric, Needs> scale;
@@ -104,6 +109,7 @@ struct Findings {
     first.join(other.first);
     absolute.join(other.absolute);
     relative.join(other.relative);
+    ulps.join(other.ulps);
     in_actual.join(other.in_actual);
     in_expected.join(other.in_expected);
     scale.join(other.scale);
@@ -129,11 +135,14 @@ struct ReportInspector {
   /// What absolute_limit is before the record's position, and after it.
   Real limit_before = 0;
   Real limit_after = 0;
+  /// Nor do pairs that are at most so many ulps apart.
+  typename Metric::Bits ulp_limit = 0;
 
   /// Records from a part already read make new ones rare.
   void continue_from(const Findings<Metric, Needs>& earlier) {
     result.absolute = earlier.absolute;
     result.relative = earlier.relative;
+    result.ulps = earlier.ulps;
     result.scale = earlier.scale;
     update_limits();
   }
@@ -156,13 +165,18 @@ struct ReportInspector {
   /// Prepares for pairs from `lowest_index` on.
   ISOKERN_INLINE void approach(std::int64_t lowest_index) {
     absolute_limit = lowest_index > result.absolute.index ? limit_after : limit_before;
+    if constexpr (Needs == Extra::ulps)
+      ulp_limit =
+          result.ulps.value - (result.ulps.value == 0 || lowest_index > result.ulps.index ? 0 : 1);
   }
 
   ISOKERN_INLINE bool can_skip(Element x, Element y) const {
     const Estimate<Real> estimate = metric.estimate(x, y);
     const Real magnitude = backend::max(estimate.actual, estimate.expected);
     const Real limit = letting_zero_pass(backend::min(absolute_limit, relative_limit * magnitude));
-    return criterion.surely_passes(x, y, estimate) & (estimate.distance < limit);
+    bool skips = criterion.surely_passes(x, y, estimate) & (estimate.distance < limit);
+    if constexpr (Needs == Extra::ulps) skips &= Metric::ulps_apart(x, y) <= ulp_limit;
+    return skips;
   }
 
   ISOKERN_INLINE void examine(Element x, Element y, std::int64_t index) {
@@ -174,6 +188,7 @@ struct ReportInspector {
       const auto measure = metric.measure(x, y);
       result.absolute.join({measure.absolute(), index});
       result.relative.join({measure.relative(), index});
+      if constexpr (Needs == Extra::ulps) result.ulps.join({Metric::ulps_apart(x, y), index});
       if (!criterion.passes(x, y, measure)) {
         note_mismatch(x, y, index);
       } else if constexpr (follows_scale) {

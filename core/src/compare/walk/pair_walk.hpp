@@ -3,10 +3,11 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <type_traits>
+#include <vector>
 
 #include "core/src/common/reductions.hpp"
 #include "core/src/common/tiling.hpp"
+#include "core/src/compare/pieces.hpp"
 #include "core/src/compare/walk/inspectors.hpp"
 
 namespace isokern::detail::compare {
@@ -14,7 +15,7 @@ namespace isokern::detail::compare {
 /// Where the arrays have the same layout, a thread's tile is part of a row. Where they are
 /// "crossed", as LayoutLeft is with LayoutRight, it is a small block that the thread reads by rows
 /// from one array and by columns from the other.
-template <class Space, class Element>
+template <class Space, class Element, class Actual, class Expected>
 class PairTiles {
  public:
   static constexpr int packs = backend::Tuning<Space>::packs_per_tile;
@@ -22,31 +23,32 @@ class PairTiles {
   static constexpr int lanes = Row::lanes;
   using Pack = backend::Pack<Element, lanes>;
 
-  /// The third array of `axes` gives each pair its index.
-  PairTiles(const Element* actual, const Element* expected, Axes axes)
-      : is_crossed_(cross(axes)),
-        actual_(walked<Space>(actual, axes.strides[0])),
-        expected_(walked<Space>(expected, axes.strides[1])),
-        index_(axes.strides[2]),
-        columns_(axes.extents[0]),
-        rows_(axes.extents[1]),
+  explicit PairTiles(Piece piece)
+      : is_crossed_(cross(piece.axes)),
+        actual_(static_cast<const Actual*>(piece.actual), piece.axes),
+        expected_(static_cast<const Expected*>(piece.expected), piece.axes),
+        index_(piece.axes),
+        first_index_(piece.first_index),
+        columns_(piece.axes.extents[0]),
+        rows_(piece.axes.extents[1]),
         is_wide_(actual_.is_wide &&
-                 has_wide_runs<Space>(expected, axes.strides[1], is_crossed_ ? 1 : 0)),
-        tiling_(is_crossed_ ? Tiling(axes, warp_columns(), warp_rows(),
+                 has_wide_runs<Space>(expected_.data, piece.axes.strides[1], is_crossed_ ? 1 : 0)),
+        tiling_(is_crossed_ ? Tiling(piece.axes, warp_columns(), warp_rows(),
                                      band_bytes / (warp_across * sizeof(Pack)))
-                            : Tiling::of_rows(axes, warp_columns())) {}
+                            : Tiling::of_rows(piece.axes, warp_columns())) {}
 
   std::int64_t items() const { return tiling_.warps() * Row::warp; }
 
   template <class Inspector>
   ISOKERN_INLINE void inspect(std::int64_t item, Inspector& inspector) const {
     Position at = tiling_.start(item / Row::warp);
+    at.plane_start[2] += first_index_;
     // A warp takes one path together, or it would wait for memory once on each.
     const bool is_whole =
-        is_wide_ && at.along[0] + warp_columns() <= columns_ && at.along[1] + warp_rows() <= rows_;
+        is_wide_ && at.column + warp_columns() <= columns_ && at.row + warp_rows() <= rows_;
     const auto rank = static_cast<int>(item % Row::warp);
-    at.along[0] += (is_crossed_ ? rank % warp_across : rank) * lanes;
-    at.along[1] += is_crossed_ ? rank / warp_across * packs : 0;
+    at.column += (is_crossed_ ? rank % warp_across : rank) * lanes;
+    at.row += is_crossed_ ? rank / warp_across * packs : 0;
     inspector.approach(index_.offset(at));
     if (is_whole ? can_skip<true>(at, inspector) : can_skip<false>(at, inspector)) return;
     ISOKERN_NO_UNROLL
@@ -77,24 +79,25 @@ class PairTiles {
   ISOKERN_INLINE int warp_rows() const { return is_crossed_ ? warp_down * packs : 1; }
 
   ISOKERN_INLINE Position pack_start(Position at, int pack) const {
-    at.along[0] += is_crossed_ ? 0 : pack * Row::pack_step;
-    at.along[1] += is_crossed_ ? pack : 0;
+    at.column += is_crossed_ ? 0 : pack * Row::pack_step;
+    at.row += is_crossed_ ? pack : 0;
     return at;
   }
 
-  template <bool IsWhole>
-  ISOKERN_INLINE static Pack load(const Walked<const Element>& array, std::int64_t first, int step,
+  template <bool IsWhole, class Array>
+  ISOKERN_INLINE static Pack load(const Array& array, std::int64_t first, int step,
                                   std::int64_t left) {
-    return IsWhole ? backend::load_once<lanes>(array.data + first + step)
-                   : array.template load<lanes>(first + step * array.strides.along[0], left - step);
+    return backend::converted<Element>(
+        IsWhole ? backend::load_once<lanes>(array.data + first + step)
+                : array.template load<lanes>(first + step * array.column, left - step));
   }
 
   template <bool IsWhole, class Inspector>
   ISOKERN_INLINE void flag_row(const Position& at, const Inspector& inspector,
                                Prefilter<Inspector, lanes>& filter) const {
-    const std::int64_t x = actual_.strides.offset(at);
-    const std::int64_t y = expected_.strides.offset(at);
-    const std::int64_t left = columns_ - at.along[0];
+    const std::int64_t x = actual_.offset(at);
+    const std::int64_t y = expected_.offset(at);
+    const std::int64_t left = columns_ - at.column;
     ISOKERN_UNROLL
     for (int step = 0; step < Row::warp_columns; step += Row::pack_step) {
       filter.template add<true>(load<IsWhole>(actual_, x, step, left),
@@ -105,14 +108,14 @@ class PairTiles {
   template <bool IsWhole, class Inspector>
   ISOKERN_INLINE void flag_block(const Position& at, const Inspector& inspector,
                                  Prefilter<Inspector, lanes>& filter) const {
-    const std::int64_t x = actual_.strides.offset(at);
-    const std::int64_t y = expected_.strides.offset(at);
-    const std::int64_t columns_left = columns_ - at.along[0];
-    const std::int64_t rows_left = rows_ - at.along[1];
+    const std::int64_t x = actual_.offset(at);
+    const std::int64_t y = expected_.offset(at);
+    const std::int64_t columns_left = columns_ - at.column;
+    const std::int64_t rows_left = rows_ - at.row;
     Pack y_rows[packs];
     ISOKERN_UNROLL
     for (int lane = 0; lane < lanes; ++lane) {
-      const std::int64_t first = y + lane * expected_.strides.along[0];
+      const std::int64_t first = y + lane * expected_.column;
       const auto column = IsWhole ? backend::load_once<packs>(expected_.data + first)
                                   : backend::load_some<packs>(expected_.data, first, 1,
                                                               lane < columns_left ? rows_left : 0);
@@ -121,7 +124,7 @@ class PairTiles {
     }
     ISOKERN_UNROLL
     for (int row = 0; row < packs; ++row) {
-      const std::int64_t first = x + row * actual_.strides.along[1];
+      const std::int64_t first = x + row * actual_.row;
       filter.template add<true>(
           load<IsWhole>(actual_, first, 0, row < rows_left ? columns_left : 0), y_rows[row],
           inspector);
@@ -143,20 +146,19 @@ class PairTiles {
   /// Lanes past the end are a pair of zeros, which every rule skips.
   template <class Inspector>
   ISOKERN_INLINE void inspect_pack(const Position& at, Inspector& inspector) const {
-    if (at.along[0] >= columns_ || at.along[1] >= rows_) return;
-    const std::int64_t count = backend::min<std::int64_t>(lanes, columns_ - at.along[0]);
-    const std::int64_t x = actual_.strides.offset(at);
-    const std::int64_t y = expected_.strides.offset(at);
+    if (at.column >= columns_ || at.row >= rows_) return;
+    const std::int64_t count = backend::min<std::int64_t>(lanes, columns_ - at.column);
+    const std::int64_t x = actual_.offset(at);
+    const std::int64_t y = expected_.offset(at);
     Prefilter<Inspector, lanes> filter;
-    filter.template add<false>(actual_.template load<lanes>(x, count),
-                               expected_.template load<lanes>(y, count), inspector);
+    filter.template add<false>(load<false>(actual_, x, 0, count),
+                               load<false>(expected_, y, 0, count), inspector);
     if (filter.skips_all(inspector)) return;
     const std::int64_t index = index_.offset(at);
     ISOKERN_NO_UNROLL
     for (int lane = 0; lane < count; ++lane) {
-      filter.examine(inspector, actual_.data[x + lane * actual_.strides.along[0]],
-                     expected_.data[y + lane * expected_.strides.along[0]],
-                     index + lane * index_.along[0]);
+      filter.examine(inspector, actual_.data[x + lane * actual_.column],
+                     expected_.data[y + lane * expected_.column], index + lane * index_.column);
     }
     // The tile's other packs have higher indices, and can use any new record.
     inspector.update_limits();
@@ -164,21 +166,22 @@ class PairTiles {
   }
 
   bool is_crossed_;
-  Walked<const Element> actual_;
-  Walked<const Element> expected_;
-  Strides index_;
+  Walked<Space, const Actual, 0> actual_;
+  Walked<Space, const Expected, 1> expected_;
+  Steps<2> index_;
+  std::int64_t first_index_;
   std::int64_t columns_;
   std::int64_t rows_;
   bool is_wide_;
   Tiling tiling_;
 };
 
-template <class Space, class Inspector>
+template <class Tiles, class Inspector>
 struct InspectStage {
   using Result = decltype(Inspector::result);
   static constexpr int registers = 128;
 
-  PairTiles<Space, typename Inspector::Element> tiles;
+  Tiles tiles;
   Inspector blank;
   std::int64_t first_item;
 
@@ -194,21 +197,24 @@ struct InspectStage {
 
 /// Reads in stages of growing length. That lets a verdict stop early, and a report start from good
 /// records, with no flag in device memory to allocate.
-template <class Space, class Inspector, class Tiles>
-auto inspect_in_stages(const Space& exec, const char* label, const Tiles& tiles,
+template <class Tiles, class Space, class Inspector>
+auto inspect_in_stages(const Space& exec, const char* label, const std::vector<Piece>& pieces,
                        Inspector inspector) {
   using Tuning = backend::Tuning<Space>;
   constexpr int item_bytes = 2 * Tiles::packs * sizeof(typename Tiles::Pack);
   decltype(inspector.result) total;
-  std::int64_t first = 0;
-  std::int64_t last = Tuning::launch_bytes / item_bytes;
-  while (first < tiles.items() && !total.is_final()) {
-    if (2 * last >= tiles.items()) last = tiles.items();
-    inspector.continue_from(total);
-    total.join(backend::ordered_reduce(exec, label, last - first, item_bytes,
-                                       InspectStage<Space, Inspector>{tiles, inspector, first}));
-    first = last;
-    last *= Tuning::Compare::stage_growth;
+  for (const Piece& piece : pieces) {
+    const Tiles tiles(piece);
+    std::int64_t first = 0;
+    std::int64_t last = Tuning::launch_bytes / item_bytes;
+    while (first < tiles.items() && !total.is_final()) {
+      if (2 * last >= tiles.items()) last = tiles.items();
+      inspector.continue_from(total);
+      total.join(backend::ordered_reduce(exec, label, last - first, item_bytes,
+                                         InspectStage<Tiles, Inspector>{tiles, inspector, first}));
+      first = last;
+      last *= Tuning::Compare::stage_growth;
+    }
   }
   return total;
 }

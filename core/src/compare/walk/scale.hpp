@@ -29,6 +29,7 @@ struct Scale<Metric, Extra::scale> {
 
   /// The tolerance that `given` stands for with these arrays.
   Tolerance settled(Tolerance given) const {
+    if (given.rule != Rule::automatic) return given;
     given.rule = Rule::either;
     given.abs *= backend::min(1.0, Metric::magnitude_of(size));
     return given;

@@ -1,6 +1,6 @@
 #include "backends/kernel.hpp"
 #include "core/src/common/tiling.hpp"
-#include "core/src/layout/points.hpp"
+#include "core/src/layout/records.hpp"
 
 namespace isokern::detail::layout {
 namespace {
@@ -33,38 +33,49 @@ struct FillPacks {
   }
 };
 
-}  // namespace
-
-template <class Space, class T>
-void Layout<Space, T>::fill(const Space& exec, T value, const Array<T>& target) {
-  using Tile = typename Fill<Space, T>::Tile;
-  const Call call("fill");
-  call.check_separate(Arguments{Argument("target", target)}, Arguments{});
-  if (target.shape.size() == 0) return;
-  const RowWalk<Tile, T> walk(target.data, target.shape);
+template <class Space, class Word>
+void fill_words(const Space& exec, Word value, Word* data, const Shape& shape) {
+  if (shape.size() == 0) return;
+  const RowWalk<typename Fill<Space, Word>::Tile, Word> walk(data, shape);
   constexpr const char* label = "isokern::layout::fill";
   if (walk.is_flat()) {
-    backend::for_each(exec, label, walk.items(),
-                      FillPacks<Space, T>{value, target.data, target.shape.size()});
+    backend::for_each(exec, label, walk.items(), FillPacks<Space, Word>{value, data, shape.size()});
   } else {
-    backend::for_each(exec, label, walk.items(), Fill<Space, T>{value, walk});
+    backend::for_each(exec, label, walk.items(), Fill<Space, Word>{value, walk});
   }
 }
 
-template <class Space, class T>
-void Layout<Space, T>::fill_blocks(const Space& exec, T value, Out target) {
-  const std::int64_t width = run_length(target);
-  const std::int64_t in_last_block = target.size % width;
-  const std::int64_t in_whole_blocks = (target.size - in_last_block) * target.components;
-  fill(exec, value, {target.data, {1, {in_whole_blocks, 1, 1, 1}, {1}}});
-  fill(exec, value,
-       {target.data + in_whole_blocks, {2, {target.components, in_last_block, 1, 1}, {width, 1}}});
+template <class Space>
+void fill_elements(const Space& exec, const void* value, int bytes, void* data, Shape shape) {
+  with_word(bytes, data, data, [&](auto zero) {
+    using Word = decltype(zero);
+    for (std::int64_t& stride : shape.strides) stride *= bytes / sizeof(Word);
+    for_each_word<Word>(value, bytes, [&](Word word, std::size_t place) {
+      fill_words(exec, word, static_cast<Word*>(data) + place, shape);
+    });
+  });
 }
 
-#define ISOKERN_INSTANTIATE(Space, T)                                     \
-  template void Layout<Space, T>::fill(const Space&, T, const Array<T>&); \
-  template void Layout<Space, T>::fill_blocks(const Space&, T, Out);
-ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+}  // namespace
+
+template <class Space>
+void Moves<Space>::fill(const Space& exec, const void* value, const Field<void>& target) {
+  const Call call("fill");
+  call.check_separate(Arguments{argument("target", target)}, Arguments{});
+  const int bytes = target.element_bytes;
+  const std::int64_t width = target.block_width;
+  if (target.shape.size() == 0) return;
+  if (width == 0) return fill_elements(exec, value, bytes, target.data, target.shape);
+  const std::int64_t in_last_block = target.shape.extents[0] % width;
+  const std::int64_t in_whole_blocks = target.offset(target.shape.extents[0] - in_last_block);
+  fill_elements(exec, value, bytes, target.data, {1, {in_whole_blocks}, {1}});
+  fill_elements(exec, value, bytes, static_cast<char*>(target.data) + in_whole_blocks * bytes,
+                {2, {target.shape.extents[1], in_last_block}, {width, 1}});
+}
+
+#define ISOKERN_INSTANTIATE(Space) \
+  template void Moves<Space>::fill(const Space&, const void*, const Field<void>&);
+ISOKERN_FOR_EACH_SPACE(ISOKERN_INSTANTIATE)
 #undef ISOKERN_INSTANTIATE
 
 }  // namespace isokern::detail::layout

@@ -9,12 +9,10 @@
 
 namespace isokern::detail::layout {
 
-template <class Space, class T, int Components>
+template <class Space, class T, int Components, int Lanes>
 struct Groups {
   using Team = backend::Team<Space>;
-  /// With several packs of points, their square roots and divisions overlap.
-  static constexpr int lanes =
-      backend::pack_lanes<Space, T> * backend::Tuning<Space>::Layout::packs_per_group;
+  static constexpr int lanes = Lanes;
   static constexpr bool in_memory = backend::Tuning<Space>::Layout::transposes_in_memory;
   static constexpr int warp_points = backend::Tuning<Space>::warp_size * lanes;
   static constexpr int team_points = Team::size * lanes;
@@ -63,20 +61,39 @@ struct Groups {
     }
   }
 
-  /// Points past the end read as zero.
+  /// Reads the groups that start at `first`, `first + step` and so on. Points past the end are
+  /// zero.
+  template <int Count>
   ISOKERN_INLINE static void load(const Points<const T>& points, const PackPlan& plan,
-                                  std::int64_t first, Group& group) {
-    if (!plan.is_wide || first + lanes > points.size) {
+                                  std::int64_t first, int step, Group (&groups)[Count]) {
+    if (!plan.is_wide || first + (Count - 1) * step + lanes > points.size) {
       ISOKERN_UNROLL
-      for (int lane = 0; lane < lanes; ++lane) {
-        const Point<T, Components> point = first + lane < points.size
-                                               ? load_point<Components>(points, first + lane)
-                                               : Point<T, Components>{};
-        for (int c = 0; c < Components; ++c) group[c * lanes + lane] = point.at[c];
-      }
+      for (int i = 0; i < Count; ++i) load_points(points, first + i * step, groups[i]);
       return;
     }
-    const T* start = points.data + points.offset(first, 0);
+    // All reads come before any reordering, so that they are in flight together.
+    ISOKERN_UNROLL
+    for (int i = 0; i < Count; ++i)
+      load_packs(points.data + points.offset(first + i * step, 0), plan, groups[i]);
+    if constexpr (!in_memory) {
+      if (plan.run >= lanes) return;
+      ISOKERN_UNROLL
+      for (int i = 0; i < Count; ++i) reorder_in_place<true>(groups[i], plan.run);
+    }
+  }
+
+  ISOKERN_INLINE static void load_points(const Points<const T>& points, std::int64_t first,
+                                         Group& group) {
+    ISOKERN_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) {
+      const Point<T, Components> point = first + lane < points.size
+                                             ? load_point<Components>(points, first + lane)
+                                             : Point<T, Components>{};
+      for (int c = 0; c < Components; ++c) group[c * lanes + lane] = point.at[c];
+    }
+  }
+
+  ISOKERN_INLINE static void load_packs(const T* start, const PackPlan& plan, Group& group) {
     if (in_memory && plan.run < lanes) {
       backend::prefetch_ahead<lanes * Components>(start);
       return reorder<true>(start, group.lanes, plan.run);
@@ -87,7 +104,6 @@ struct Groups {
       ISOKERN_SIMD
       for (int lane = 0; lane < lanes; ++lane) group[c * lanes + lane] = pack[lane];
     }
-    if (!in_memory && plan.run < lanes) reorder_in_place<true>(group, plan.run);
   }
 
   ISOKERN_INLINE static void store_packs(T* start, std::int64_t pack_stride, const Group& group) {

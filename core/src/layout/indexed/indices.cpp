@@ -55,23 +55,23 @@ struct IndexIs {
   }
 };
 
-using Word = unsigned;
+using SeenBits = unsigned;
 constexpr int word_bits = 32;
 
 /// Which position finds a bit already set depends on timing, but which indices do does not.
 template <class Space>
 struct MarkSeen {
-  Word* seen;
+  SeenBits* seen;
   IndexRange window;
   First result;
 
-  ISOKERN_INLINE Word read(std::int64_t /*position*/, std::int64_t index) const {
+  ISOKERN_INLINE SeenBits read(std::int64_t /*position*/, std::int64_t index) const {
     if (!window.holds(index)) return 0;
     const std::int64_t bit = index - window.first;
-    const Word mask = Word{1} << (bit % word_bits);
+    const SeenBits mask = SeenBits{1} << (bit % word_bits);
     return backend::atomic_or(seen[bit / word_bits], mask) & mask;
   }
-  ISOKERN_INLINE void use(std::int64_t /*position*/, std::int64_t index, Word was_seen) {
+  ISOKERN_INLINE void use(std::int64_t /*position*/, std::int64_t index, SeenBits was_seen) {
     if (was_seen != 0) result.note(index);
   }
 };
@@ -124,7 +124,7 @@ First IndexChecks<Space>::lowest_repeated(const Space& exec, const Indices& indi
        first += window_size) {
     const IndexRange window{first, std::min(first + window_size, survey.highest + 1)};
     const std::int64_t words = backend::divide_up(window.last - first, word_bits);
-    Word* seen = workspace.template reserve<Word>(words);
+    SeenBits* seen = workspace.template reserve<SeenBits>(words);
     clear(exec, seen, words);
     repeated = reduce_indices(exec, "isokern::layout::mark_seen", indices,
                               MarkSeen<Space>{seen, window, {}});

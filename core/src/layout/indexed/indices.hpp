@@ -36,7 +36,7 @@ inline Argument argument(const Indices& indices) {
   return {"indices",
           indices.data,
           indices.is_64_bit ? sizeof(std::int64_t) : sizeof(std::int32_t),
-          {1, {indices.size, 1, 1, 1}, {indices.stride}}};
+          {1, {indices.size}, {indices.stride}}};
 }
 
 template <class Space>
@@ -56,6 +56,19 @@ struct IndexChecks {
   /// Throws an Error that names the first two positions of `index`.
   [[noreturn]] static void fail_repeated(const Space& exec, const Call& call,
                                          const Indices& indices, std::int64_t index);
+};
+
+/// The index some way after `position`, for a prefetch. Where that does nothing, it is never read.
+ISOKERN_INLINE std::int64_t coming_index(const Indices& indices, std::int64_t position) {
+  constexpr int distance = 32;
+  return indices[backend::min(position + distance, indices.size - 1)];
+}
+
+/// Base of an action that reads nothing but its index.
+struct ReadsNothing {
+  ISOKERN_INLINE static bool read(std::int64_t /*position*/, std::int64_t /*index*/) {
+    return false;
+  }
 };
 
 /// A thread's few positions, taken in turns with its warp. All its reads are under way before it
@@ -104,7 +117,9 @@ struct EachIndex {
   Action action;
 
   ISOKERN_INLINE void operator()(std::int64_t item) const {
-    Batch<Space, Action>::visit(indices, item, action);
+    // The stores cannot change a copy, so its members stay in registers.
+    const Action own = action;
+    Batch<Space, Action>::visit(indices, item, own);
   }
 };
 

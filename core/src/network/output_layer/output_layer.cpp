@@ -19,6 +19,7 @@ struct FusedOutputLayer {
   using Team = backend::Team<Space>;
   using Sums = NetInputs<Space, T, IsColumnMajor>;
   static constexpr int registers = 128;
+  static constexpr bool fuses = true;
   /// A thread reads this many cells before it writes one, so that the reads overlap.
   static constexpr int batch = std::min(Sums::tile_samples * Sums::pass_neurons / Team::size, 10);
 

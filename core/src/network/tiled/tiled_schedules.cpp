@@ -10,6 +10,7 @@ template <class Space, class T, bool IsAlone>
 struct TrainSmall {
   using Team = backend::Team<Space>;
   static constexpr int registers = IsAlone ? 255 : 128;
+  static constexpr bool fuses = true;
   static constexpr int at_once = backend::Tuning<Space>::Network::update_reads[IsAlone];
 
   struct Scratch : TileScratch<Space, T> {
@@ -72,6 +73,7 @@ struct SumTallPart {
   using Team = backend::Team<Space>;
   using Scratch = TileScratch<Space, T>;
   static constexpr int registers = IsAlone ? 255 : 128;
+  static constexpr bool fuses = true;
 
   DeviceNetwork<T> network;
   EpochParts parts;

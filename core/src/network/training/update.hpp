@@ -128,8 +128,8 @@ struct WeightState {
     const T new_step =
         backend::max(backend::min(rule.max_step, step * (keeps_sign ? rule.up : rule.down)),
                      backend::least_normal<T>);
-    const T new_velocity = gradient + rule.momentum * velocity;
-    const T new_weight = weight + new_step * new_velocity;
+    const T new_velocity = backend::fused_multiply_add(rule.momentum, velocity, gradient);
+    const T new_weight = backend::fused_multiply_add(new_step, new_velocity, weight);
     return backend::is_finite(new_weight)
                ? WeightState{new_weight, new_step, gradient, new_velocity}
                : WeightState{weight, new_step, 0, 0}.restarted();

@@ -20,6 +20,7 @@ struct EachPack {
   using Pack = typename Steps::Pack;
   static constexpr bool takes_blocks = Step == WideStep::forward || Step == WideStep::backward;
   static constexpr int registers = Step == WideStep::forward ? 128 : takes_blocks ? 64 : 40;
+  static constexpr bool fuses = true;
 
   /// A narrow layer has few threads, so each keeps many reads in flight.
   static constexpr int depth = backend::Tuning<Space>::Network::narrow_layer_reads;

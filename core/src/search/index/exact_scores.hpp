@@ -40,6 +40,7 @@ struct ExactScores : ScoringJob<T> {
   using Team = backend::Team<Space>;
   /// With more, registers spill, which costs more than the added reads in flight gain.
   static constexpr int registers = IsDiagonal ? 128 : 64;
+  static constexpr bool fuses = true;
   static constexpr int lanes = backend::pack_lanes<Space, T>;
   static constexpr int at_once = 4;
   static constexpr int step = RowThreads * lanes;

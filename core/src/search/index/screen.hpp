@@ -40,6 +40,7 @@ template <class Space, class T, bool IsPosterior>
 struct Screen {
   using Team = backend::Team<Space>;
   static constexpr int registers = 80;
+  static constexpr bool fuses = true;
   static constexpr int lanes = backend::pack_lanes<Space, T>;
   static constexpr int at_once = backend::Tuning<Space>::Search::screen_reads;
   static constexpr int rows_each = backend::Tuning<Space>::Search::screened_rows;
@@ -96,8 +97,9 @@ struct Screen {
 
   ISOKERN_INLINE static bool is_dropped(const Item& item, const Lanes& asked, int lane, T product,
                                         T half_dimension) {
-    T exponent =
-        item.centred_square + asked.offset[lane] - 2 * product - asked.error[lane] * item.length;
+    T exponent = item.centred_square + asked.offset[lane];
+    backend::add_product(exponent, T{-2}, product);
+    backend::add_product(exponent, -asked.error[lane], item.length);
     const T s = item.variance + asked.variance[lane];
     T divisor = s;
     if (IsPosterior) {
@@ -106,8 +108,9 @@ struct Screen {
       divisor = backend::fused_multiply_add(-item.variance, asked.variance[lane], s);
     }
     const T logarithm = backend::rough_log(divisor);
-    const T room = item.log_weight - asked.threshold[lane] -
-                   half_dimension * (logarithm - log_margin * std::fabs(logarithm));
+    T room = item.log_weight - asked.threshold[lane];
+    backend::add_product(room, -half_dimension,
+                         backend::fused_multiply_add(-log_margin, std::fabs(logarithm), logarithm));
     const bool falls_short = exponent > 2 * divisor * room;
     // A t that has cancelled this far is too rough to judge by, unless it is plainly negative.
     constexpr T cancelled = T{1} / 64;

@@ -17,7 +17,7 @@ struct Ratio {
   T low;
 
   ISOKERN_INLINE T difference(T item, T query) const {
-    return low * item + backend::fused_multiply_add(high, item, -query);
+    return backend::fused_multiply_add(low, item, backend::fused_multiply_add(high, item, -query));
   }
 };
 

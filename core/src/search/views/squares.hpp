@@ -31,6 +31,7 @@ template <class Space, class T>
 struct SumAlongRows {
   using Team = backend::Team<Space>;
   static constexpr int registers = 48;
+  static constexpr bool fuses = true;
   static constexpr int row_threads = backend::Tuning<Space>::threads_per_row;
   static constexpr int lanes = backend::pack_lanes<Space, T>;
   static constexpr int pack_step = row_threads * lanes;
@@ -138,6 +139,7 @@ template <class Space, class T>
 struct SumDownColumns {
   using Team = backend::Team<Space>;
   static constexpr int registers = 128;
+  static constexpr bool fuses = true;
   static constexpr int columns_per_step = 8;
   static constexpr int chunk_columns = 32;
   static constexpr int lanes =

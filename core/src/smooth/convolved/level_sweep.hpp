@@ -113,6 +113,7 @@ struct SweepTiles : Sweep {
   using Sums = Convolution<Space, Pass>;
   using Scratch = typename Sums::Scratch;
   static constexpr int registers = 128;
+  static constexpr bool fuses = true;
 
   /// A team takes every tile that is a multiple of this from its first.
   std::int64_t teams;

@@ -11,6 +11,8 @@ enum class DirectTask { sum, weigh, spread, mean };
 
 template <class Space>
 struct SumDirectly {
+  static constexpr bool fuses = true;
+
   DirectTask task;
   Planes planes;
   Stencil widest;

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <cstdint>
 
-#include "core/src/smooth/flat/summed_area.hpp"
 #include "core/src/smooth/flat/digits.hpp"
 #include "core/src/smooth/flat/placed_kernel.hpp"
+#include "core/src/smooth/flat/summed_area.hpp"
 #include "core/src/smooth/schedules.hpp"
 
 namespace isokern::detail::smooth {

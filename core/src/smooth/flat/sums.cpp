@@ -3,9 +3,9 @@
 #include <cstdint>
 
 #include "core/src/common/clear.hpp"
-#include "core/src/smooth/flat/summed_area.hpp"
 #include "core/src/smooth/flat/digits.hpp"
 #include "core/src/smooth/flat/placed_kernel.hpp"
+#include "core/src/smooth/flat/summed_area.hpp"
 #include "core/src/smooth/schedules.hpp"
 
 namespace isokern::detail::smooth {

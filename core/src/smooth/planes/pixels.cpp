@@ -3,6 +3,8 @@
 #include <string>
 
 #include "core/src/common/call.hpp"
+#include "core/src/common/exact/tally.hpp"
+#include "core/src/common/exact/team_sums.hpp"
 #include "core/src/common/fetch.hpp"
 #include "core/src/smooth/planes/pixel_runs.hpp"
 
@@ -28,6 +30,7 @@ struct PixelInputs {
 
   ISOKERN_INLINE bool is_observed() const { return mask != 0 && !backend::is_nan(counts); }
   ISOKERN_INLINE bool is_valid() const { return is_observed() && exposure > 0; }
+  ISOKERN_INLINE T unexposed_counts() const { return is_observed() && !is_valid() ? counts : 0; }
 
   ISOKERN_INLINE PixelFault fault() const {
     if (!is_observed()) return PixelFault::none;
@@ -63,7 +66,7 @@ struct LoadImage {
       loaded.has_invalid = 1;
       // Later steps read it before they know that it does not count.
       planes.results[planes.index(row, column)] = 0;
-      if (pixel.is_observed()) loaded.unexposed_counts += pixel.counts;
+      if (pixel.unexposed_counts() != 0) loaded.has_unexposed_counts = 1;
     }
   }
 };
@@ -78,6 +81,23 @@ struct FramePixels {
   }
   ISOKERN_INLINE bool operator()(std::int64_t pixel) const {
     return (*this)[pixel].fault() != PixelFault::none;
+  }
+};
+
+template <class T>
+struct UnexposedTerms {
+  using Value = T;
+  static constexpr int factors = 1;
+  static constexpr int sums = 1;
+  static constexpr int registers = 64;
+  static constexpr int item_bytes = 2 * sizeof(T);
+  FramePixels<T> pixels;
+
+  std::int64_t items() const { return pixels.frame.image.rows * pixels.frame.image.columns; }
+
+  template <class AdderOf>
+  ISOKERN_INLINE void add(std::int64_t pixel, const AdderOf& adder_of) const {
+    adder_of(0).add(pixels[pixel].unexposed_counts());
   }
 };
 
@@ -165,6 +185,14 @@ LoadedImage Pixels<Space, T>::load_image() const {
 }
 
 template <class Space, class T>
+double Pixels<Space, T>::unexposed_counts() const {
+  exact::Tally<Space> tally(exec);
+  exact::add_terms(exec, "isokern::smooth::sum_unexposed", UnexposedTerms<T>{{frame}},
+                   tally.totals());
+  return exact::accumulator_of(tally.collect(1)[0]).rounded();
+}
+
+template <class Space, class T>
 void Pixels<Space, T>::fail_at_first_fault() const {
   const FramePixels<T> pixels{frame};
   const std::int64_t columns = frame.image.columns;
@@ -175,12 +203,11 @@ void Pixels<Space, T>::fail_at_first_fault() const {
   const Call call("smooth");
   if (pixel.fault() == PixelFault::exposure) {
     call.fail("inputs.exposure" + place, "is " + to_text(pixel.exposure),
-                "a finite value, 0 or more");
+              "a finite value, 0 or more");
   }
   if (pixel.fault() == PixelFault::radius) {
-    call.fail(
-        "inputs.radius" + place, "is " + to_text(pixel.radius),
-        "more than 0 and at most " + std::to_string(radius_limit) + " at every valid pixel");
+    call.fail("inputs.radius" + place, "is " + to_text(pixel.radius),
+              "more than 0 and at most " + std::to_string(radius_limit) + " at every valid pixel");
   }
   call.fail("image" + place, "is infinite", "a finite value, or NaN to leave the pixel out");
 }

@@ -12,14 +12,14 @@ namespace isokern::detail::smooth {
 
 struct LoadedImage {
   ValueRange range;
-  double unexposed_counts = 0;
   float greatest_radius = 0;
   int has_invalid = 0;
   int has_fault = 0;
+  int has_unexposed_counts = 0;
 
   ISOKERN_INLINE void join(const LoadedImage& other) {
     range.join(other.range);
-    unexposed_counts += other.unexposed_counts;
+    has_unexposed_counts |= other.has_unexposed_counts;
     greatest_radius = backend::max(greatest_radius, other.greatest_radius);
     has_invalid |= other.has_invalid;
     has_fault |= other.has_fault;
@@ -34,6 +34,9 @@ struct Pixels {
 
   /// Copies the image, and opens the levels of its valid pixels. Writes to no output.
   LoadedImage load_image() const;
+
+  /// The exact sum over the pixels that only lack exposure.
+  double unexposed_counts() const;
 
   /// Throws an Error that names the first bad value of the inputs.
   [[noreturn]] void fail_at_first_fault() const;

@@ -39,7 +39,7 @@ struct SurveyImage {
         has_nan[lane] = backend::is_nan(magnitude) ? T{1} : has_nan[lane];
       }
     };
-    walk.read(share, look_at, [] {});
+    walk.read(share, look_at);
     Result result;
     ISOKERN_UNROLL
     for (int lane = 0; lane < Tile::lanes; ++lane) result.join({largest[lane], has_nan[lane]});
@@ -51,7 +51,7 @@ template <class Space, class T>
 ImageSurvey<T> survey(const Space& exec, const Matrix<const T>& image) {
   using Tile = typename SurveyImage<Space, T>::Tile;
   const RowWalk<Tile, const T> walk(
-      image.data, {2, {image.rows, image.columns, 1, 1}, {image.row_stride, image.column_stride}});
+      image.data, {2, {image.rows, image.columns}, {image.row_stride, image.column_stride}});
   return backend::ordered_reduce(exec, "isokern::smooth::survey", walk.items(), walk.item_bytes(),
                                  SurveyImage<Space, T>{walk});
 }
