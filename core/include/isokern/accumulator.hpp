@@ -14,7 +14,7 @@ using LongSum = std::array<unsigned long long, long_sum_words>;
 
 enum class Reading { sum, square_root };
 
-/// The words of an Accumulator, with room to add those of 2^31 others.
+/// The words of an Accumulator, with room to add those of 2^30 others.
 LongSum words_of(const Accumulator& accumulator);
 Accumulator accumulator_of(const LongSum& words);
 

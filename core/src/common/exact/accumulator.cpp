@@ -64,10 +64,13 @@ void Accumulator::count_term() {
 void Accumulator::carry() {
   using namespace detail::exact;
   for (int word = 0; word < first_digit_word; ++word) words_[word] = words_[word] != 0 ? 1 : 0;
-  // The last word keeps the sign.
-  for (int word = first_digit_word; word + 1 < long_sum_words; ++word) {
-    words_[word + 1] += carry_of(words_[word]);
-    words_[word] &= digit_mask;
+  // Digits keep their sign, so that those above a negative number are 0. No carry waits for
+  // another.
+  constexpr Word half = Word{1} << (digit_bits - 1);
+  for (int word = long_sum_words - 2; word >= first_digit_word; --word) {
+    const Word carry = carry_of(words_[word] + half);
+    words_[word + 1] += carry;
+    words_[word] -= carry << digit_bits;
   }
   terms_since_carry_ = 0;
 }

@@ -71,14 +71,19 @@ struct LongAdder {
 
 /// The highest three digits that are not zero, and whether any below them is.
 ISOKERN_INLINE Unrounded leading_digits(const Word* words) {
+  int first = first_digit_word;
+  int end = long_sum_words;
+  while (first < end && words[first] == 0) ++first;
+  while (first < end && words[end - 1] == 0) --end;
+  // The last word carries into the next.
+  end = backend::min(end + 1, int{long_sum_words});
   Word carry = 0;
-  for (int word = first_digit_word; word < long_sum_words; ++word)
-    carry = carry_of(carry + words[word]);
+  for (int word = first; word < end; ++word) carry = carry_of(carry + words[word]);
   Unrounded leading{carry != 0};
   carry = 0;
   WideBits window = 0;
   bool has_more = false;
-  for (int word = first_digit_word; word < long_sum_words; ++word) {
+  for (int word = first; word < end; ++word) {
     carry += leading.is_negative ? -words[word] : words[word];
     const Word digit = carry & digit_mask;
     carry = carry_of(carry);
