@@ -120,6 +120,16 @@ TEST_CASE("tiles that would be misread are refused by name", "[io]") {
              has("tile 1 does not have the size of its pixels"));
 }
 
+TEST_CASE("a Rice code that runs past its tile is refused before it is decoded", "[io]") {
+  const Cards rice{"ZNAME1='BLOCKSIZE'", "ZVAL1=32", "ZNAME2='BYTEPIX'", "ZVAL2=2"};
+  // A first pixel of 7, and then two blocks without differences, or one of endless zeros.
+  CHECK(pixels_in(one_tile("RICE_1", 16, {"\0\7\0", 3}, rice)) == std::vector<double>(48, 7));
+  CHECK_THAT(error_of([&] {
+               pixels_in(one_tile("RICE_1", 16, {"\0\7\x10", 3}, rice));
+             }),
+             has("tile 1 does not have the size of its pixels"));
+}
+
 TEST_CASE("no flipped bit at the start of a tile crashes a decoder", "[io]") {
   for (const char* method : {"Hcompress 8,6", "Rice 8,6", "Plio 8,6", "Gzip 8,6"}) {
     const std::string good = packed_by_cfitsio(method, 16, 8, one_to_48());

@@ -7,6 +7,7 @@
 
 #include "io/src/common/text.hpp"
 #include "io/src/fits/gzip.hpp"
+#include "io/src/fits/rice.hpp"
 
 namespace isokern::io::detail {
 namespace {
@@ -85,15 +86,26 @@ class Tiles {
   void check_method() {
     if (bits_ == 64) fail_unread("64-bit integer tiles");
     if (method_ == "RICE_1" || method_ == "RICE_ONE") {
-      // Some writers swap the size of a block and the bytes of a pixel. CFITSIO divides by either.
-      integer("ZVAL1", 1);
-      if (text_in(hdu_.cards, "ZNAME2") == "BYTEPIX" && integer("ZVAL2", 1) == 8)
-        fail_unread("64-bit integer tiles");
+      settle_rice_code();
     } else if (!is_gzip() && method_ != "NOCOMPRESS" && method_ != "HCOMPRESS_1" &&
                method_ != "PLIO_1") {
       fail_unread("tiles packed as " + detail::quoted(method_));
     }
     integer("ZDITHER0", 0, 1);
+  }
+
+  void settle_rice_code() {
+    const bool states_bytes = text_in(hdu_.cards, "ZNAME2") != "NOISEBIT";
+    rice_ = {integer("ZVAL1", 1), states_bytes ? integer("ZVAL2", 1, 4) : 4};
+    // Some writers swap the two.
+    if (rice_.block_pixels < 16 && rice_.pixel_bytes > 8)
+      std::swap(rice_.block_pixels, rice_.pixel_bytes);
+    if (rice_.pixel_bytes == 8) fail_unread("64-bit integer tiles");
+    if (rice_.pixel_bytes > 2) rice_.pixel_bytes = 4;
+    // CFITSIO must decode the tiles as they were checked.
+    set_card(hdu_.cards, "ZVAL1", std::to_string(rice_.block_pixels));
+    set_card(hdu_.cards, "ZNAME2", "'BYTEPIX '");
+    set_card(hdu_.cards, "ZVAL2", std::to_string(rice_.pixel_bytes));
   }
 
   void find_columns() {
@@ -175,7 +187,7 @@ class Tiles {
     if (is_gzip()) return is_gzip_of(pixels, bytes, holds_floats_);
     if (holds_floats_) fail_unread("floats packed as " + method_ + " without a scale");
     if (method_ == "HCOMPRESS_1") return prepare_hcompress(tile, pixels, bytes);
-    return method_ != "PLIO_1" || is_line_list(bytes);
+    return method_ == "PLIO_1" ? is_line_list(bytes) : rice_.fits_in(bytes, pixels);
   }
 
   /// One that the method could not pack lies in a column of its own.
@@ -241,6 +253,7 @@ class Tiles {
   std::map<std::string, HeapColumn> columns_;
   /// Otherwise the tiles hold integers, which may stand for quantised floats.
   bool holds_floats_ = false;
+  RiceCode rice_;
   std::size_t end_of_reads_ = 0;
 };
 
