@@ -34,7 +34,7 @@ struct EachTeam {
   ISOKERN_INLINE auto run(const Member& member, Arguments... arguments) const {
     ISOKERN_ON_HOST(const KeepSubnormals ieee;)
     // Old versions of Kokkos align scratch to 8 bytes only.
-    char* start = static_cast<char*>(member.team_scratch(scratch_level).get_shmem(bytes));
+    char* start = static_cast<char*>(member.team_scratch(scratch_level).get_shmem(int{bytes}));
     start += -reinterpret_cast<std::uintptr_t>(start) % alignment;
     Memory& memory = *reinterpret_cast<Memory*>(start);
     // These threads may just have served another team, in the same scratch.
