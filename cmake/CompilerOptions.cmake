@@ -9,6 +9,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # GCC takes each source of a unity build for a header, whose types could clash.
     list(APPEND isokern_gcc_flags -Wno-subobject-linkage)
   endif()
+  if(ISOKERN_PORTABLE)
+    # With short runs unrolled, GCC misses that a read and its use have the same guard.
+    list(APPEND isokern_gcc_flags -Wno-maybe-uninitialized)
+  endif()
   check_cxx_compiler_flag(-mmove-max=256 ISOKERN_HAS_MOVE_MAX)
   if(ISOKERN_HAS_MOVE_MAX)
     list(APPEND isokern_gcc_flags -mmove-max=256 -mstore-max=256 -mprefer-vector-width=256)
