@@ -130,7 +130,7 @@ TEST_CASE("a Rice code that runs past its tile is refused before it is decoded",
              has("tile 1 does not have the size of its pixels"));
 }
 
-TEST_CASE("no flipped bit at the start of a tile crashes a decoder", "[io]") {
+TEST_CASE("no flipped bit at the start of a tile crashes a decoder", "[decoders]") {
   for (const char* method : {"Hcompress 8,6", "Rice 8,6", "Plio 8,6", "Gzip 8,6"}) {
     const std::string good = packed_by_cfitsio(method, 16, 8, one_to_48());
     // The table's one row is first, and then its heap.
