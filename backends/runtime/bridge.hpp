@@ -72,6 +72,15 @@ View allocate(const Space& exec, const std::string& label, std::size_t size) {
 #endif
 }
 
+// Host memory that kernels can write to.
+#if KOKKOS_VERSION >= 40000
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_CUDA)
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
 /// Base of a reduction functor whose value starts as `Value{}` and has a `join` member.
 template <class Value>
 struct JoiningFunctor {

@@ -46,6 +46,34 @@ ISOKERN_INLINE constexpr int bits_to_count(int count) {
   return bits;
 }
 
+/// Adds to a long sum, which is slow, only what a thread's own two doubles cannot hold. It must end
+/// with flush().
+template <class LongAdder>
+struct CachingAdder : LongAdder {
+  double high = 0;
+  double low = 0;
+
+  ISOKERN_INLINE void add_cached(double x) {
+    constexpr double far_from_overflow = 0x1p960;
+    if (std::fabs(x) < far_from_overflow) x = rounded_away(low, rounded_away(high, x));
+    this->add(x);
+  }
+
+  ISOKERN_INLINE void flush() const {
+    this->add(high);
+    this->add(low);
+  }
+
+ private:
+  /// Adds x to `sum`, and returns exactly what that lost.
+  ISOKERN_INLINE static double rounded_away(double& sum, double x) {
+    const double before = sum;
+    sum += x;
+    const double taken = sum - before;
+    return (before - (sum - taken)) + (x - taken);
+  }
+};
+
 /// The greatest magnitude, and just under the least that is not zero. NaNs may be passed over.
 template <class T>
 struct Extremes {
@@ -70,7 +98,7 @@ ISOKERN_INLINE Extremes<T> extremes_of(const Batch<T, Lanes, Packs>& batch) {
 
 /// No term may have more than `Digits` significant bits.
 template <int Digits, class T, int Lanes, int Packs, class Adder>
-ISOKERN_INLINE void add_batch(const Batch<T, Lanes, Packs>& batch, const Adder& adder) {
+ISOKERN_INLINE void add_batch(const Batch<T, Lanes, Packs>& batch, Adder& adder) {
   constexpr int h = bits_to_count(Lanes * Packs);
   const Extremes<T> extremes = extremes_of(batch);
   const int top = backend::Binade<T>::exponent(extremes.greatest) + 1;
@@ -90,20 +118,20 @@ ISOKERN_INLINE void add_batch(const Batch<T, Lanes, Packs>& batch, const Adder& 
       high[lane] = next;
     });
     high += backend::broadcast<Lanes>(-start);
-    adder.add(backend::lane_sum(high));
+    adder.add_cached(backend::lane_sum(high));
   } else {
     T terms[Lanes * Packs];
     batch.copy_to(terms);
     ISOKERN_NO_UNROLL
     for (const T term : terms) adder.add(term);
   }
-  adder.add(backend::lane_sum(low));
+  adder.add_cached(backend::lane_sum(low));
 }
 
 /// A double holds the product of two floats.
 template <int Lanes, int Packs, class Adder>
 ISOKERN_INLINE void add_products(const Batch<float, Lanes, Packs>& a,
-                                 const Batch<float, Lanes, Packs>& b, const Adder& adder) {
+                                 const Batch<float, Lanes, Packs>& b, Adder& adder) {
   Batch<double, Lanes, Packs> products;
   ISOKERN_UNROLL
   for (int i = 0; i < Packs; ++i) {
@@ -117,7 +145,7 @@ ISOKERN_INLINE void add_products(const Batch<float, Lanes, Packs>& a,
 /// Two doubles hold the product of two, unless it is near either end of their range.
 template <int Lanes, int Packs, class Adder>
 ISOKERN_INLINE void add_products(const Batch<double, Lanes, Packs>& a,
-                                 const Batch<double, Lanes, Packs>& b, const Adder& adder) {
+                                 const Batch<double, Lanes, Packs>& b, Adder& adder) {
   Batch<double, Lanes, Packs> high;
   Batch<double, Lanes, Packs> low;
   backend::Pack<std::uint64_t, Lanes> is_extreme{};

@@ -5,16 +5,40 @@
 #include <utility>
 #include <vector>
 
-#include "backends/runtime/buffer.hpp"
+#include "core/src/common/clear.hpp"
 #include "isokern/workspace.hpp"
 
 namespace isokern::detail::exact {
+namespace {
+
+/// A kernel hands a few words to the host several microseconds sooner than a copy does.
+struct HandOver {
+  Word* totals;
+  Word* on_host;
+
+  ISOKERN_INLINE void operator()(std::int64_t word) const {
+    on_host[word] = totals[word];
+    totals[word] = 0;
+  }
+};
+
+}  // namespace
 
 template <class Space>
 struct Tally<Space>::Block {
+  static constexpr int words = most_sums * long_sum_words;
+  using Pinned = Kokkos::View<Word*, backend::PinnedSpace>;
+
   Workspace<Space> memory;
-  Word* words = nullptr;
-  std::array<LongSum, most_sums> known{};
+  Word* totals;
+  Pinned on_host;
+
+  explicit Block(const Space& exec)
+      : totals(static_cast<Word*>(memory.reserve(exec, words * sizeof(Word)))),
+        on_host(Kokkos::view_alloc(Kokkos::WithoutInitializing, "isokern::workspace::sums"),
+                words) {
+    clear(exec, totals, words);
+  }
 };
 
 template <class Space>
@@ -45,10 +69,7 @@ Tally<Space>::Tally(const Space& exec) : exec_(exec) {
       return;
     }
   }
-  block_ = std::make_unique<Block>();
-  block_->words = static_cast<Word*>(block_->memory.reserve(exec, sizeof(Block::known)));
-  backend::Transfer<Space>::bytes_to_device(exec, block_->words, &block_->known,
-                                            sizeof(Block::known));
+  block_ = std::make_unique<Block>(exec);
 }
 
 /// A block that was not collected is freed, since nobody knows its words.
@@ -57,17 +78,17 @@ Tally<Space>::~Tally() = default;
 
 template <class Space>
 Word* Tally<Space>::totals() const {
-  return block_->words;
+  return block_->totals;
 }
 
 template <class Space>
 std::array<LongSum, Tally<Space>::most_sums> Tally<Space>::collect(int count) {
+  const char* label = "isokern::workspace::hand_over_sums";
+  backend::for_each(exec_, label, count * long_sum_words,
+                    HandOver{block_->totals, block_->on_host.data()});
+  backend::fence(exec_, label);
   std::array<LongSum, most_sums> sums{};
-  backend::Transfer<Space>::bytes_to_host(exec_, &sums, block_->words, count * sizeof(LongSum));
-  for (int sum = 0; sum < count; ++sum) {
-    for (int word = 0; word < long_sum_words; ++word)
-      sums[sum][word] -= std::exchange(block_->known[sum][word], sums[sum][word]);
-  }
+  memcpy(&sums, block_->on_host.data(), count * sizeof(LongSum));
   const std::lock_guard<std::mutex> guard(spares().lock);
   spares().of_device[backend::device_number(exec_)].push_back(std::move(block_));
   return sums;

@@ -9,8 +9,7 @@ namespace isokern::detail::exact {
 
 /// Lends a few long sums in device memory to one call that waits for its result.
 ///
-/// Allocating them would cost many times a small sum, so they are kept until Kokkos ends. They are
-/// never cleared either: the host remembers their words, and takes the difference.
+/// Allocating them would cost many times a small sum, so they are kept until Kokkos ends.
 template <class Space>
 class Tally {
  public:

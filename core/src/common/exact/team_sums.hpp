@@ -6,7 +6,7 @@
 //   static constexpr int factors; 1, or 2 if terms are products of two Values
 //   static constexpr int sums;    how many sums there are
 //   items(), item_bytes           as for backend::for_each_share
-//   add(item, adder_of)           which adds an item's terms of sum s through adder_of(s)
+//   add(item, adders)             which adds an item's terms of sum s through adders[s]
 #pragma once
 
 #include <algorithm>
@@ -26,8 +26,9 @@ struct SumExactly {
   /// A team keeps only the digits that such terms reach.
   static constexpr int skipped =
       digit_at(Terms::factors * least_exponent<Value> - digits_of<double>);
-  static constexpr int words =
-      first_digit_word + digit_at(Terms::factors * end_exponent<Value> + batch_bits) + 2 - skipped;
+  static constexpr int top = Terms::factors * end_exponent<Value> + batch_bits +
+                             bits_to_count(2 * backend::most_shared_items);
+  static constexpr int words = first_digit_word + digit_at(top) + 2 - skipped;
   /// Threads that add to one word at once take turns, so neighbours get different copies.
   static constexpr int copies = std::min<int>(
       std::min(Team::size, 32),
@@ -40,11 +41,11 @@ struct SumExactly {
   };
 
   struct AddInScratch {
-    const Team& team;
+    const Team* team;
     Word* first;
 
     ISOKERN_INLINE void operator()(int word, Word amount) const {
-      team.add(first[word * copies], amount);
+      team->add(first[word * copies], amount);
     }
   };
 
@@ -55,14 +56,15 @@ struct SumExactly {
   ISOKERN_INLINE void operator()(const Team& team, Scratch& scratch, backend::Share share) const {
     for (int i = team.rank(); i < Terms::sums * words * copies; i += Team::size) scratch.at[i] = 0;
     team.barrier();
-    const auto adder_of = [&](int sum) {
-      return LongAdder<AddInScratch, skipped>{
-          {team, scratch.at + sum * words * copies + team.rank() % copies}};
-    };
+    CachingAdder<LongAdder<AddInScratch, skipped>> adders[Terms::sums];
+    for (int sum = 0; sum < Terms::sums; ++sum)
+      adders[sum].add_to_word = {&team, scratch.at + sum * words * copies + team.rank() % copies};
     for (std::int64_t item = share.first; item < share.last; item += share.step) {
-      terms.add(item, adder_of);
+      terms.add(item, adders);
       backend::keep_pace(item, share.last);
     }
+    ISOKERN_UNROLL
+    for (const auto& adder : adders) adder.flush();
     team.barrier();
     for (int i = team.rank(); i < Terms::sums * words; i += Team::size) {
       Word amount = 0;

@@ -61,16 +61,18 @@ struct Groups {
     }
   }
 
-  /// Reads the groups that start at `first`, `first + step` and so on. Points past the end are
-  /// zero.
-  template <int Count>
+  /// Reads the group that starts at `first`. Points past the end are zero.
   ISOKERN_INLINE static void load(const Points<const T>& points, const PackPlan& plan,
-                                  std::int64_t first, int step, Group (&groups)[Count]) {
-    if (!plan.is_wide || first + (Count - 1) * step + lanes > points.size) {
-      ISOKERN_UNROLL
-      for (int i = 0; i < Count; ++i) load_points(points, first + i * step, groups[i]);
-      return;
-    }
+                                  std::int64_t first, Group (&group)[1]) {
+    if (plan.is_wide && first + lanes <= points.size)
+      return load_whole(points, plan, first, 0, group);
+    load_points(points, first, 1, group[0]);
+  }
+
+  /// Reads whole groups from `first`, `first + step` and so on, under a plan that is wide.
+  template <int Count>
+  ISOKERN_INLINE static void load_whole(const Points<const T>& points, const PackPlan& plan,
+                                        std::int64_t first, int step, Group (&groups)[Count]) {
     // All reads come before any reordering, so that they are in flight together.
     ISOKERN_UNROLL
     for (int i = 0; i < Count; ++i)
@@ -82,13 +84,14 @@ struct Groups {
     }
   }
 
+  /// Reads points `first`, `first + step` and so on, one by one.
   ISOKERN_INLINE static void load_points(const Points<const T>& points, std::int64_t first,
-                                         Group& group) {
+                                         int step, Group& group) {
     ISOKERN_UNROLL
     for (int lane = 0; lane < lanes; ++lane) {
-      const Point<T, Components> point = first + lane < points.size
-                                             ? load_point<Components>(points, first + lane)
-                                             : Point<T, Components>{};
+      const std::int64_t index = first + lane * step;
+      const Point<T, Components> point =
+          index < points.size ? load_point<Components>(points, index) : Point<T, Components>{};
       for (int c = 0; c < Components; ++c) group[c * lanes + lane] = point.at[c];
     }
   }

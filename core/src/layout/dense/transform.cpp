@@ -37,7 +37,7 @@ struct Transform {
 
   ISOKERN_INLINE void operator()(const backend::Team<Space>& team, Scratch& staging) const {
     typename Reader::Group read[1];
-    Reader::load(source, source_plan, team.thread() * lanes, 0, read);
+    Reader::load(source, source_plan, team.thread() * lanes, read);
     if constexpr (std::is_same_v<From, T>) {
       if (Components > 1 && applies) {
         Formulas::with(id, [&](auto formula) {

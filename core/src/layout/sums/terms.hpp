@@ -35,17 +35,17 @@ struct ArrayTerms {
 
   std::int64_t items() const { return tiling.warps() * Tile::warp; }
 
-  template <class AdderOf>
-  ISOKERN_INLINE void add(std::int64_t item, const AdderOf& adder_of) const {
+  template <class Adder>
+  ISOKERN_INLINE void add(std::int64_t item, Adder (&adders)[sums]) const {
     const Position at = Tile::start(tiling, item);
     Batch a;
     Tile::read(first, tiling, at, a.packs);
     if constexpr (Factors == 1) {
-      exact::add_batch<exact::digits_of<T>>(a, adder_of(0));
+      exact::add_batch<exact::digits_of<T>>(a, adders[0]);
     } else {
       Batch b;
       Tile::read(second, tiling, at, b.packs);
-      exact::add_products(a, b, adder_of(0));
+      exact::add_products(a, b, adders[0]);
     }
   }
 };
@@ -57,6 +57,7 @@ struct ComponentTerms {
   static constexpr int lanes = backend::pack_lanes<Space, T>;
   using Access = Groups<Space, T, Components, lanes>;
   static constexpr int groups = backend::Tuning<Space>::packs_per_tile;
+  static constexpr int warp_points = warp * groups * lanes;
   static constexpr int factors = 1;
   static constexpr int sums = Components;
   static constexpr int registers = 128;
@@ -65,15 +66,19 @@ struct ComponentTerms {
   Points<const T> points;
   PackPlan plan = plan_packs<Space>(points, lanes);
 
-  std::int64_t items() const {
-    return backend::divide_up(points.size, warp * groups * lanes) * warp;
-  }
+  std::int64_t items() const { return backend::divide_up(points.size, warp_points) * warp; }
 
-  template <class AdderOf>
-  ISOKERN_INLINE void add(std::int64_t item, const AdderOf& adder_of) const {
-    const std::int64_t first = (item / warp * warp * groups + item % warp) * lanes;
+  template <class Adder>
+  ISOKERN_INLINE void add(std::int64_t item, Adder (&adders)[sums]) const {
+    const std::int64_t warps_first = item / warp * warp_points;
     typename Access::Group read[groups];
-    Access::load(points, plan, first, warp * lanes, read);
+    if (plan.is_wide && warps_first + warp_points <= points.size) {
+      Access::load_whole(points, plan, warps_first + item % warp * lanes, warp * lanes, read);
+    } else {
+      ISOKERN_UNROLL
+      for (int i = 0; i < groups; ++i)
+        Access::load_points(points, warps_first + i * warp * lanes + item % warp, warp, read[i]);
+    }
     ISOKERN_UNROLL
     for (int c = 0; c < Components; ++c) {
       exact::Batch<T, lanes, groups> batch;
@@ -82,7 +87,7 @@ struct ComponentTerms {
         ISOKERN_SIMD
         for (int lane = 0; lane < lanes; ++lane) batch.packs[i][lane] = read[i][c * lanes + lane];
       }
-      exact::add_batch<exact::digits_of<T>>(batch, adder_of(c));
+      exact::add_batch<exact::digits_of<T>>(batch, adders[c]);
     }
   }
 };
@@ -105,8 +110,8 @@ struct ListedTerms {
 
   std::int64_t items() const { return backend::divide_up(indices.size, warp * count) * warp; }
 
-  template <class AdderOf>
-  ISOKERN_INLINE void add(std::int64_t item, const AdderOf& adder_of) const {
+  template <class Adder>
+  ISOKERN_INLINE void add(std::int64_t item, Adder (&adders)[sums]) const {
     const std::int64_t first = item / warp * warp * count + item % warp;
     const auto present = static_cast<int>(
         backend::min<std::int64_t>(backend::divide_up(indices.size - first, warp), count));
@@ -127,10 +132,10 @@ struct ListedTerms {
       for (int c = 0; c < Components; ++c) batches[c].packs[i / lanes][i % lanes] = point.at[c];
       valid += is_valid ? 1 : 0;
     }
-    if (valid < present) adder_of(0).add_to_word(exact::stray_index_word, 1);
+    if (valid < present) adders[0].add_to_word(exact::stray_index_word, 1);
     ISOKERN_UNROLL
     for (int c = 0; c < Components; ++c)
-      exact::add_batch<exact::digits_of<T>>(batches[c], adder_of(c));
+      exact::add_batch<exact::digits_of<T>>(batches[c], adders[c]);
   }
 };
 

@@ -95,9 +95,9 @@ struct UnexposedTerms {
 
   std::int64_t items() const { return pixels.frame.image.rows * pixels.frame.image.columns; }
 
-  template <class AdderOf>
-  ISOKERN_INLINE void add(std::int64_t pixel, const AdderOf& adder_of) const {
-    adder_of(0).add(pixels[pixel].unexposed_counts());
+  template <class Adder>
+  ISOKERN_INLINE void add(std::int64_t pixel, Adder (&adders)[sums]) const {
+    adders[0].add_cached(pixels[pixel].unexposed_counts());
   }
 };
 
