@@ -10,10 +10,12 @@ add_library(isokern_commands STATIC
   commands/predict.cpp
   commands/search.cpp
   commands/smooth.cpp
+  commands/smooth_record.cpp
   commands/smooth_summary.cpp
   commands/train.cpp
   commands/train_summary.cpp
   flags.cpp
+  smooth_flags.cpp
   support/allowed_file.cpp
   support/file_lock.cpp
   support/gaussian_files.cpp

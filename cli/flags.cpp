@@ -1,39 +1,9 @@
 #include "cli/flags.hpp"
 
-#include <charconv>
-
-#include "cli/support/choices.hpp"
+#include "cli/support/flag_kinds.hpp"
 
 namespace isokern::cli {
 namespace {
-
-/// An option that takes one of a few words, each standing for a value.
-template <class Value>
-CLI::Option* add_choice(CLI::App& command, const std::string& flag, Value& value,
-                        const std::string& help) {
-  const Choices<Value> choices = choices_of(value);
-  std::vector<std::string> words;
-  words.reserve(choices.size());
-  for (const auto& choice : choices) words.push_back(choice.first);
-  const auto choose = [&value, choices](const std::string& word) {
-    for (const auto& choice : choices) {
-      if (choice.first == word) value = choice.second;
-    }
-  };
-  return command.add_option_function<std::string>(flag, choose, help)
-      ->check(CLI::IsMember(words))
-      ->default_str(word_for(value));
-}
-
-/// CLI11 would read 010 as eight, and clamp a number that is too large.
-std::string check_whole_number(std::string& text) {
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size())
-    return text + " is not a whole number below 2^63";
-  text = std::to_string(number);
-  return "";
-}
 
 void add_gaussian_options(CLI::App& command, GaussianFiles& files) {
   auto* mean = command.add_option("--mean", files.mean, "Means, n x d, in an .npy file");
@@ -49,10 +19,6 @@ void add_gaussian_options(CLI::App& command, GaussianFiles& files) {
     if (mean->empty() && a->empty())
       throw CLI::RequiredError("--mean with --variance, or --a with --b,");
   });
-}
-
-CLI::Option* add_overwrite(CLI::App& command, bool& overwrites) {
-  return command.add_flag("--overwrite", overwrites, "Replace outputs that exist");
 }
 
 void add_csv_options(CLI::App& command, io::CsvOptions& options) {
@@ -87,57 +53,6 @@ void add_options(CLI::App& command, CompareArguments& arguments) {
       ->transform(CLI::Validator(check_whole_number, ""))
       ->excludes(rel, rule);
   command.add_flag("--equal-nan", arguments.equal_nan, "Let two NaNs pass");
-}
-
-void add_options(CLI::App& command, SmoothArguments& arguments) {
-  SmoothOptions& options = arguments.options;
-  const CLI::Validator whole_number(check_whole_number, "");
-  command.add_option("input", arguments.input, "The image: FITS or .npy")->required();
-  command.add_option("output", arguments.output, "Where to write the result")->required();
-  auto* counts =
-      command.add_option("--counts", options.counts, "Counts that each kernel must hold");
-  auto* greatest =
-      command.add_option("--max-radius", options.max_radius, "Greatest radius, in pixels");
-  auto* least =
-      command.add_option("--min-radius", options.min_radius, "Least radius")->capture_default_str();
-  auto* radii = command
-                    .add_option("--radii", options.radius_count,
-                                "How many radii to try (default: steps of 1)")
-                    ->transform(whole_number)
-                    ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
-  add_choice(command, "--spacing", options.spacing, "How those radii are spaced")->needs(radii);
-  add_choice(command, "--kernel", options.kernel, "The kernel's profile");
-  add_choice(command, "--sampling", options.sampling,
-             "ciao samples the profile as dmimgadapt does");
-  add_choice(command, "--edges", options.edges, "clip keeps the flux; drop is HeCBench's rule");
-  command.add_option("--hdu", arguments.hdu, "The input's HDU, from 0 (default: its first image)")
-      ->transform(whole_number);
-  command.add_option("--mask", arguments.mask, "An image that is 0 where pixels are left out");
-  command.add_option("--exposure", arguments.exposure,
-                     "An exposure map; the result is then a rate");
-  command.add_flag_callback(
-      "--no-norm", [&] { options.normalize = false; },
-      "Take plain means, which do not keep the flux");
-  auto* given = command
-                    .add_option("--use-radius-map", arguments.given_radii,
-                                "Take each pixel's radius from this image")
-                    ->excludes(counts, greatest, least, radii);
-  command.add_option("--radius-map", arguments.radius_map, "Also write each pixel's radius here");
-  command.add_option("--norm-map", arguments.norm_map, "Also write the norm map here");
-  command.add_option("--sum-map", arguments.sum_map,
-                     "Also write the counts under each kernel here");
-  command.add_option("--preview", arguments.preview,
-                     "Draw input, result and radii in this PNG file");
-  command.add_flag("--ignore-checksum", arguments.ignores_checksum,
-                   "Read FITS data that do not match their DATASUM");
-  command.add_flag("--ignore-wcs", arguments.ignores_wcs,
-                   "Use maps whose world coordinates differ from the image's");
-  add_overwrite(command, arguments.overwrites);
-  command.callback([=] {
-    for (const CLI::Option* option : {counts, greatest}) {
-      if (option->empty() && given->empty()) throw CLI::RequiredError(option->get_name());
-    }
-  });
 }
 
 void add_options(CLI::App& command, IndexArguments& arguments) {

@@ -2,7 +2,7 @@
 # isokern uses have a CMake package.
 function(isokern_find_library name header library)
   string(TOUPPER "ISOKERN_${name}" cached)
-  find_path(${cached}_INCLUDE ${header} PATH_SUFFIXES ${library})
+  find_path(${cached}_INCLUDE ${header} PATH_SUFFIXES ${library} ${library}lib)
   find_library(${cached}_LIBRARY ${library})
   if(${cached}_INCLUDE AND ${cached}_LIBRARY AND NOT TARGET ${name}::${name})
     add_library(${name}::${name} UNKNOWN IMPORTED)

@@ -1,5 +1,6 @@
 # With AUTO a part is built if its libraries are found, and with ON their lack is an error.
 set(ISOKERN_WITH_FITS AUTO CACHE STRING "Read and write FITS files through CFITSIO: AUTO, ON or OFF")
+set(ISOKERN_WITH_WCS AUTO CACHE STRING "Read regions in sky coordinates through wcslib: AUTO, ON or OFF")
 set(ISOKERN_WITH_PNG AUTO CACHE STRING "Write previews through libpng: AUTO, ON or OFF")
 set(ISOKERN_WITH_MPI AUTO CACHE STRING "Build isokern::mpi: AUTO, ON or OFF")
 
@@ -33,6 +34,9 @@ endfunction()
 if(ISOKERN_WITH_FITS)
   isokern_find_library(CFITSIO fitsio.h cfitsio)
 endif()
+if(ISOKERN_WITH_WCS)
+  isokern_find_library(WCS wcshdr.h wcs)
+endif()
 if(ISOKERN_WITH_PNG)
   find_package(PNG 1.6.22 QUIET)
 endif()
@@ -41,8 +45,9 @@ if(ISOKERN_WITH_MPI)
   find_package(MPI QUIET COMPONENTS CXX)
 endif()
 isokern_settle_part(FITS CFITSIO::CFITSIO)
+isokern_settle_part(WCS WCS::WCS)
 isokern_settle_part(PNG PNG::PNG)
 isokern_settle_part(MPI MPI::MPI_CXX)
 
 message(STATUS "isokern: optional parts: io ${ISOKERN_HAS_IO}, FITS ${ISOKERN_HAS_FITS}, "
-  "PNG ${ISOKERN_HAS_PNG}, MPI ${ISOKERN_HAS_MPI}")
+  "WCS ${ISOKERN_HAS_WCS}, PNG ${ISOKERN_HAS_PNG}, MPI ${ISOKERN_HAS_MPI}")

@@ -32,10 +32,14 @@ add_library(isokern
   src/search/index/searcher.cpp
   src/search/parameters.cpp
   src/search/views/score.cpp
+  src/smooth/cascade/cascade.cpp
+  src/smooth/choose_method.cpp
   src/smooth/convolved/convolved.cpp
   src/smooth/direct/direct.cpp
   src/smooth/flat/levels.cpp
   src/smooth/flat/sums.cpp
+  src/smooth/inputs.cpp
+  src/smooth/kernel_method.cpp
   src/smooth/planes/given_radii.cpp
   src/smooth/planes/pixels.cpp
   src/smooth/radii.cpp

@@ -17,6 +17,11 @@ add_library(isokern_io
   src/npy/header.cpp
   src/npy/npy.cpp
   src/png/preview.cpp
+  src/region/coordinates.cpp
+  src/region/outline.cpp
+  src/region/region.cpp
+  src/region/sky.cpp
+  src/region/syntax.cpp
   src/saved/index_file.cpp
   src/saved/model_file.cpp
   src/saved/model_json.cpp
@@ -34,6 +39,11 @@ if(ISOKERN_HAS_FITS)
   # The macros of fitsio.h must not reach other files.
   set_source_files_properties(src/fits/read.cpp src/fits/write.cpp
     PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+if(ISOKERN_HAS_WCS)
+  target_link_libraries(isokern_io PRIVATE WCS::WCS)
+  # Nor must those of wcslib.
+  set_source_files_properties(src/region/sky.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 if(ISOKERN_HAS_PNG)
   target_link_libraries(isokern_io PRIVATE PNG::PNG)

@@ -1,5 +1,5 @@
-add_library(isokern_jobs src/arrays.cpp src/demo.cpp src/fit.cpp src/image.cpp src/index.cpp
-  src/predict.cpp src/recentring.cpp)
+add_library(isokern_jobs src/arrays.cpp src/demo.cpp src/fill.cpp src/fit.cpp src/image.cpp
+  src/image_summary.cpp src/index.cpp src/predict.cpp src/recentring.cpp)
 add_library(isokern::jobs ALIAS isokern_jobs)
 isokern_compiler_options(isokern_jobs)
 target_include_directories(isokern_jobs PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")

@@ -29,6 +29,7 @@ endif()
 add_executable(isokern-perf
   cases/access.cpp
   bench.cpp
+  cases/cascade.cpp
   cases/compare.cpp
   data.cpp
   cases/file.cpp

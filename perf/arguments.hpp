@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -11,6 +13,7 @@ struct Arguments {
   bool matches_whole_names = false;
   std::string json_file;
   int runs = 15;
+  std::optional<std::uint64_t> sweep_seed;
 };
 
 /// The arguments, or the exit status once help or an error has been printed.

@@ -49,6 +49,7 @@ void Bench::run(const Case& work) {
   if (!filters.empty() && std::none_of(filters.begin(), filters.end(), picks)) return;
 
   Measurement measurement{work.name, 0, work.bytes};
+  measurement.shape = work.shape;
   if (work.bytes > 0 && work.traffic != Traffic::file)
     measurement.floor_ms = work.bytes / limit_bytes_per_ms(work);
   work.prepare();

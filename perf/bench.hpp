@@ -32,6 +32,8 @@ struct Case {
   std::function<double()> time_peer{};
   /// The epochs in a run. The time is that of one.
   int steps = 1;
+  /// What a peer needs to run the same case.
+  std::map<std::string, double> shape{};
 };
 
 class Bench {
@@ -62,11 +64,14 @@ void run_layout_cases(Bench& bench);
 void run_sum_cases(Bench& bench);
 void run_access_cases(Bench& bench);
 void run_compare_cases(Bench& bench);
+void run_cascade_cases(Bench& bench);
 void run_smooth_cases(Bench& bench);
 void run_score_cases(Bench& bench);
 void run_search_cases(Bench& bench);
 void run_network_cases(Bench& bench);
 void run_training_cases(Bench& bench);
 void run_file_cases(Bench& bench);
+
+void run_smooth_sweep(Bench& bench, std::uint64_t seed);
 
 }  // namespace isokern::perf

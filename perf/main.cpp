@@ -9,21 +9,26 @@
 namespace isokern::perf {
 namespace {
 
-int run(const Arguments& arguments) {
-  if (const auto reason = why_unavailable()) throw std::runtime_error(*reason);
-  const Kokkos::ScopeGuard kokkos;
-  print_heading(machine());
-  Bench bench(arguments);
+void run_listed_cases(Bench& bench) {
   run_layout_cases(bench);
   run_sum_cases(bench);
   run_access_cases(bench);
   run_compare_cases(bench);
+  run_cascade_cases(bench);
   run_smooth_cases(bench);
   run_search_cases(bench);
   run_score_cases(bench);
   run_network_cases(bench);
   run_training_cases(bench);
   run_file_cases(bench);
+}
+
+int run(const Arguments& arguments) {
+  if (const auto reason = why_unavailable()) throw std::runtime_error(*reason);
+  const Kokkos::ScopeGuard kokkos;
+  print_heading(machine());
+  Bench bench(arguments);
+  arguments.sweep_seed ? run_smooth_sweep(bench, *arguments.sweep_seed) : run_listed_cases(bench);
   const std::vector<Measurement> results = bench.finish();
   if (results.empty()) throw std::runtime_error("no case matches --filter");
   if (!arguments.json_file.empty()) write_json(arguments.json_file, machine(), results);

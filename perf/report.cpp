@@ -44,6 +44,7 @@ void write_json(const std::string& file, const Machine& machine,
     if (m.workspace_bytes > 0)
       entry.update({{"workspace_bytes", m.workspace_bytes}, {"setup_ms", m.setup_ms}});
     if (!m.peer.empty()) entry.update({{"peer", m.peer}, {"peer_ms", m.peer_ms}});
+    if (!m.shape.empty()) entry["shape"] = m.shape;
     cases.push_back(entry);
   }
   const Json all{{"device", machine.device},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct Measurement {
   double setup_ms = 0;
   std::string peer{};
   double peer_ms = 0;
+  std::map<std::string, double> shape{};
 };
 
 void print_heading(const Machine& machine);

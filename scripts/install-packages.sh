@@ -21,6 +21,7 @@ case ${1:-} in
       "nlohmann-json3-dev|nlohmann-json"
       "libcsv-dev|libcsv"
       "libcfitsio-dev|CFITSIO, for FITS files"
+      "wcslib-dev|wcslib, for regions in sky coordinates"
       "libutf8proc-dev|utf8proc"
       "zlib1g-dev|zlib"
       "libopenmpi-dev|MPI, for sharded search"

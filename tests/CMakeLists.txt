@@ -21,6 +21,7 @@ add_library(isokern_host_tests OBJECT
   io/index_file.cpp
   io/model_file.cpp
   io/npy.cpp
+  io/regions.cpp
   jobs/jobs.cpp
   support/data.cpp
   support/files.cpp
@@ -40,7 +41,7 @@ if(ISOKERN_HAS_FITS)
   set_source_files_properties(support/fits.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 if(ISOKERN_BUILD_PROGRAMS)
-  target_sources(isokern_host_tests PRIVATE cli/compare.cpp cli/faults.cpp cli/program.cpp
+  target_sources(isokern_host_tests PRIVATE cli/cascade.cpp cli/compare.cpp cli/faults.cpp cli/program.cpp
     cli/replacing.cpp cli/search.cpp cli/smooth.cpp cli/spellings.cpp cli/tables.cpp cli/train.cpp
     support/program.cpp)
 endif()
@@ -75,10 +76,13 @@ add_executable(isokern-tests
   search/index.cpp
   search/score.cpp
   smooth/box.cpp
+  smooth/cascade.cpp
+  smooth/cascade_runs.cpp
   smooth/inputs.cpp
   smooth/kernels.cpp
   smooth/real_images.cpp
   smooth/runs.cpp
+  smooth/skies.cpp
   support/main.cpp
   support/placed.cpp)
 target_link_libraries(isokern-tests PRIVATE isokern::isokern isokern_host_tests Threads::Threads)

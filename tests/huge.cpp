@@ -1,4 +1,4 @@
-// Past 2^31 elements. These need up to 18 GB of device memory, or 9 GB on a CPU: run them with
+// Past 2^31 elements. These need up to 46 GB of device memory, or 9 GB on a CPU: run them with
 // make test ARGS="-C huge -R huge".
 #include "isokern/isokern.hpp"
 #include "tests/support/placed.hpp"
@@ -43,6 +43,23 @@ TEST_CASE("compare reaches past 2^31 elements", "[.][huge]") {
   set<T>(actual.data(), huge_size, 4);
   CHECK(isokern::compare(exec, actual.vector(), expected.vector()).mismatches == huge_size);
 }
+
+#ifdef ISOKERN_BACKEND_CUDA
+TEST_CASE("the cascade reaches past 2^31 pixels", "[.][huge]") {
+  const ExecutionSpace exec;
+  // Every row is the same, and only the last column has counts.
+  const Buffer<float> row(huge_columns);
+  set<float>(row.data(), huge_columns, 0);
+  set<float>(row.data() + huge_columns - 1, 1, 3);
+  const Buffer<float>::View<const float**, Kokkos::LayoutStride> image(
+      row.data(), Kokkos::LayoutStride(huge_rows, 0, huge_columns, 1));
+  const Buffer<float> out(huge_size);
+  isokern::smooth(exec, image, out.matrix(huge_rows, huge_columns));
+  CHECK_THAT(isokern::sum(exec, out.vector()), WithinRel(3.0 * huge_rows, 1e-5));
+  const float last = out.to_host(huge_size - 1, 1)[0];
+  CHECK((last > 0.1 && last < 2));
+}
+#endif
 
 TEST_CASE("search reaches past 2^31 values, and survives a lack of memory", "[.][huge]") {
   constexpr int64_t size = 8'388'609;

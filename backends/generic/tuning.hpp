@@ -59,6 +59,12 @@ struct DefaultTuning {
     static constexpr int block_columns = std::max(32, WarpSize);
     /// Teams that share a convolution's tiles. A prime spreads a patch of busy ones evenly.
     static constexpr int convolving_teams = 1583;
+    /// A tile of the cascade's first level. Both are even.
+    template <class T>
+    static constexpr int cascade_tile_rows = sizeof(T) == sizeof(float) ? 32 : 12;
+    static constexpr int cascade_tile_columns = 32;
+    /// Columns that a thread takes at the later levels.
+    static constexpr int cascade_lanes = 1;
   };
 
   struct Search {

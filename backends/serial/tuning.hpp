@@ -29,6 +29,8 @@ struct Tuning<Kokkos::Serial> : DefaultTuning<1, 1> {
     static constexpr int convolved_columns = 32;
     static constexpr int strip_depth = 1;
     static constexpr int block_columns = 512;
+    static constexpr int cascade_tile_columns = 128;
+    static constexpr int cascade_lanes = 64;
   };
   struct Search : DefaultTuning::Search {
     static constexpr std::int64_t product_bytes = 1 << 22;

@@ -25,18 +25,35 @@ struct CompareArguments {
   bool equal_nan = false;
 };
 
+/// In pixels, unless it was given as an angle.
+struct Radius {
+  double value = 0;
+  bool is_degrees = false;
+};
+
 struct SmoothArguments {
   std::string input;
   std::string output;
   SmoothOptions options;
+  Radius min_radius{1};
+  Radius max_radius;
+  /// A flag that was given and that only the cascade has.
+  std::string cascade_flag;
+  bool names_sampling = false;
   std::optional<int> hdu;
   std::string mask;
+  std::vector<std::string> regions;
+  std::string encoding = "UTF-8";
   std::string exposure;
+  std::string background;
   std::string given_radii;
   std::string radius_map;
   std::string norm_map;
   std::string sum_map;
+  std::string error_map;
   std::string preview;
+  bool fills = false;
+  bool ignores_field = false;
   bool ignores_checksum = false;
   bool ignores_wcs = false;
   bool overwrites = false;
@@ -82,7 +99,7 @@ struct PredictArguments {
 ExitStatus run_info(bool json);
 ExitStatus run_demo(bool json);
 ExitStatus run_compare(const CompareArguments& arguments, bool json);
-ExitStatus run_smooth(const SmoothArguments& arguments, bool json);
+ExitStatus run_smooth(SmoothArguments arguments, bool json);
 ExitStatus run_index(const IndexArguments& arguments, bool json);
 ExitStatus run_search(const Ranks& ranks, const SearchArguments& arguments, bool json);
 ExitStatus run_train(const TrainArguments& arguments, bool json);

@@ -10,11 +10,12 @@ namespace isokern::cli {
 ExitStatus run_info(bool json) {
   const Runtime runtime;
   const Machine found = machine();
-  const Json info{{"version", ISOKERN_VERSION},    {"backend", found.backend},
-                  {"device", found.device},        {"threads", found.threads},
-                  {"kokkos", found.kokkos},        {"blas", found.blas},
-                  {"fits", ISOKERN_HAS_FITS == 1}, {"png", ISOKERN_HAS_PNG == 1},
-                  {"mpi", ISOKERN_HAS_MPI == 1},   {"portable", ISOKERN_PORTABLE == 1}};
+  const Json info{{"version", ISOKERN_VERSION},       {"backend", found.backend},
+                  {"device", found.device},           {"threads", found.threads},
+                  {"kokkos", found.kokkos},           {"blas", found.blas},
+                  {"fits", ISOKERN_HAS_FITS == 1},    {"png", ISOKERN_HAS_PNG == 1},
+                  {"mpi", ISOKERN_HAS_MPI == 1},      {"wcs", ISOKERN_HAS_WCS == 1},
+                  {"portable", ISOKERN_PORTABLE == 1}};
   if (json) {
     print_json(info);
     return done;

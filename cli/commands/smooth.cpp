@@ -1,12 +1,12 @@
 #include "cli/commands/commands.hpp"
+#include "cli/commands/smooth_record.hpp"
 #include "cli/commands/smooth_summary.hpp"
-#include "cli/support/choices.hpp"
 #include "cli/support/in_terms_of.hpp"
 #include "cli/support/outputs.hpp"
 #include "cli/support/progress_line.hpp"
-#include "isokern/config.hpp"
+#include "cli/support/terminal.hpp"
 #include "isokern/io/preview.hpp"
-#include "isokern/text.hpp"
+#include "isokern/io/region.hpp"
 
 namespace isokern::cli {
 namespace {
@@ -17,9 +17,9 @@ io::Image read_input(const SmoothArguments& arguments, const std::string& file,
                         arguments.ignores_checksum ? io::Checksum::ignore : io::Checksum::verify);
 }
 
-/// A map that goes with the image. Nothing if no file was named.
-std::optional<io::HostArray> read_map(const SmoothArguments& arguments, const std::string& file,
-                                      const io::Image& image) {
+/// Reads a map that goes with the image, if a file was named, and returns its header.
+io::FitsHeader read_map(const SmoothArguments& arguments, const std::string& file,
+                        const io::Image& image, std::optional<io::HostArray>& pixels) {
   if (file.empty()) return {};
   io::Image map = read_input(arguments, file, {});
   const bool is_checked = !arguments.ignores_wcs && map.pixels.shape == image.pixels.shape;
@@ -27,50 +27,83 @@ std::optional<io::HostArray> read_map(const SmoothArguments& arguments, const st
     throw Error(file + ": its WCS differs from that of " + arguments.input + ": " + *difference +
                 "; expected a map on the image's grid, or --ignore-wcs");
   }
-  return std::move(map.pixels);
+  pixels = std::move(map.pixels);
+  return map.header;
 }
 
-/// A file that is passed on should not tell of its maker's folders.
-std::string base_name(const std::string& file) { return std::filesystem::path(file).filename(); }
+double in_pixels(const Radius& radius, const std::string& file, const io::Image& image) {
+  if (!radius.is_degrees) return radius.value;
+  const std::optional<double> pixel = io::pixel_degrees(image);
+  if (!pixel) throw Error(file + ": has no sky coordinates in its WCS; expected radii in pixels");
+  // To a float's digits, so that a whole number of pixels stays whole.
+  return static_cast<float>(radius.value / *pixel);
+}
 
-/// The call, with every default spelled out.
-std::string history_of(const SmoothArguments& arguments) {
-  const SmoothOptions& options = arguments.options;
-  std::string text = "isokern " ISOKERN_VERSION " smooth " + base_name(arguments.input);
-  const auto add = [&](const char* flag, const std::string& value) {
-    if (!value.empty()) text += std::string(" --") + flag + " " + value;
-  };
-  add("hdu", arguments.hdu ? std::to_string(*arguments.hdu) : "");
-  if (arguments.given_radii.empty()) {
-    add("counts", to_text(options.counts));
-    add("min-radius", to_text(options.min_radius));
-    add("max-radius", to_text(options.max_radius));
-    add("radii", options.radius_count > 0 ? std::to_string(options.radius_count) : "");
-    add("spacing", options.radius_count > 0 ? word_for(options.spacing) : "");
-  }
-  add("kernel", word_for(options.kernel));
-  add("sampling", word_for(options.sampling));
-  add("edges", word_for(options.edges));
-  add("mask", base_name(arguments.mask));
-  add("exposure", base_name(arguments.exposure));
-  add("use-radius-map", base_name(arguments.given_radii));
-  return options.normalize ? text : text + " --no-norm";
+struct Smoothed {
+  jobs::SmoothedImage image;
+  /// Empty unless the result is a rate.
+  std::string rate_unit;
+};
+
+/// Completes the options from what the files say.
+Smoothed smooth_with_maps(SmoothArguments& arguments, const io::Image& input) {
+  arguments.options.min_radius = in_pixels(arguments.min_radius, arguments.input, input);
+  arguments.options.max_radius = in_pixels(arguments.max_radius, arguments.input, input);
+  jobs::SmoothRequest request;
+  read_map(arguments, arguments.mask, input, request.mask);
+  read_map(arguments, arguments.background, input, request.background);
+  const io::FitsHeader exposure = read_map(arguments, arguments.exposure, input, request.exposure);
+  follow_record(read_map(arguments, arguments.given_radii, input, request.radius), arguments);
+  for (const std::string& file : arguments.regions)
+    request.regions.push_back(io::read_region(file, input, arguments.encoding));
+  if (!arguments.ignores_field) request.field_of_view = io::field_of_view(input, arguments.input);
+  request.options = arguments.options;
+  request.wants_norm = !arguments.norm_map.empty();
+  request.wants_sum = !arguments.sum_map.empty();
+  request.wants_error = !arguments.error_map.empty();
+  request.fills_holes = arguments.fills;
+  ProgressLine line;
+  if (const auto listener = line.listener())
+    request.listener = [=](double fraction) { listener("smoothing", fraction); };
+  const Runtime runtime;
+  return {in_terms_of({{"pixels", arguments.input + ":"},
+                       {"request.mask", arguments.mask + ":"},
+                       {"request.exposure", arguments.exposure + ":"},
+                       {"request.background", arguments.background + ":"},
+                       {"request.radius", arguments.given_radii + ":"},
+                       {"image", arguments.input + ": pixel "},
+                       {"inputs.exposure", arguments.exposure + ": pixel "},
+                       {"inputs.background", arguments.background + ": pixel "},
+                       {"inputs.radius", arguments.given_radii + ": pixel "},
+                       {"options.snr", "--snr"},
+                       {"options.counts", "--counts"},
+                       {"options.min_radius", "--min-radius"},
+                       {"options.max_radius", "--max-radius"},
+                       {"options.radius_count", "--radii"},
+                       {"options.edges", "--edges"}},
+                      [&] { return jobs::smooth_image(input.pixels, request); }),
+          request.exposure ? rate_unit(input.header, exposure) : ""};
 }
 
 void write_results(const SmoothArguments& arguments, const Outputs& outputs, const io::Image& input,
-                   jobs::SmoothedImage& smoothed) {
-  const auto image_of = [&](io::HostArray& pixels, const std::string& meaning, bool keeps_unit) {
+                   Smoothed& result) {
+  jobs::SmoothedImage& smoothed = result.image;
+  const auto image_of = [&](io::HostArray& pixels, const std::string& meaning,
+                            const std::string& unit) {
     io::Image image{std::move(pixels), input.header};
-    if (!keeps_unit) image.header.remove("BUNIT");
-    image.header.add_history(history_of(arguments));
+    if (unit.empty()) image.header.remove("BUNIT");
+    if (unit != image.header.text("BUNIT")) image.header.set_text("BUNIT", unit);
+    image.header.add_history(history_of(arguments, smoothed.summary));
     image.header.add_history("This is " + meaning + ".");
     return image;
   };
   const bool is_rate = !arguments.exposure.empty();
+  const std::string counts_unit = input.header.text("BUNIT");
+  const std::string unit = is_rate ? result.rate_unit : counts_unit;
   const io::Image out =
       image_of(smoothed.out,
-               is_rate ? "smoothed counts over smoothed exposure" : "the smoothed image", !is_rate);
-  const io::Image radius = image_of(smoothed.radius, "the radius map, in pixels", false);
+               is_rate ? "smoothed counts over smoothed exposure" : "the smoothed image", unit);
+  const io::Image radius = image_of(smoothed.radius, radius_map_meaning, "pixel");
   // First, since it alone can refuse an image.
   if (!arguments.preview.empty()) {
     const auto stretch = io::LogStretch::of(out);
@@ -81,56 +114,35 @@ void write_results(const SmoothArguments& arguments, const Outputs& outputs, con
   }
   io::write_image(outputs[arguments.output], out);
   if (!arguments.radius_map.empty()) io::write_image(outputs[arguments.radius_map], radius);
+  if (!arguments.error_map.empty())
+    io::write_image(outputs[arguments.error_map],
+                    image_of(smoothed.error, "an estimate of the error", unit));
   if (!arguments.norm_map.empty())
-    io::write_image(outputs[arguments.norm_map], image_of(smoothed.norm, "the norm map", false));
+    io::write_image(outputs[arguments.norm_map], image_of(smoothed.norm, "the norm map", ""));
   if (!arguments.sum_map.empty())
     io::write_image(outputs[arguments.sum_map],
-                    image_of(smoothed.sum, "the sum under each pixel's kernel", true));
-}
-
-jobs::SmoothedImage smooth_with_maps(const SmoothArguments& arguments, const io::Image& input) {
-  ProgressLine line;
-  jobs::SmoothRequest request{arguments.options,
-                              read_map(arguments, arguments.mask, input),
-                              read_map(arguments, arguments.exposure, input),
-                              read_map(arguments, arguments.given_radii, input),
-                              !arguments.norm_map.empty(),
-                              !arguments.sum_map.empty()};
-  if (const auto listener = line.listener())
-    request.listener = [=](double fraction) { listener("smoothing", fraction); };
-  const Runtime runtime;
-  return in_terms_of({{"pixels", arguments.input + ":"},
-                      {"request.mask", arguments.mask + ":"},
-                      {"request.exposure", arguments.exposure + ":"},
-                      {"request.radius", arguments.given_radii + ":"},
-                      {"image", arguments.input + ": pixel "},
-                      {"inputs.exposure", arguments.exposure + ": pixel "},
-                      {"inputs.radius", arguments.given_radii + ": pixel "},
-                      {"options.counts", "--counts"},
-                      {"options.min_radius", "--min-radius"},
-                      {"options.max_radius", "--max-radius"},
-                      {"options.radius_count", "--radii"},
-                      {"options.edges", "--edges"}},
-                     [&] { return jobs::smooth_image(input.pixels, request); });
+                    image_of(smoothed.sum, "the sum under each pixel's kernel", counts_unit));
 }
 
 }  // namespace
 
-ExitStatus run_smooth(const SmoothArguments& arguments, bool json) {
+ExitStatus run_smooth(SmoothArguments arguments, bool json) {
   std::vector<std::string> names{arguments.output, arguments.radius_map, arguments.norm_map,
-                                 arguments.sum_map};
+                                 arguments.sum_map, arguments.error_map};
   for (const std::string& name : names) {
     if (!name.empty()) io::check_image_name(name);
   }
   if (!arguments.preview.empty()) io::check_preview_name(arguments.preview);
   names.push_back(arguments.preview);
-  const Outputs outputs(
-      names, {arguments.input, arguments.mask, arguments.exposure, arguments.given_radii},
-      overwrite_if(arguments.overwrites));
+  std::vector<std::string> inputs{arguments.input, arguments.mask, arguments.exposure,
+                                  arguments.background, arguments.given_radii};
+  inputs.insert(inputs.end(), arguments.regions.begin(), arguments.regions.end());
+  const Outputs outputs(names, inputs, overwrite_if(arguments.overwrites));
   const io::Image input = read_input(arguments, arguments.input, arguments.hdu);
-  jobs::SmoothedImage smoothed = smooth_with_maps(arguments, input);
-  write_results(arguments, outputs, input, smoothed);
-  print(smoothed.summary, json);
+  Smoothed result = smooth_with_maps(arguments, input);
+  write_results(arguments, outputs, input, result);
+  warn(result.image.summary.warnings);
+  print(result.image.summary, io::pixel_degrees(input), json);
   return done;
 }
 

@@ -4,6 +4,7 @@
 
 namespace isokern::cli {
 
-void print(const jobs::SmoothSummary& summary, bool json);
+/// @param pixel_degrees  if the image has sky coordinates
+void print(const jobs::SmoothSummary& summary, std::optional<double> pixel_degrees, bool json);
 
 }  // namespace isokern::cli

@@ -13,6 +13,10 @@ namespace isokern::cli {
 template <class Value>
 using Choices = std::vector<std::pair<std::string, Value>>;
 
+inline Choices<SmoothMethod> choices_of(SmoothMethod /*any*/) {
+  return {{"cascade", SmoothMethod::cascade}, {"kernel", SmoothMethod::kernel}};
+}
+
 inline Choices<Edges> choices_of(Edges /*any*/) {
   return {{"clip", Edges::clip}, {"drop", Edges::drop}};
 }

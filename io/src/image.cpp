@@ -28,9 +28,7 @@ ImageFormat format_to_write(const std::filesystem::path& file) {
 /// An .npz archive too, which read_npy refuses by name.
 bool is_from_numpy(const std::filesystem::path& file) {
   const detail::InputFile input(file);
-  std::string start(std::min<std::int64_t>(input.length(), 2), '\0');
-  input.read(0, start.data(), start.size());
-  return start == "\x93N" || start == "PK";
+  return input.starts_with("\x93N") || input.starts_with("PK");
 }
 
 void check_is_image(const std::filesystem::path& file, const HostArray& pixels) {

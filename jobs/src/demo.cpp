@@ -204,7 +204,7 @@ DemoRow measure(const char* workload, const char* work) {
 std::vector<DemoRow> run_demo() {
   return {measure<LayoutDemo>("layout", "normalize 4 Mi points into SoA, sum x, y, z"),
           measure<CompareDemo>("compare", "two 4096 x 4096 matrices"),
-          measure<SmoothDemo>("smooth", "1536 x 2048 image, radii 1 to 8"),
+          measure<SmoothDemo>("smooth", "1536 x 2048 image, radii up to 8"),
           measure<SearchDemo>("search", "best 10 of 65536 Gaussians in 256 dimensions"),
           measure<NetworkDemo>("network", "8 epochs of gated 32-12-1 on 32768 samples")};
 }

@@ -1,84 +1,128 @@
 #include "isokern/jobs/image.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "backends/runtime/buffer.hpp"
 #include "core/src/common/call.hpp"
 #include "io/src/common/shapes.hpp"
 #include "isokern/smooth.hpp"
+#include "jobs/src/fill.hpp"
+#include "jobs/src/image_summary.hpp"
 
 namespace isokern::jobs {
 namespace {
 
 using backend::Buffer;
 using Extents = std::vector<std::int64_t>;
+using Flags = std::vector<std::uint8_t>;
 
-/// Row-major. In a map, no value may be rounded to 0.
+/// Row-major. Where 0 has a meaning of its own, no value may be rounded to it.
 template <class T>
 std::vector<T> pixels_of(const detail::Call& call, const std::string& name,
                          const io::HostArray& array, const Extents& shape) {
   if (array.shape != shape || !io::detail::fills_its_shape(array))
     call.fail(name, "has shape " + shape_text(array.shape), "the image's, " + shape_text(shape));
   try {
-    const auto convert = name == "pixels" ? io::real_values<T> : io::real_magnitudes<T>;
+    const auto convert = name == "pixels" || name == "request.background" ? io::real_values<T>
+                                                                          : io::real_magnitudes<T>;
     return array.is_column_major ? convert(io::in_row_major_order(array)) : convert(array);
   } catch (const Error& error) {
     throw Error("isokern::jobs::smooth_image", name, std::string(error.fault()));
   }
 }
 
+/// Clears the flags of the pixels that a mask leaves out. No flags at all stand for all set.
+void apply_mask(const detail::Call& call, const char* name, const io::HostArray& mask,
+                const Extents& shape, Flags& flags) {
+  const std::vector<double> values = pixels_of<double>(call, name, mask, shape);
+  flags.resize(values.size(), 1);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    flags[i] &= values[i] != 0 && !std::isnan(values[i]) ? 1 : 0;
+}
+
+struct Masks {
+  Flags in_field;
+  Flags kept;
+
+  Masks(const detail::Call& call, const SmoothRequest& request, const Extents& shape) {
+    if (request.field_of_view)
+      apply_mask(call, "request.field_of_view", *request.field_of_view, shape, in_field);
+    kept = in_field;
+    if (request.mask) apply_mask(call, "request.mask", *request.mask, shape, kept);
+    for (const io::HostArray& region : request.regions)
+      apply_mask(call, "request.regions", region, shape, kept);
+  }
+
+  Flags masked_in_field() const {
+    Flags masked(kept.size());
+    for (std::size_t i = 0; i < kept.size(); ++i)
+      masked[i] = kept[i] == 0 && (in_field.empty() || in_field[i] != 0) ? 1 : 0;
+    return masked;
+  }
+};
+
 template <class T>
 SmoothedImage smooth_in(const detail::Call& call, const io::HostArray& given,
                         const SmoothRequest& request) {
   const Extents& shape = given.shape;
-  const auto map_of = [&](auto type, const char* name, const std::optional<io::HostArray>& map) {
-    using Value = decltype(type);
-    return map ? pixels_of<Value>(call, name, *map, shape) : std::vector<Value>();
+  const auto map_of = [&](const char* name, const std::optional<io::HostArray>& map) {
+    return Buffer<T>(map ? pixels_of<T>(call, name, *map, shape) : std::vector<T>());
   };
-  const std::vector<T> pixels = pixels_of<T>(call, "pixels", given, shape);
-  std::vector<std::uint8_t> flags;
-  for (const double flag : map_of(double{}, "request.mask", request.mask))
-    flags.push_back(flag != 0 && !std::isnan(flag) ? 1 : 0);
-  const Buffer<T> image(pixels);
-  const Buffer<std::uint8_t> mask(flags);
-  const Buffer<T> exposure(map_of(T{}, "request.exposure", request.exposure));
-  const Buffer<T> given_radius(map_of(T{}, "request.radius", request.radius));
+  const Buffer<T> image(pixels_of<T>(call, "pixels", given, shape));
+  const Masks masks(call, request, shape);
+  const Buffer<std::uint8_t> mask(masks.kept);
+  const Buffer<T> exposure = map_of("request.exposure", request.exposure);
+  const Buffer<T> given_radius = map_of("request.radius", request.radius);
+  const Buffer<T> background = map_of("request.background", request.background);
   const Buffer<T> out(image.size());
   const Buffer<T> radius(image.size());
   const Buffer<T> norm(request.wants_norm ? image.size() : 0);
   const Buffer<T> sum(request.wants_sum ? image.size() : 0);
+  const Buffer<T> error(request.wants_error ? image.size() : 0);
   const auto view = [&](const auto& buffer) { return buffer.matrix(shape[0], shape[1]); };
-  const auto give = [&](auto& optional, const auto& buffer) {
-    if (buffer.size() == image.size()) optional = view(buffer);
+  const auto give = [&](auto& optional, bool is_given, const auto& buffer) {
+    if (is_given) optional = view(buffer);
   };
   SmoothInputs<T> inputs;
-  give(inputs.mask, mask);
-  give(inputs.exposure, exposure);
-  give(inputs.radius, given_radius);
+  give(inputs.mask, !masks.kept.empty(), mask);
+  give(inputs.exposure, request.exposure.has_value(), exposure);
+  give(inputs.radius, request.radius.has_value(), given_radius);
+  give(inputs.background, request.background.has_value(), background);
   SmoothMaps<T> maps;
-  give(maps.radius, radius);
-  give(maps.norm, norm);
-  give(maps.sum, sum);
-  Smoother<T> smoother(ExecutionSpace(), request.options);
-  smoother.on_progress(request.listener);
-  const SmoothReport report = smoother(view(image), inputs, view(out), maps);
+  give(maps.radius, true, radius);
+  give(maps.norm, request.wants_norm, norm);
+  give(maps.sum, request.wants_sum, sum);
+  give(maps.error, request.wants_error, error);
 
+  SmoothSummary summary{shape};
+  std::vector<float> tried;
+  {
+    // Its workspace goes before the results are copied.
+    Smoother<T> smoother(ExecutionSpace(), request.options);
+    smoother.on_progress(request.listener);
+    const SmoothReport report = smoother(view(image), inputs, view(out), maps);
+    if (request.exposure) summary.unexposed_counts = report.unexposed_counts;
+    summary.method = report.method;
+    summary.snr = report.snr;
+    summary.max_radius = report.max_radius;
+    tried = smoother.radii();
+  }
   std::vector<T> smoothed = out.to_host();
   std::vector<T> radii = radius.to_host();
-  SmoothSummary summary{shape};
-  if (request.exposure) summary.unexposed_counts = report.unexposed_counts;
-  for (const float tried : smoother.radii()) summary.pixels_by_radius[tried] = 0;
-  for (std::size_t i = 0; i < pixels.size(); ++i) {
-    if (std::isnan(radii[i])) continue;
-    summary.flux_in += pixels[i];
-    summary.flux_out += smoothed[i];
-    ++summary.pixels_by_radius[static_cast<float>(radii[i])];
-  }
+  summarise<T>({image.to_host(), exposure.to_host(), background.to_host(), smoothed, radii},
+               request, tried, summary);
+  summary.pixels_outside_field = std::count(masks.in_field.begin(), masks.in_field.end(), 0);
+  if (request.fills_holes && !masks.kept.empty())
+    summary.filled_pixels = fill_holes(smoothed, shape[1], masks.masked_in_field());
+  if (request.fills_holes && summary.filled_pixels == 0)
+    summary.warnings.emplace_back("nothing was filled, since no mask or region makes a hole");
   return {{std::move(smoothed), shape},
           {std::move(radii), shape},
           {norm.to_host(), shape},
           {sum.to_host(), shape},
-          summary};
+          summary,
+          {error.to_host(), shape}};
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include "backends/runtime/stopwatch.hpp"
 #include "perf/bench.hpp"
-#include "perf/data.hpp"
+#include "perf/cases/skies.hpp"
 #include "perf/peers/smooth_peer.hpp"
 #include "tests/reference/smooth.hpp"
 
@@ -20,23 +20,7 @@ Floats random_bytes(std::int64_t side) {
   return buffer;
 }
 
-/// Poisson counts from a galaxy cluster on a faint sky.
-Floats random_cluster(std::int64_t side) {
-  Floats buffer(side * side);
-  float* pixels = buffer.data();
-  for_all(
-      side * side, KOKKOS_LAMBDA(std::int64_t i) {
-        const std::int64_t y = i / side - side / 2;
-        const std::int64_t x = i % side - side / 2;
-        const double mean = 0.05 + 20 / std::pow(1 + static_cast<double>(x * x + y * y) / 1e4, 1.5);
-        double left = random_unit(1, i);
-        int count = 0;
-        for (double chance = std::exp(-mean); left >= chance; chance *= mean / ++count)
-          left -= chance;
-        pixels[i] = static_cast<float>(count);
-      });
-  return buffer;
-}
+Floats square_cluster(std::int64_t side) { return random_cluster({side, side}); }
 
 struct SmoothCase {
   std::string name;
@@ -152,10 +136,10 @@ void run_smooth_cases(Bench& bench) {
       {"smooth.hecbench", 2 * side, random_bytes, {2000, 8, 1, Edges::drop}, "box", 2 * side});
   smooth_case(bench, {"smooth.wide", side, random_bytes, wide, "box", 512});
   smooth_case(bench,
-              {"smooth.sparse", side, random_cluster, sparse(SmoothKernel::tophat), "tophat"});
+              {"smooth.sparse", side, square_cluster, sparse(SmoothKernel::tophat), "tophat"});
   smooth_case(
-      bench, {"smooth.gaussian", side, random_cluster, sparse(SmoothKernel::gaussian), "gaussian"});
-  smooth_case(bench, {"smooth.cone", side / 4, random_cluster, sparse(SmoothKernel::cone), "cone"});
+      bench, {"smooth.gaussian", side, square_cluster, sparse(SmoothKernel::gaussian), "gaussian"});
+  smooth_case(bench, {"smooth.cone", side / 4, square_cluster, sparse(SmoothKernel::cone), "cone"});
 
   // The counts are those of a kernel of three quarters of the greatest radius.
   constexpr double mean_byte = 127.5;
@@ -173,7 +157,7 @@ void run_smooth_cases(Bench& bench) {
   const auto ten_times = static_cast<std::int64_t>(std::sqrt(10.0) * side);
   smooth_case(bench, {"smooth.ten_times.wide", ten_times, random_bytes, wide});
   if (on_gpu)
-    smooth_case(bench, {"smooth.ten_times.sparse", ten_times, random_cluster,
+    smooth_case(bench, {"smooth.ten_times.sparse", ten_times, square_cluster,
                         sparse(SmoothKernel::tophat), "tophat"});
 }
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch_cascade import cascade, cluster, levels
 
 Kernel = Callable[..., Any]
 
@@ -189,10 +190,18 @@ def tophat_spectra(side: int, greatest: int) -> list[Tensor]:
 
 
 def tophats() -> Iterator[Work]:
-    offsets = (torch.arange(4096) - 2048) / 100
-    image = torch.poisson(0.05 + 20 / (1 + offsets[:, None] ** 2 + offsets**2) ** 1.5)
+    image = cluster(4096, 4096)
     # The compiler generates no code for complex numbers.
     yield Work(smooth_with_tophats, [(image, 100, tophat_spectra(4096, 64))], compiles=False)
+
+
+def cascades(
+    rows: float, columns: float, max_radius: float, brightness: float = 1, is_full: bool = False
+) -> Iterator[Work]:
+    counts = cluster(int(rows), int(columns), brightness)
+    exposure = uniform(0.5, 1, *counts.shape) if is_full else torch.ones_like(counts)
+    background = 0.02 * exposure if is_full else None
+    yield once(cascade, levels(10, max_radius), counts, exposure, background)
 
 
 def overlap(distances: Tensor, s: Tensor, log_weights: Tensor) -> Tensor:
@@ -278,6 +287,9 @@ CASES: dict[str, Callable[[], Iterator[Work]]] = {
     "smooth.hecbench": partial(boxes, 8192, 2000, 8),
     "smooth.wide": partial(boxes, 4096, 200000, 32),
     "smooth.sparse": tophats,
+    "smooth.cascade": partial(cascades, 4096, 4096, 64),
+    "smooth.cascade.full": partial(cascades, 4096, 4096, 64, is_full=True),
+    "smooth.cascade.small": partial(cascades, 512, 512, 64),
     "search.score": partial(search, 1, 0),
     "search.top.1": partial(search, 1, 100),
     "search.top.64": partial(search, 64, 100),
@@ -290,3 +302,6 @@ CASES: dict[str, Callable[[], Iterator[Work]]] = {
     "network.wide": partial(training, [784, 256, 10], 60000),
     "network.many": partial(training, [2, 30, 10, 1], 194, 1024),
 }
+
+# Each takes the shape that isokern-perf gives for a case of that sweep.
+SWEEPS: dict[str, Callable[..., Iterator[Work]]] = {"smooth": cascades}

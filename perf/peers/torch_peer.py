@@ -1,6 +1,7 @@
 """Times PyTorch on a GPU: eager, compiled, and the quicker of the two replayed as a CUDA graph.
 
-Usage: torch_peer.py [CASE...]. Prints a line of JSON for each case and way of running it.
+Usage: torch_peer.py [CASE...]. Prints a line of JSON for each case and way of running it. A case of
+a sweep is followed by its shape, as in 'sweep.smooth.3={"rows": 300, ...}'.
 """
 
 import json
@@ -11,7 +12,7 @@ from collections.abc import Callable
 from functools import partial
 
 import torch
-from torch_cases import CASES, Kernel, Work
+from torch_cases import CASES, SWEEPS, Kernel, Work
 
 RUNS = 9
 WARM_UP_MS = 50
@@ -56,8 +57,10 @@ def time_each_way(work: Work) -> dict[str, float]:
 def main() -> None:
     torch.set_default_device("cuda")
     torch.manual_seed(1)
-    for name in sys.argv[1:] or CASES:
-        variants = [time_each_way(work) for work in CASES[name]()]
+    for case in sys.argv[1:] or CASES:
+        name, _, shape = case.partition("=")
+        works = SWEEPS[name.split(".")[1]](**json.loads(shape)) if shape else CASES[name]()
+        variants = [time_each_way(work) for work in works]
         for way in variants[0]:
             ms = max(times[way] for times in variants)
             line = {"name": name, "peer": f"PyTorch {way}", "ms": ms, "version": torch.__version__}

@@ -5,8 +5,8 @@ import json
 import re
 from pathlib import Path
 
-from results import measure_cpu, measure_gpu
-from tables import cpu_table, gpu_table
+from results import measure_cpu, measure_gpu, measure_sweep
+from tables import cpu_table, gpu_table, sweep_table
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 
@@ -21,8 +21,14 @@ def main() -> None:
     parser.add_argument("backend", choices=["cuda", "openmp"])
     parser.add_argument("programs", type=Path, help="the folder of isokern-perf")
     parser.add_argument("--reuse", action="store_true", help="take its report.json as it is")
+    parser.add_argument("--sweep", type=int, metavar="SEED", help="print random shapes instead")
     arguments = parser.parse_args()
     on_gpu = arguments.backend == "cuda"
+    if arguments.sweep is not None:
+        if not on_gpu:
+            parser.error("--sweep times PyTorch on a GPU; expected BACKEND=cuda")
+        print(sweep_table(measure_sweep(arguments.programs, arguments.sweep)))
+        return
     kept = arguments.programs / "report.json"
     if not arguments.reuse:
         kept.write_text(json.dumps((measure_gpu if on_gpu else measure_cpu)(arguments.programs)))

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -13,33 +14,46 @@ from targets import CPU_LEAD, GPU
 # What isokern-perf writes with --json, and under "peers" the lines of the peers' programs.
 Results = dict[str, Any]
 
+TORCH_PEER = Path(__file__).parents[1] / "peers/torch_peer.py"
 
-def run_isokern(programs: Path, names: list[str], threads: int | None = None) -> Results:
+
+def run_isokern(programs: Path, arguments: list[str], threads: int | None = None) -> Results:
     environment = os.environ | ({"OMP_NUM_THREADS": str(threads)} if threads else {})
     with tempfile.NamedTemporaryFile("r") as file:
-        command = [str(programs / "isokern-perf"), "--exact", "--filter", ",".join(names)]
-        subprocess.run([*command, "--json", file.name], check=True, env=environment)
+        command = [str(programs / "isokern-perf"), *arguments, "--json", file.name]
+        subprocess.run(command, check=True, env=environment)
         results: Results = json.loads(Path(file.name).read_text())
     return results
 
 
+def named(cases: Iterable[str]) -> list[str]:
+    return ["--exact", "--filter", ",".join(cases)]
+
+
 def lines_of(*command: str | Path) -> list[Any]:
-    print("Running", *command, flush=True)
+    print("Running", *command[:2], flush=True)
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     return [json.loads(line) for line in output.splitlines() if line.startswith("{")]
 
 
 def measure_gpu(programs: Path) -> Results:
-    results = run_isokern(programs, list(GPU))
+    results = run_isokern(programs, named(GPU))
     results["peers"] = lines_of(programs / "isokern-perf-cub")
-    results["peers"] += lines_of(sys.executable, Path(__file__).parents[1] / "peers/torch_peer.py")
+    results["peers"] += lines_of(sys.executable, TORCH_PEER)
+    return results
+
+
+def measure_sweep(programs: Path, seed: int) -> Results:
+    results = run_isokern(programs, ["--sweep", str(seed)])
+    cases = [f"{c['name']}={json.dumps(c['shape'])}" for c in results["cases"] if "shape" in c]
+    results["peers"] = lines_of(sys.executable, TORCH_PEER, *cases)
     return results
 
 
 def measure_cpu(programs: Path) -> Results:
     """One thread holds the BLAS and NumPy to one as well."""
-    results = run_isokern(programs, list(GPU | CPU_LEAD), 1)
-    results["two_threads"] = run_isokern(programs, list(GPU), 2)
+    results = run_isokern(programs, named(GPU | CPU_LEAD), 1)
+    results["two_threads"] = run_isokern(programs, named(GPU), 2)
     return results
 
 

@@ -1,7 +1,9 @@
 """Results as Markdown. Bold marks a missed target, and a peer that is faster."""
 
+from statistics import geometric_mean
+
 from results import Results, by_name, peer_times
-from targets import CPU_LEAD, CPU_SHARE, GPU
+from targets import CPU_LEAD, CPU_SHARE, GPU, SWEEP_LEAD
 
 GPU_PEERS = ["PyTorch eager", "PyTorch compiled", "PyTorch graph", "CUB"]
 
@@ -45,6 +47,28 @@ def gpu_table(results: Results) -> str:
         rows[-1] += [figure(ms, ms is not None and ms < case["ms"]) for ms in theirs]
     heading = ["Case", "Work", "isokern", "Target", "Of limit", *GPU_PEERS, "Origin"]
     return f"{set_up(results)}\n\n{table(heading, rows)}"
+
+
+def sweep_table(results: Results) -> str:
+    """Each shape is set against PyTorch's quickest way of running it."""
+    rows, summaries = [], []
+    for workload, (worst, mean) in SWEEP_LEAD.items():
+        leads = []
+        for name, case in by_name(results).items():
+            if not name.startswith(f"sweep.{workload}."):
+                continue
+            peer = min(peer_times(results, name).values())
+            leads.append(peer / case["ms"])
+            shape = ", ".join(f"{key} {value:.4g}" for key, value in case["shape"].items())
+            lead = figure(leads[-1], leads[-1] < worst, "×")
+            rows.append([name, shape, figure(case["ms"]), figure(peer), lead])
+        least, usual = min(leads), geometric_mean(leads)
+        summaries.append(
+            f"{workload}: at worst {figure(least, least < worst, '×')} (target {worst}×), "
+            f"geometric mean {figure(usual, usual < mean, '×')} (target {mean}×)"
+        )
+    heading = ["Case", "Shape", "isokern", "PyTorch", "Lead"]
+    return "\n\n".join([set_up(results), table(heading, rows), *summaries])
 
 
 def cpu_table(results: Results) -> str:

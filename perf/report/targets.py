@@ -23,6 +23,9 @@ GPU = {
     "compare.equal": Target("two 16384 × 32768 matrices, slowest rule", 1.47, 1.48),
     "compare.report": Target("the same, with the report", 1.55),
     "compare.early": Target("the verdict when the first row differs", 0.06, 1.48),
+    "smooth.cascade": Target("4096² Poisson counts, counts 100, radii to 64", 1.0),
+    "smooth.cascade.full": Target("the same with exposure, background, error and radii", 1.8),
+    "smooth.cascade.small": Target("smooth.cascade on 512²", 0.15),
     "smooth.hecbench": Target("8192², counts 2000, radii 1–8, drop; three maps", 1.4, 5.89),
     "smooth.wide": Target("4096², counts 200000, radii 1–32, drop", 2.5, 106),
     "smooth.sparse": Target("4096² Poisson counts, tophat, counts 100, radii 1–64", 25),
@@ -39,6 +42,9 @@ GPU = {
     "network.many": Target("1024 spirals networks", 0.08),
 }
 
+# The least lead over PyTorch on any shape of a sweep, and in the geometric mean.
+SWEEP_LEAD = {"smooth": (3, 8)}
+
 # On one CPU thread: the least share of the memory limit, and the least lead over the case's peer.
 CPU_SHARE = {
     "layout.sum": 0.7,
@@ -51,6 +57,7 @@ CPU_SHARE = {
 CPU_LEAD = {
     "layout.gather.points": 1,
     "compare.equal": 3,
+    "smooth.cascade": 40,
     "smooth.hecbench": 10,
     "smooth.wide": 100,
     "search.top.64": 2,

@@ -23,7 +23,7 @@ TEST_CASE("smooth takes integers in either order, and keeps the flux", "[cli]") 
   for (const std::string name : {"c", "f"}) {
     const Outcome outcome =
         run_isokern({"smooth", folder / (name + ".npy"), folder / (name + "_out.npy"), "--counts",
-                     "9", "--max-radius", "3", "--json"});
+                     "9", "--max-radius", "3", "--method", "kernel", "--json"});
     REQUIRE(outcome.status == 0);
     const auto summary = nlohmann::json::parse(outcome.out);
     CHECK(summary["flux_in"] == 12);
@@ -73,7 +73,7 @@ TEST_CASE("smooth refuses bad input and writes no file", "[cli]") {
   const auto refusal_adding = [&](const std::string& flag, const std::string& value) {
     return refusal_with({"--counts", "5", "--max-radius", "2", flag, value});
   };
-  CHECK_THAT(refusal_with({"--counts", "5"}), has("--max-radius is required"));
+  CHECK_THAT(refusal_with({"--counts", "5", "--kernel", "box"}), has("--max-radius is required"));
   CHECK_THAT(refusal_with({"--use-radius-map", folder / "minus.npy"}),
              has("minus.npy: pixel (0, 0) is -1"));
   CHECK_THAT(refusal_adding("--use-radius-map", folder / "good.npy"), has("excludes"));
@@ -121,13 +121,14 @@ TEST_CASE("smooth takes a mask and an exposure map, and its own radius map back"
 TEST_CASE("smooth writes FITS with its parameters, and a preview of three panels", "[cli]") {
   const ScratchFolder folder;
   write_npy(folder / "in.npy", {std::vector<float>(32UL * 64, 1), {32, 64}});
-  const Outcome outcome = run_isokern({"smooth", folder / "in.npy", folder / "out.fits", "--counts",
-                                       "1e6", "--max-radius", "3", "--preview", folder / "p.png"});
+  const Outcome outcome =
+      run_isokern({"smooth", folder / "in.npy", folder / "out.fits", "--counts", "1000",
+                   "--max-radius", "3", "--kernel", "box", "--preview", folder / "p.png"});
   CHECK_THAT(outcome.out,
              has("flux in 2048, out 2048") && has("2048 pixels took the greatest radius, 3"));
   CHECK(outcome.error.empty());
   CHECK_THAT(read_bytes(folder / "out.fits"),
-             has(" smooth in.npy ") && has("--counts 1e+06") && has("--kernel box"));
+             has(" smooth in.npy ") && has("--counts 1000") && has("--kernel box"));
   // Three panels of 256 x 128 and two gaps of 8.
   CHECK(read_bytes(folder / "p.png").substr(12, 12) == std::string("IHDR\0\0\3\x10\0\0\0\x80", 12));
 }

@@ -8,6 +8,7 @@
 #include "core/src/common/random.hpp"
 #include "isokern/layout.hpp"
 #include "tests/layout/terms.hpp"
+#include "tests/smooth/cascade_runs.hpp"
 #include "tests/smooth/runs.hpp"
 
 namespace test {
@@ -151,6 +152,21 @@ void add_smoothing(Checksum& checksum, SmoothKernel kernel) {
   add(given);
 }
 
+template <class T>
+void add_cascade(Checksum& checksum, int64_t rows, int64_t columns) {
+  Random random(55);
+  const auto add = [&](const CascadeProblem& problem) {
+    CascadeResults results = run_cascade<T>(problem);
+    for (const Grid& map : {results.rate, results.error, results.radius}) checksum.add(map.values);
+    return results;
+  };
+  CascadeProblem busy = busy_sky(random, rows, columns);
+  busy.options = {200, 70};
+  busy.radius = add(busy).radius;
+  add({busy.counts, {}, {}, {}, {}, {}, false, left});
+  add(busy);
+}
+
 /// The checksum of a problem in float and then in double.
 template <class Add>
 std::string checksum_of(const Add& add) {
@@ -175,7 +191,17 @@ TEST_CASE("compare has the same bits everywhere", "[common][checksums]") {
         "944c03d9c9b4");
 }
 
-TEST_CASE("smoothing has the same bits everywhere", "[common][checksums]") {
+TEST_CASE("the cascade has the same bits everywhere", "[common][checksums]") {
+  CHECK(checksum_of([](Checksum& sum, auto real) { add_cascade<decltype(real)>(sum, 75, 290); }) ==
+        "75999ab26c73");
+}
+
+TEST_CASE("the cascade has the same bits on a large image too", "[common][checksums][long]") {
+  CHECK(checksum_of([](Checksum& sum, auto real) { add_cascade<decltype(real)>(sum, 700, 770); }) ==
+        "66e65c4e969d");
+}
+
+TEST_CASE("the kernel method has the same bits everywhere", "[common][checksums]") {
   std::map<SmoothKernel, std::string> expected = {
       {SmoothKernel::box, "dc10e28cc1b8"},        {SmoothKernel::tophat, "31f361c3cf00"},
       {SmoothKernel::cone, "fabe39242f86"},       {SmoothKernel::pyramid, "c54f1f902629"},

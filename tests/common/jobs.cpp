@@ -150,6 +150,7 @@ std::vector<Job> jobs_on(const ExecutionSpace& exec) {
   return {layout_job(exec),
           sums_job(exec),
           compare_job(exec),
+          smooth_job(exec, SmoothKernel::not_set),
           smooth_job(exec, SmoothKernel::box),
           smooth_job(exec, SmoothKernel::tophat),
           smooth_job(exec, SmoothKernel::gaussian),

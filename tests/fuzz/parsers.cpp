@@ -1,11 +1,14 @@
 #include "tests/fuzz/parsers.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "generated/fixtures.hpp"
+#include "isokern/config.hpp"
 #include "isokern/io/index_file.hpp"
 #include "isokern/io/model_file.hpp"
 #include "isokern/io/npy.hpp"
+#include "isokern/io/region.hpp"
 #include "tests/fuzz/sealed.hpp"
 #include "tests/support/files.hpp"
 
@@ -136,12 +139,28 @@ Files model_seeds() {
   return {from_hex(ISOKERN_FIXTURE_model_v1), read_bytes(scratch_file("seed"))};
 }
 
+void read_shapes(const std::string& file) {
+  const io::Image image{{std::vector<float>(35), {5, 7}},
+                        {{"CTYPE1  = 'RA---TAN'", "CTYPE2  = 'DEC--TAN'", "CDELT1  = -0.1",
+                          "CDELT2  = 0.1", "LTM1_1  = 0.5"}}};
+  const auto flags = io::real_values<float>(io::read_region(file, image));
+  insist(flags.size() == 35 && *std::max_element(flags.begin(), flags.end()) == 1, "no mask");
+}
+
+Files region_seeds() {
+  Files files{"global include=1\nimage;circle(3,3,2) # text={a;b}\n-box(2,2,1,9',30)\n",
+              "# Region file format: CIAO\nfield()&!ellipse(4,2,1,2,0)-polygon(1,1,5,1,3,4)\n"};
+  if (ISOKERN_HAS_WCS == 1) files.emplace_back("fk5\nannulus 23:59:00 +0d12m00s 1\" 0.3d\n");
+  return files;
+}
+
 }  // namespace
 
 const std::vector<Parser>& parsers() {
   static const std::vector<Parser> all{
       {"npy", array_seeds, accepts<read_array>},
       {"csv", table_seeds, accepts<read_table>},
+      {"region", region_seeds, accepts<read_shapes>},
       {"index", index_seeds, accepts_as_given_or_sealed<read_index>},
       {"model", model_seeds, accepts_as_given_or_sealed<read_model>}};
   return all;

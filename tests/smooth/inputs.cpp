@@ -119,7 +119,8 @@ TEST_CASE("smoothing refuses bad options and pixels, and writes nothing", "[smoo
   };
   const Placed<float> image = spoiled(-HUGE_VAL);
   const Placed<float> out(Grid(40, 50, 9));
-  const auto error_with = [&](const SmoothOptions& options) {
+  const auto error_with = [&](SmoothOptions options) {
+    options.method = isokern::SmoothMethod::kernel;
     return error_of([&] { isokern::smooth(exec, image.matrix(), out.matrix(), options); });
   };
   CHECK(error_with({5, 3}) ==
@@ -139,7 +140,8 @@ TEST_CASE("smoothing refuses bad options and pixels, and writes nothing", "[smoo
 
   const auto error_given = [&](const isokern::SmoothInputs<float>& inputs) {
     return error_of([&] {
-      isokern::smooth(exec, spoiled(1).matrix(), inputs, out.matrix(), {}, {5, 3});
+      isokern::smooth(exec, spoiled(1).matrix(), inputs, out.matrix(), {},
+                      {5, 3, 1, Edges::clip, SmoothKernel::box});
     });
   };
   CHECK_THAT(error_given({{}, spoiled(-2).matrix()}), has("inputs.exposure(17, 33) is -2"));

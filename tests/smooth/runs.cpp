@@ -78,9 +78,10 @@ SmoothResults run_smoothing(const SmoothProblem& problem) {
 reference::Smoothed smoothed_exactly(const SmoothProblem& problem) {
   const SmoothOptions& options = problem.options;
   const bool has_exposure = problem.exposure.rows > 0;
-  const reference::SmoothRule rule{name_of(options.kernel), options.sampling == Sampling::ciao,
-                                   options.edges == Edges::drop,
-                                   options.normalize && !has_exposure};
+  const reference::SmoothRule rule{
+      options.kernel == SmoothKernel::not_set ? "box" : name_of(options.kernel),
+      options.sampling == Sampling::ciao, options.edges == Edges::drop,
+      options.normalize && !has_exposure};
   Grid image = problem.image;
   Grid exposure = problem.exposure;
   for (std::size_t i = 0; i < image.values.size(); ++i) {

@@ -1,4 +1,4 @@
-// Adaptive smoothing: each pixel's kernel grows until it holds enough counts.
+// Adaptive smoothing: each pixel is averaged over as much of the image as its signal needs.
 #pragma once
 
 #include <cstddef>
@@ -23,6 +23,8 @@ struct SmoothInputs {
   OptionalMatrix<const T, Space> exposure{};
   /// Each pixel's radius, in place of the search for one.
   OptionalMatrix<const T, Space> radius{};
+  /// The expected counts that are not signal. The cascade subtracts them, and keeps their noise.
+  OptionalMatrix<const T, Space> background{};
 };
 
 /// Further results, each written only if given a View of the image's shape.
@@ -30,10 +32,12 @@ template <class T, class Space = ExecutionSpace>
 struct SmoothMaps {
   /// The radius that each pixel took.
   OptionalMatrix<T, Space> radius{};
-  /// The total weight with which each pixel is spread over its neighbours.
+  /// For the kernel method: the total weight with which each pixel is spread over its neighbours,
   OptionalMatrix<T, Space> norm{};
-  /// The counts under each pixel's kernel.
+  /// and the counts under each pixel's kernel.
   OptionalMatrix<T, Space> sum{};
+  /// For the cascade: an estimate of each result's standard deviation.
+  OptionalMatrix<T, Space> error{};
 };
 
 /// Smooths frame after frame. It allocates only when a frame needs more than all before it.
@@ -43,7 +47,7 @@ class Smoother {
 
  public:
   /// Checks `options`. All work is queued on `exec`.
-  Smoother(const Space& exec, const SmoothOptions& options);
+  Smoother(const Space& exec, const SmoothOptions& options = {});
   Smoother(Smoother&&) noexcept;
   Smoother& operator=(Smoother&&) noexcept;
   ~Smoother();
@@ -51,7 +55,7 @@ class Smoother {
   /// A pixel that is NaN or left out is NaN in every result. Waits for `exec` while it checks the
   /// inputs; the results may still be queued when it returns.
   /// @param image   rows x columns of counts
-  /// @param inputs  a mask, an exposure map or given radii
+  /// @param inputs  a mask, an exposure map, a background or given radii
   /// @param out     the smoothed image, of the same shape; it overlaps no other argument
   /// @param maps    further results
   template <class Image, class Out>
@@ -69,7 +73,7 @@ class Smoother {
 
   void on_progress(const ProgressListener& listener);
 
-  /// The radii that the search tries, rising.
+  /// The radii that the kernel method tries, rising. There are none while it has not been chosen.
   const std::vector<float>& radii() const;
 
   std::size_t workspace_bytes() const;
@@ -107,7 +111,7 @@ SmoothReport smooth(const Space& exec, const Image& image,
 
 template <class Space, class Image, class Out>
 SmoothReport smooth(const Space& exec, const Image& image, const Out& out,
-                    const SmoothOptions& options) {
+                    const SmoothOptions& options = {}) {
   return Smoother<detail::ValueOf<Out>, Space>(exec, options)(image, out);
 }
 

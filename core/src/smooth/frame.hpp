@@ -20,21 +20,24 @@ struct Frame {
   Matrix<const std::uint8_t> mask;
   Matrix<const T> exposure;
   Matrix<const T> given_radius;
+  Matrix<const T> background;
   Matrix<T> out;
   Matrix<T> radius;
   Matrix<T> norm;
   Matrix<T> sum;
+  Matrix<T> error;
 
   /// How many arrays were given, which lets a schedule see that it knows them all.
   int count() const {
-    return count_given(image, mask, exposure, given_radius, out, radius, norm, sum);
+    return count_given(image, mask, exposure, given_radius, background, out, radius, norm, sum,
+                       error);
   }
 
-  /// Kernels are symmetric about the diagonal, so smoothing commutes with this.
   Frame transposed() const {
-    return {image.transposed(),        mask.transposed(), exposure.transposed(),
-            given_radius.transposed(), out.transposed(),  radius.transposed(),
-            norm.transposed(),         sum.transposed()};
+    return {image.transposed(),        mask.transposed(),       exposure.transposed(),
+            given_radius.transposed(), background.transposed(), out.transposed(),
+            radius.transposed(),       norm.transposed(),       sum.transposed(),
+            error.transposed()};
   }
 };
 

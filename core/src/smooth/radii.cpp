@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/src/common/call.hpp"
+#include "core/src/smooth/inputs.hpp"
 #include "core/src/smooth/stencil.hpp"
 
 namespace isokern::detail::smooth {

@@ -7,8 +7,6 @@
 
 namespace isokern::detail::smooth {
 
-inline constexpr int radius_limit = 4096;
-
 /// One kernel at one radius. Its cells lie at offsets from `first` to `last` along both axes.
 struct Stencil {
   /// Below this radius CIAO averages a cell over a square of samples, a tenth of a pixel apart.

@@ -10,4 +10,5 @@
 #include "isokern/io/npy.hpp"
 #include "isokern/io/preview.hpp"
 #include "isokern/io/printable.hpp"
+#include "isokern/io/region.hpp"
 #include "isokern/io/saved_kind.hpp"

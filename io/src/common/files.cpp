@@ -165,6 +165,12 @@ InputFile::InputFile(fs::path file)
 
 InputFile::~InputFile() { close(descriptor_); }
 
+bool InputFile::starts_with(std::string_view bytes) const {
+  std::string start(std::min<std::size_t>(length_, bytes.size()), '\0');
+  read(0, start.data(), start.size());
+  return start == bytes;
+}
+
 void InputFile::read(std::int64_t offset, void* to, std::size_t bytes) const {
   for (std::size_t done = 0; done < bytes;) {
     const ssize_t count = pread(descriptor_, static_cast<char*>(to) + done, bytes - done,

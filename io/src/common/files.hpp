@@ -29,6 +29,7 @@ class InputFile {
 
   std::int64_t length() const { return length_; }
   void read(std::int64_t offset, void* to, std::size_t bytes) const;
+  bool starts_with(std::string_view bytes) const;
   [[noreturn]] void fail(const std::string& cause) const { detail::fail(path_, cause); }
 
  private:

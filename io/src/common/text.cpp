@@ -67,7 +67,7 @@ std::string read_text(const std::filesystem::path& file, const std::string& enco
   input.read(0, bytes.data(), bytes.size());
   for (const char* mark : {"PK\3\4", "\xd0\xcf\x11\xe0", "\x1f\x8b"}) {
     if (bytes.rfind(mark, 0) == 0)
-      fail(file, "is a workbook or an archive; expected a table saved as CSV");
+      fail(file, "is a workbook or an archive; expected text, such as a table saved as CSV");
   }
 
   // Left untouched, the room that is not needed takes no memory.

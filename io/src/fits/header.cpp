@@ -20,6 +20,19 @@ std::string without_outer_spaces(std::string text) {
   return text.erase(0, text.find_first_not_of(' '));
 }
 
+std::string value_of(const std::string& card) {
+  const std::string value =
+      without_outer_spaces(card.substr(std::min(card.size(), keyword_length + 1)));
+  return without_outer_spaces(value[0] == '\'' ? value.substr(1, value.find('\'', 1) - 1)
+                                               : value.substr(0, value.find('/')));
+}
+
+std::string in_ascii(std::string text) {
+  std::replace_if(
+      text.begin(), text.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+  return text;
+}
+
 /// A long string goes on in CONTINUE cards, which share the fate of its first.
 template <class Keeps>
 Cards cards_where(const Cards& cards, const Keeps& keeps) {
@@ -57,13 +70,14 @@ std::string detail::keyword_of(const std::string& card) {
 
 std::string detail::text_in(const Cards& cards, const std::string& keyword) {
   const std::string start = card_of(keyword, "").substr(0, keyword_length + 1);
-  for (const std::string& card : cards) {
-    if (card.rfind(start, 0) != 0) continue;
-    const std::string value = without_outer_spaces(card.substr(start.size()));
-    return without_outer_spaces(value[0] == '\'' ? value.substr(1, value.find('\'', 1) - 1)
-                                                 : value.substr(0, value.find('/')));
-  }
-  return "";
+  auto card = std::find_if(cards.begin(), cards.end(),
+                           [&](const std::string& any) { return any.rfind(start, 0) == 0; });
+  if (card == cards.end()) return "";
+  std::string text = value_of(*card);
+  while (++card != cards.end() && keyword_of(*card) == "CONTINUE" && !text.empty() &&
+         text.back() == '&')
+    text.replace(text.size() - 1, 1, value_of(*card));
+  return text;
 }
 
 std::optional<double> detail::number_in(const Cards& cards, const std::string& keyword) {
@@ -125,6 +139,30 @@ void detail::inherit_cards(Cards& cards, const Cards& primary) {
   cards.insert(cards.begin(), inherited.begin(), inherited.end());
 }
 
+std::string FitsHeader::text(const std::string& keyword) const {
+  return detail::text_in(cards, keyword);
+}
+
+void FitsHeader::set_text(const std::string& keyword, const std::string& value) {
+  constexpr std::size_t room = 68;
+  std::string inside;
+  for (const char letter : in_ascii(value)) {
+    const std::size_t copies = letter == '\'' ? 2 : 1;
+    if (inside.size() + copies > room) break;
+    inside.append(copies, letter);
+  }
+  remove(keyword);
+  cards.push_back(detail::card_of(keyword, "'" + inside + "'"));
+}
+
+std::string FitsHeader::history() const {
+  std::string all;
+  for (const std::string& card : cards) {
+    if (keyword_of(card) == "HISTORY") all += card.substr(std::min(card.size(), keyword_length));
+  }
+  return all;
+}
+
 void FitsHeader::remove(const std::string& keyword) { detail::remove_cards(cards, keyword); }
 
 void FitsHeader::add_history(const std::string& text) {
@@ -135,9 +173,7 @@ void FitsHeader::add_history(const std::string& text) {
     const bool breaks_at_flag = at + room < text.size() && flag != std::string::npos && flag > 0;
     if (breaks_at_flag) line.resize(flag + 1);
     at += line.size();
-    std::replace_if(
-        line.begin(), line.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
-    cards.push_back("HISTORY " + line);
+    cards.push_back("HISTORY " + in_ascii(line));
   }
 }
 

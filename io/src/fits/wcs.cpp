@@ -1,7 +1,8 @@
-// Compares the linear parts of two images' world coordinates.
+// The linear part of an image's world coordinates.
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 #include "io/src/common/text.hpp"
 #include "io/src/fits/header.hpp"
@@ -17,6 +18,11 @@ using Point = std::array<double, 2>;
 
 constexpr double degree = M_PI / 180;
 
+bool has_matrix(const detail::Cards& cards, const std::string& stem) {
+  return number_in(cards, stem + "1_1") || number_in(cards, stem + "1_2") ||
+         number_in(cards, stem + "2_1") || number_in(cards, stem + "2_2");
+}
+
 struct Grid {
   /// CRPIX and CRVAL.
   Point pixel{};
@@ -25,10 +31,6 @@ struct Grid {
   std::array<Point, 2> matrix{};
 
   explicit Grid(const detail::Cards& cards) {
-    const auto has_any = [&](const std::string& stem) {
-      return number_in(cards, stem + "1_1") || number_in(cards, stem + "1_2") ||
-             number_in(cards, stem + "2_1") || number_in(cards, stem + "2_2");
-    };
     const Point steps{number_in(cards, "CDELT1").value_or(1),
                       number_in(cards, "CDELT2").value_or(1)};
     const double turn = number_in(cards, "CROTA2").value_or(0) * degree;
@@ -39,8 +41,8 @@ struct Grid {
       world[i] = number_in(cards, "CRVAL" + std::to_string(i + 1)).value_or(0);
       for (int j = 0; j < 2; ++j) {
         const std::string place = std::to_string(i + 1) + "_" + std::to_string(j + 1);
-        if (has_any("CD")) matrix[i][j] = number_in(cards, "CD" + place).value_or(0);
-        if (has_any("PC"))
+        if (has_matrix(cards, "CD")) matrix[i][j] = number_in(cards, "CD" + place).value_or(0);
+        if (has_matrix(cards, "PC"))
           matrix[i][j] = steps[i] * number_in(cards, "PC" + place).value_or(i == j ? 1 : 0);
       }
     }
@@ -62,6 +64,25 @@ bool is_longitude(const std::string& type) {
 }
 
 }  // namespace
+
+std::optional<double> pixel_degrees(const Image& image) {
+  const std::map<std::string, double> units{{"", 1},
+                                            {"deg", 1},
+                                            {"degree", 1},
+                                            {"degrees", 1},
+                                            {"arcmin", 1.0 / 60},
+                                            {"arcsec", 1.0 / 3600},
+                                            {"rad", 1 / degree}};
+  const detail::Cards& cards = image.header.cards;
+  const auto unit = units.find(detail::folded(text_in(cards, "CUNIT1")));
+  const bool is_sky = is_longitude(axis_type(image, 0)) || is_longitude(axis_type(image, 1));
+  const bool has_scale =
+      number_in(cards, "CDELT1") || has_matrix(cards, "CD") || has_matrix(cards, "PC");
+  const auto matrix = Grid(cards).matrix;
+  const double area = std::abs(matrix[0][0] * matrix[1][1] - matrix[0][1] * matrix[1][0]);
+  if (!is_sky || !has_scale || unit == units.end() || !std::isnormal(area)) return std::nullopt;
+  return std::sqrt(area) * unit->second;
+}
 
 std::optional<std::string> wcs_difference(const Image& first, const Image& second) {
   for (const Image* image : {&first, &second}) {

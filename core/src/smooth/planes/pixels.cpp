@@ -1,45 +1,9 @@
 #include "core/src/smooth/planes/pixels.hpp"
 
-#include <string>
-
-#include "core/src/common/call.hpp"
-#include "core/src/common/exact/tally.hpp"
-#include "core/src/common/exact/team_sums.hpp"
-#include "core/src/common/fetch.hpp"
 #include "core/src/smooth/planes/pixel_runs.hpp"
 
 namespace isokern::detail::smooth {
 namespace {
-
-enum class PixelFault { none, image, exposure, radius };
-
-/// A pixel's inputs, with a harmless value for each that was not given.
-template <class T>
-struct PixelInputs {
-  T counts;
-  T exposure;
-  T radius;
-  std::uint8_t mask;
-
-  ISOKERN_INLINE static PixelInputs at(const Frame<T>& frame, std::int64_t row,
-                                       std::int64_t column) {
-    const auto or_one = [&](const auto& map) { return map.data != nullptr ? map(row, column) : 1; };
-    return {frame.image(row, column), or_one(frame.exposure), or_one(frame.given_radius),
-            static_cast<std::uint8_t>(or_one(frame.mask))};
-  }
-
-  ISOKERN_INLINE bool is_observed() const { return mask != 0 && !backend::is_nan(counts); }
-  ISOKERN_INLINE bool is_valid() const { return is_observed() && exposure > 0; }
-  ISOKERN_INLINE T unexposed_counts() const { return is_observed() && !is_valid() ? counts : 0; }
-
-  ISOKERN_INLINE PixelFault fault() const {
-    if (!is_observed()) return PixelFault::none;
-    if (!backend::is_finite(counts)) return PixelFault::image;
-    if (exposure < 0 || exposure > backend::largest<T>) return PixelFault::exposure;
-    const bool has_radius = static_cast<float>(radius) > 0 && radius <= radius_limit;
-    return is_valid() && !has_radius ? PixelFault::radius : PixelFault::none;
-  }
-};
 
 template <class T>
 struct LoadImage {
@@ -58,46 +22,10 @@ struct LoadImage {
     planes.values[planes.index(row, column)] = value;
     planes.levels[planes.index(row, column)] = is_valid ? open_level : invalid_level;
     loaded.range.note(value);
-    loaded.has_fault |= static_cast<int>(pixel.fault());
-    if (is_valid) {
-      loaded.greatest_radius =
-          backend::max(loaded.greatest_radius, static_cast<float>(pixel.radius));
-    } else {
-      loaded.has_invalid = 1;
-      // Later steps read it before they know that it does not count.
-      planes.results[planes.index(row, column)] = 0;
-      if (pixel.unexposed_counts() != 0) loaded.has_unexposed_counts = 1;
-    }
-  }
-};
-
-/// The pixels in row-major order.
-template <class T>
-struct FramePixels {
-  Frame<T> frame;
-
-  ISOKERN_INLINE PixelInputs<T> operator[](std::int64_t pixel) const {
-    return PixelInputs<T>::at(frame, pixel / frame.image.columns, pixel % frame.image.columns);
-  }
-  ISOKERN_INLINE bool operator()(std::int64_t pixel) const {
-    return (*this)[pixel].fault() != PixelFault::none;
-  }
-};
-
-template <class T>
-struct UnexposedTerms {
-  using Value = T;
-  static constexpr int factors = 1;
-  static constexpr int sums = 1;
-  static constexpr int registers = 64;
-  static constexpr int item_bytes = 2 * sizeof(T);
-  FramePixels<T> pixels;
-
-  std::int64_t items() const { return pixels.frame.image.rows * pixels.frame.image.columns; }
-
-  template <class Adder>
-  ISOKERN_INLINE void add(std::int64_t pixel, Adder (&adders)[sums]) const {
-    adders[0].add_cached(pixels[pixel].unexposed_counts());
+    loaded.inputs.note(pixel, SmoothMethod::kernel);
+    loaded.inputs.note_radius(pixel);
+    // Later steps read it before they know that it does not count.
+    if (!is_valid) planes.results[planes.index(row, column)] = 0;
   }
 };
 
@@ -182,34 +110,6 @@ struct StoreMaps {
 template <class Space, class T>
 LoadedImage Pixels<Space, T>::load_image() const {
   return reduce_over_pixels(exec, "isokern::smooth::load_image", LoadImage<T>{frame, planes});
-}
-
-template <class Space, class T>
-double Pixels<Space, T>::unexposed_counts() const {
-  exact::Tally<Space> tally(exec);
-  exact::add_terms(exec, "isokern::smooth::sum_unexposed", UnexposedTerms<T>{{frame}},
-                   tally.totals());
-  return exact::accumulator_of(tally.collect(1)[0]).rounded();
-}
-
-template <class Space, class T>
-void Pixels<Space, T>::fail_at_first_fault() const {
-  const FramePixels<T> pixels{frame};
-  const std::int64_t columns = frame.image.columns;
-  const std::int64_t first =
-      find_first(exec, "isokern::smooth::find_fault", frame.image.rows * columns, pixels).position;
-  const PixelInputs<T> pixel = fetch_element(exec, pixels, first);
-  const std::string place = position_text({first / columns, first % columns});
-  const Call call("smooth");
-  if (pixel.fault() == PixelFault::exposure) {
-    call.fail("inputs.exposure" + place, "is " + to_text(pixel.exposure),
-              "a finite value, 0 or more");
-  }
-  if (pixel.fault() == PixelFault::radius) {
-    call.fail("inputs.radius" + place, "is " + to_text(pixel.radius),
-              "more than 0 and at most " + std::to_string(radius_limit) + " at every valid pixel");
-  }
-  call.fail("image" + place, "is infinite", "a finite value, or NaN to leave the pixel out");
 }
 
 template <class Space, class T>

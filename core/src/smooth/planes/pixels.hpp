@@ -5,24 +5,18 @@
 #include <optional>
 #include <vector>
 
-#include "core/src/smooth/frame.hpp"
+#include "core/src/smooth/inputs.hpp"
 #include "core/src/smooth/planes/planes.hpp"
 
 namespace isokern::detail::smooth {
 
 struct LoadedImage {
   ValueRange range;
-  float greatest_radius = 0;
-  int has_invalid = 0;
-  int has_fault = 0;
-  int has_unexposed_counts = 0;
+  InputSurvey inputs;
 
   ISOKERN_INLINE void join(const LoadedImage& other) {
     range.join(other.range);
-    has_unexposed_counts |= other.has_unexposed_counts;
-    greatest_radius = backend::max(greatest_radius, other.greatest_radius);
-    has_invalid |= other.has_invalid;
-    has_fault |= other.has_fault;
+    inputs.join(other.inputs);
   }
 };
 
@@ -34,12 +28,6 @@ struct Pixels {
 
   /// Copies the image, and opens the levels of its valid pixels. Writes to no output.
   LoadedImage load_image() const;
-
-  /// The exact sum over the pixels that only lack exposure.
-  double unexposed_counts() const;
-
-  /// Throws an Error that names the first bad value of the inputs.
-  [[noreturn]] void fail_at_first_fault() const;
 
   /// values = source * scale.
   ValueRange load(const Matrix<const T>& source, double scale) const;

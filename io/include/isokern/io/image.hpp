@@ -22,7 +22,13 @@ struct FitsHeader {
   /// The bytes of the HDUs that the WCS refers to, such as tables of distortions.
   std::string wcs_tables{};
 
+  /// Without its quotes and comment. Empty if there is no such card.
+  std::string text(const std::string& keyword) const;
+  /// A text is cut to the 68 letters that a card holds, and any but ASCII become '?'.
+  void set_text(const std::string& keyword, const std::string& value);
   void remove(const std::string& keyword);
+  /// The text of all HISTORY cards, run together.
+  std::string history() const;
   /// Takes as many cards as the text needs.
   void add_history(const std::string& text);
 };
@@ -48,6 +54,9 @@ void write_image(const Destination& file, const Image& image);
 /// How the world coordinates of two images of one shape differ, if both have some and they do.
 /// Their corners may lie a tenth of a pixel apart. Distortions are not compared.
 std::optional<std::string> wcs_difference(const Image& first, const Image& second);
+
+/// The side of a square with a pixel's area on the sky, if the header has sky coordinates.
+std::optional<double> pixel_degrees(const Image& image);
 
 /// Throws if write_image would refuse this name, so that a caller can find out before the work.
 void check_image_name(const std::filesystem::path& file);

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "isokern/io/host_array.hpp"
 #include "isokern/progress.hpp"
@@ -21,6 +23,15 @@ struct SmoothRequest {
   bool wants_norm = false;
   bool wants_sum = false;
   ProgressListener listener{};
+  std::optional<io::HostArray> background{};
+  bool wants_error = false;
+  /// Further masks, as io::read_region gives them.
+  std::vector<io::HostArray> regions{};
+  /// A mask too, as io::field_of_view gives it. What lies outside is never filled.
+  std::optional<io::HostArray> field_of_view{};
+  /// Gives a masked pixel of the result the values of its surroundings, if it lies between two
+  /// valid ones in its row or column. The other maps stay NaN there.
+  bool fills_holes = false;
 };
 
 struct SmoothSummary {
@@ -30,7 +41,20 @@ struct SmoothSummary {
   double flux_out = 0;
   /// Only with an exposure map, when the result is a rate.
   std::optional<double> unexposed_counts{};
+  /// For the cascade, the pixels with radii above the last key and up to this one.
   std::map<float, std::int64_t> pixels_by_radius{};
+  std::int64_t pixels_at_max_radius = 0;
+  /// As in SmoothReport.
+  SmoothMethod method = SmoothMethod::automatic;
+  double snr = 0;
+  double max_radius = 0;
+  /// Counts less background, and the result times exposure, over the valid pixels.
+  double net_counts_in = 0;
+  double net_counts_out = 0;
+  std::int64_t valid_pixels = 0;
+  std::int64_t pixels_outside_field = 0;
+  std::int64_t filled_pixels = 0;
+  std::vector<std::string> warnings{};
 };
 
 /// Row-major. The maps that were not wanted have no values.
@@ -40,6 +64,7 @@ struct SmoothedImage {
   io::HostArray norm;
   io::HostArray sum;
   SmoothSummary summary;
+  io::HostArray error{};
 };
 
 /// Works in double if the image was stored so or has counts that float would round, and otherwise

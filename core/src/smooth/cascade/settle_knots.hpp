@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/src/smooth/cascade/grids.hpp"
+
+namespace isokern::detail::smooth::cascade {
+
+/// Joins the parts of each knot, and takes the ratios.
+template <class Space, class T, int Layers>
+struct SettleKnots {
+  static constexpr int rows = 8;
+  static constexpr int columns = 32;
+  static constexpr bool fuses = true;
+
+  KnotAxis down;
+  KnotAxis across;
+  Grid<T> parts;
+  /// Only its seen layer is read. At level 1 it has none, and the knots have theirs already.
+  Grid<T> knots_before;
+  Grid<T> knots;
+  TileCover cover{knots.rows, knots.columns, rows, columns};
+
+  ISOKERN_INLINE void operator()(const backend::Team<Space>& team) const {
+    const std::int64_t top = cover.top(team.index());
+    const std::int64_t left = cover.left(team.index());
+    backend::visit_cells<rows, columns>(
+        team, [&](int r, int c) { settle(top + r, left + c); },
+        backend::CellRange::within(knots.rows, top, rows),
+        backend::CellRange::within(knots.columns, left, columns));
+  }
+
+  ISOKERN_INLINE void settle(std::int64_t row, std::int64_t column) const {
+    T sums[Layers] = {};
+    for (std::int64_t y = down.first_block_of(row); y <= down.last_block_of(row); ++y) {
+      T along_row[Layers] = {};
+      for (std::int64_t x = across.first_block_of(column); x <= across.last_block_of(column); ++x) {
+        const std::int64_t part = parts.index(down.part(row, y), across.part(column, x));
+        ISOKERN_FLATTEN
+        for (int layer = 0; layer < Layers; ++layer) along_row[layer] += parts.layers[layer][part];
+      }
+      ISOKERN_FLATTEN
+      for (int layer = 0; layer < Layers; ++layer) sums[layer] += along_row[layer];
+    }
+    const T seen = down.level > 1 ? mean_exposure(row, column) : 0;
+    const std::int64_t index = knots.index(row, column);
+    if (down.level > 1) knots.layers[seen_layer][index] = seen;
+    ISOKERN_FLATTEN
+    for (int layer = net_layer; layer < Layers; ++layer)
+      knots.layers[layer][index] = sums[layer] * reciprocal(sums[seen_layer]);
+  }
+
+  /// A spline is exactly the sum of five that are half as wide.
+  ISOKERN_INLINE T mean_exposure(std::int64_t row, std::int64_t column) const {
+    constexpr T weights[] = {0.0625, 0.25, 0.375, 0.25, 0.0625};
+    T mean = 0;
+    ISOKERN_FLATTEN
+    for (int i = 0; i < 5; ++i) {
+      const std::int64_t y = 2 * row - 3 + i;
+      if (y < 0 || y >= knots_before.rows) continue;
+      const T* from = knots_before.layers[seen_layer] + knots_before.index(y, 0);
+      T along_row = 0;
+      ISOKERN_FLATTEN
+      for (int j = 0; j < 5; ++j) {
+        const std::int64_t x = 2 * column - 3 + j;
+        backend::add_product(along_row, weights[j],
+                             x >= 0 && x < knots_before.columns ? from[x] : 0);
+      }
+      backend::add_product(mean, weights[i], along_row);
+    }
+    return mean;
+  }
+};
+
+}  // namespace isokern::detail::smooth::cascade
