@@ -132,7 +132,7 @@ void add_options(CLI::App& command, SmoothArguments& arguments) {
       ->allow_extra_args(false);
   command.add_option("--encoding", arguments.encoding, "The encoding of region files")
       ->capture_default_str();
-  command.add_flag("--fill", arguments.fills, "Give masked holes the values of their surroundings");
+  command.add_flag("--fill", arguments.fills, "Give holes the values of their surroundings");
   command
       .add_option("--use-radius-map", arguments.given_radii,
                   "Take each pixel's radius from this image")

@@ -13,6 +13,8 @@ namespace {
 /// A file that is passed on should not tell of its maker's folders.
 std::string base_name(const std::string& file) { return std::filesystem::path(file).filename(); }
 
+std::string radius_text(double radius) { return to_text(static_cast<float>(radius)); }
+
 /// Cards may break a call anywhere, so it is read without its spaces.
 std::string without_spaces(std::string text) {
   text.erase(std::remove(text.begin(), text.end(), ' '), text.end());
@@ -32,12 +34,12 @@ std::string history_of(const SmoothArguments& arguments, const jobs::SmoothSumma
   const bool searches = arguments.given_radii.empty();
   if (summary.method == SmoothMethod::cascade) {
     add("snr", searches ? to_text(summary.snr) : "");
-    add("max-radius", searches ? to_text(summary.max_radius) : "");
+    add("max-radius", searches ? radius_text(summary.max_radius) : "");
   } else {
     if (searches) {
       add("counts", to_text(options.counts));
-      add("min-radius", to_text(options.min_radius));
-      add("max-radius", to_text(options.max_radius));
+      add("min-radius", radius_text(options.min_radius));
+      add("max-radius", radius_text(options.max_radius));
       add("radii", options.radius_count > 0 ? std::to_string(options.radius_count) : "");
       add("spacing", options.radius_count > 0 ? word_for(options.spacing) : "");
     }

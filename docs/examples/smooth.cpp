@@ -5,24 +5,26 @@
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   const isokern::ExecutionSpace exec;
-  const Kokkos::View<float**> image("image", 64, 64), out("out", 64, 64), radius("radius", 64, 64);
-  isokern::fill(exec, 500, Kokkos::subview(image, 20, 30));
+  using Image = Kokkos::View<float**>;
+  const Image counts("counts", 64, 64), seconds("seconds", 64, 64), sky("sky", 64, 64);
+  const Image rate("rate", 64, 64), error("error", 64, 64);
+  isokern::fill(exec, 3, counts);
+  isokern::fill(exec, 100, seconds);
+  isokern::fill(exec, 1, sky);
+  isokern::smooth(exec, counts, rate);  // Everything else may be left out.
 
   isokern::SmoothOptions options;
-  options.counts = 50;
+  options.snr = 7;
   options.max_radius = 16;
-  options.kernel = isokern::SmoothKernel::tophat;
   isokern::SmoothInputs<float> inputs;
-  const Kokkos::View<bool**> mask("mask", 64, 64);
-  Kokkos::deep_copy(mask, true);
-  inputs.mask = mask;
-  isokern::smooth(exec, image, inputs, out, options);  // The inputs may be left out.
-
-  isokern::Smoother<float> smoother(exec, options);  // For frame after frame.
+  inputs.exposure = seconds;
+  inputs.background = sky;
   isokern::SmoothMaps<float> maps;
-  maps.radius = radius;
-  smoother(image, out, maps);
-  const float flux = isokern::sum(exec, out);
-  std::cout << flux << '\n';  // 500
-  return std::abs(flux - 500) < 0.01 ? 0 : 1;
+  maps.error = error;
+  isokern::Smoother<float> smoother(exec, options);  // For frame after frame.
+  smoother(counts, inputs, rate, maps);
+
+  const float net_counts = isokern::dot(exec, rate, seconds);
+  std::cout << net_counts << '\n';  // 8192
+  return std::abs(net_counts - 8192) < 0.1 ? 0 : 1;
 }

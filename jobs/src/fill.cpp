@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <queue>
 
 namespace isokern::jobs {
 namespace {
@@ -80,11 +81,39 @@ struct Known {
   bool surrounds(std::int64_t place) const { return first < place && place < last; }
 };
 
+/// Flags the NaN pixels that others join to the image's edge.
+template <class T>
+std::vector<bool> open_to_edge(const std::vector<T>& pixels, std::int64_t rows,
+                               std::int64_t columns) {
+  std::vector<bool> is_open(pixels.size());
+  std::queue<std::int64_t> reached;
+  const auto reach = [&](std::int64_t y, std::int64_t x) {
+    if (y < 0 || y >= rows || x < 0 || x >= columns) return;
+    const std::int64_t pixel = y * columns + x;
+    if (is_open[pixel] || !std::isnan(pixels[pixel])) return;
+    is_open[pixel] = true;
+    reached.push(pixel);
+  };
+  for (std::int64_t along = 0; along < std::max(rows, columns); ++along) {
+    for (const std::int64_t y : {std::int64_t{0}, rows - 1}) reach(y, along);
+    for (const std::int64_t x : {std::int64_t{0}, columns - 1}) reach(along, x);
+  }
+  for (; !reached.empty(); reached.pop()) {
+    const std::int64_t y = reached.front() / columns;
+    const std::int64_t x = reached.front() % columns;
+    for (const int step : {-1, 1}) {
+      reach(y + step, x);
+      reach(y, x + step);
+    }
+  }
+  return is_open;
+}
+
 }  // namespace
 
 template <class T>
 std::int64_t fill_holes(std::vector<T>& pixels, std::int64_t columns,
-                        const std::vector<std::uint8_t>& may_fill) {
+                        const std::vector<std::uint8_t>& masked) {
   if (pixels.empty()) return 0;
   HoledImage<T> image{pixels, columns, {}};
   std::vector<Known> in_row(image.rows());
@@ -95,10 +124,12 @@ std::int64_t fill_holes(std::vector<T>& pixels, std::int64_t columns,
     in_row[i / columns].note(i % columns);
     in_column[i % columns].note(i / columns);
   }
+  const std::vector<bool> is_open = open_to_edge(pixels, image.rows(), columns);
   for (std::int64_t i = 0; i < size; ++i) {
-    if (may_fill[i] == 0 || !std::isnan(pixels[i])) continue;
-    if (in_row[i / columns].surrounds(i % columns) || in_column[i % columns].surrounds(i / columns))
-      image.holes.push_back(i);
+    if (!std::isnan(pixels[i])) continue;
+    const bool is_between =
+        in_row[i / columns].surrounds(i % columns) || in_column[i % columns].surrounds(i / columns);
+    if (!is_open[i] || (is_between && !masked.empty() && masked[i] != 0)) image.holes.push_back(i);
   }
   image.fill();
   return static_cast<std::int64_t>(image.holes.size());

@@ -113,10 +113,10 @@ SmoothedImage smooth_in(const detail::Call& call, const io::HostArray& given,
   summarise<T>({image.to_host(), exposure.to_host(), background.to_host(), smoothed, radii},
                request, tried, summary);
   summary.pixels_outside_field = std::count(masks.in_field.begin(), masks.in_field.end(), 0);
-  if (request.fills_holes && !masks.kept.empty())
+  if (request.fills_holes)
     summary.filled_pixels = fill_holes(smoothed, shape[1], masks.masked_in_field());
   if (request.fills_holes && summary.filled_pixels == 0)
-    summary.warnings.emplace_back("nothing was filled, since no mask or region makes a hole");
+    summary.warnings.emplace_back("nothing was filled, since the result has no hole");
   return {{std::move(smoothed), shape},
           {std::move(radii), shape},
           {norm.to_host(), shape},

@@ -96,7 +96,7 @@ TEST_CASE("a filled hole joins its surroundings, and no other pixel changes", "[
   folder.write("in.npy", [](int y, int x) {
     return x == 32 && y == 24 ? 1e6 : x == 5 && y == 5 ? NAN : 100.0 + 3 * x + y;
   });
-  write_bytes(folder / "star.reg", "image\nbox(32,24,60,44)\n-circle(33,25,14)\n");
+  write_bytes(folder / "star.reg", "image\nbox(32,24,60,44)\n-circle(33,25,14)\n-box(51,24,1,99)");
   const auto summary = folder.summary({"in.npy", "filled.npy", "--region", "star.reg", "--fill"});
   folder.summary({"in.npy", "holed.npy", "--region", "star.reg"});
   const reference::Grid filled = read_grid(folder / "filled.npy");
@@ -105,7 +105,8 @@ TEST_CASE("a filled hole joins its surroundings, and no other pixel changes", "[
   int wrong = 0;
   for (int y = 0; y < 48; ++y) {
     for (int x = 0; x < 64; ++x) {
-      const bool is_hole = std::hypot(x - 32, y - 24) <= 14;
+      const bool is_hole = std::hypot(x - 32, y - 24) <= 14 || (x == 5 && y == 5) ||
+                           (x == 50 && !std::isnan(holed(y, 49)));
       const bool is_same =
           std::isnan(holed(y, x)) ? std::isnan(filled(y, x)) : filled(y, x) == holed(y, x);
       in_hole += is_hole && std::isnan(holed(y, x)) ? 1 : 0;
@@ -113,8 +114,8 @@ TEST_CASE("a filled hole joins its surroundings, and no other pixel changes", "[
     }
   }
   CHECK(wrong == 0);
-  CHECK(in_hole == 613);
-  CHECK(summary["filled_pixels"] == 613);
+  CHECK(in_hole == 613 + 1 + 45);
+  CHECK(summary["filled_pixels"] == in_hole);
 }
 
 #if ISOKERN_HAS_FITS

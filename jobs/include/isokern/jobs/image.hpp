@@ -27,10 +27,10 @@ struct SmoothRequest {
   bool wants_error = false;
   /// Further masks, as io::read_region gives them.
   std::vector<io::HostArray> regions{};
-  /// A mask too, as io::field_of_view gives it. What lies outside is never filled.
+  /// A mask too, as io::field_of_view gives it.
   std::optional<io::HostArray> field_of_view{};
-  /// Gives a masked pixel of the result the values of its surroundings, if it lies between two
-  /// valid ones in its row or column. The other maps stay NaN there.
+  /// Gives the result's holes the values of their surroundings. A hole is any patch of pixels that
+  /// were left out and that valid ones enclose, or a gap or notch that a mask or region cuts.
   bool fills_holes = false;
 };
 
