@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/commands/commands.hpp"
 #include "cli/commands/smooth_record.hpp"
 #include "cli/commands/smooth_summary.hpp"
@@ -31,12 +33,27 @@ io::FitsHeader read_map(const SmoothArguments& arguments, const std::string& fil
   return map.header;
 }
 
+io::Region checked_region(const std::string& file, const io::Image& image,
+                          const std::string& encoding) {
+  io::Region region = io::read_region(file, image, encoding);
+  const auto& flags = std::get<std::vector<std::uint8_t>>(region.mask.values);
+  if (std::find(flags.begin(), flags.end(), 0) == flags.end()) {
+    warn({printable(file) + " leaves out no pixel of the image; its shapes are in physical "
+                            "coordinates unless it names a frame, such as fk5 or image"});
+  }
+  return region;
+}
+
 double in_pixels(const Radius& radius, const std::string& file, const io::Image& image) {
   if (!radius.is_degrees) return radius.value;
   const std::optional<double> pixel = io::pixel_degrees(image);
   if (!pixel) throw Error(file + ": has no sky coordinates in its WCS; expected radii in pixels");
   // To a float's digits, so that a whole number of pixels stays whole.
   return static_cast<float>(radius.value / *pixel);
+}
+
+std::string flag_of(const std::string& flag, const Radius& radius) {
+  return radius.is_degrees ? flag + ", in pixels," : flag;
 }
 
 struct Smoothed {
@@ -55,7 +72,7 @@ Smoothed smooth_with_maps(SmoothArguments& arguments, const io::Image& input) {
   const io::FitsHeader exposure = read_map(arguments, arguments.exposure, input, request.exposure);
   follow_record(read_map(arguments, arguments.given_radii, input, request.radius), arguments);
   for (const std::string& file : arguments.regions)
-    request.regions.push_back(io::read_region(file, input, arguments.encoding));
+    request.regions.push_back(checked_region(file, input, arguments.encoding));
   if (!arguments.ignores_field) request.field_of_view = io::field_of_view(input, arguments.input);
   request.options = arguments.options;
   request.wants_norm = !arguments.norm_map.empty();
@@ -77,8 +94,8 @@ Smoothed smooth_with_maps(SmoothArguments& arguments, const io::Image& input) {
                        {"inputs.radius", arguments.given_radii + ": pixel "},
                        {"options.snr", "--snr"},
                        {"options.counts", "--counts"},
-                       {"options.min_radius", "--min-radius"},
-                       {"options.max_radius", "--max-radius"},
+                       {"options.min_radius", flag_of("--min-radius", arguments.min_radius)},
+                       {"options.max_radius", flag_of("--max-radius", arguments.max_radius)},
                        {"options.radius_count", "--radii"},
                        {"options.edges", "--edges"}},
                       [&] { return jobs::smooth_image(input.pixels, request); }),

@@ -17,6 +17,8 @@ void print_as_json(const jobs::SmoothSummary& summary) {
               {"net_counts_out", json_number(summary.net_counts_out)},
               {"valid_pixels", summary.valid_pixels},
               {"pixels_outside_field", summary.pixels_outside_field},
+              {"counts_outside_field", json_number(summary.counts_outside_field)},
+              {"masked_pixels", summary.masked_pixels},
               {"filled_pixels", summary.filled_pixels}};
   if (summary.snr > 0) object["snr"] = summary.snr;
   if (summary.max_radius > 0) object["max_radius"] = summary.max_radius;
@@ -70,9 +72,11 @@ void print(const jobs::SmoothSummary& summary, std::optional<double> pixel_degre
     std::cout << "the result is a rate; pixels without exposure held " << *summary.unexposed_counts
               << " counts\n";
   }
-  if (summary.pixels_outside_field > 0)
+  if (summary.pixels_outside_field > 0) {
     std::cout << "pixels outside the header's field of view: " << summary.pixels_outside_field
-              << '\n';
+              << ", which held " << summary.counts_outside_field << " counts\n";
+  }
+  if (summary.masked_pixels > 0) std::cout << "pixels masked: " << summary.masked_pixels << '\n';
   if (summary.filled_pixels > 0) std::cout << "pixels filled: " << summary.filled_pixels << '\n';
   if (summary.pixels_by_radius.empty()) return;
   print_radii(summary.pixels_by_radius, is_cascade);

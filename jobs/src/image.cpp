@@ -50,15 +50,33 @@ struct Masks {
       apply_mask(call, "request.field_of_view", *request.field_of_view, shape, in_field);
     kept = in_field;
     if (request.mask) apply_mask(call, "request.mask", *request.mask, shape, kept);
-    for (const io::HostArray& region : request.regions)
-      apply_mask(call, "request.regions", region, shape, kept);
+    for (const io::Region& region : request.regions)
+      apply_mask(call, "request.regions", region.mask, shape, kept);
   }
 
-  Flags masked_in_field() const {
-    Flags masked(kept.size());
-    for (std::size_t i = 0; i < kept.size(); ++i)
-      masked[i] = kept[i] == 0 && (in_field.empty() || in_field[i] != 0) ? 1 : 0;
-    return masked;
+  template <class T>
+  void summarise(const std::vector<T>& counts, SmoothSummary& summary) const {
+    for (std::size_t i = 0; i < in_field.size(); ++i) {
+      if (in_field[i] != 0) continue;
+      ++summary.pixels_outside_field;
+      summary.counts_outside_field += std::isfinite(counts[i]) ? counts[i] : 0;
+    }
+    summary.masked_pixels = std::count(kept.begin(), kept.end(), 0) - summary.pixels_outside_field;
+  }
+
+  /// The pixels that were observed and wanted, and then cut out.
+  template <class T>
+  Flags cut_out(const detail::Call& call, const SmoothRequest& request,
+                const SmoothedPixels<T>& pixels, const Extents& shape) const {
+    Flags flags = in_field;
+    flags.resize(kept.size(), 1);
+    for (const io::Region& region : request.regions)
+      apply_mask(call, "request.regions", region.extent, shape, flags);
+    for (std::size_t i = 0; i < kept.size(); ++i) {
+      const bool is_exposed = pixels.exposure.empty() || pixels.exposure[i] > 0;
+      flags[i] &= kept[i] == 0 && is_exposed && !std::isnan(pixels.counts[i]) ? 1 : 0;
+    }
+    return flags;
   }
 };
 
@@ -110,11 +128,13 @@ SmoothedImage smooth_in(const detail::Call& call, const io::HostArray& given,
   }
   std::vector<T> smoothed = out.to_host();
   std::vector<T> radii = radius.to_host();
-  summarise<T>({image.to_host(), exposure.to_host(), background.to_host(), smoothed, radii},
-               request, tried, summary);
-  summary.pixels_outside_field = std::count(masks.in_field.begin(), masks.in_field.end(), 0);
+  const SmoothedPixels<T> pixels{image.to_host(), exposure.to_host(), background.to_host(),
+                                 smoothed, radii};
+  summarise(pixels, request, tried, summary);
+  masks.summarise(pixels.counts, summary);
   if (request.fills_holes)
-    summary.filled_pixels = fill_holes(smoothed, shape[1], masks.masked_in_field());
+    summary.filled_pixels =
+        fill_holes(smoothed, shape[1], masks.cut_out(call, request, pixels, shape));
   if (request.fills_holes && summary.filled_pixels == 0)
     summary.warnings.emplace_back("nothing was filled, since the result has no hole");
   return {{std::move(smoothed), shape},

@@ -118,6 +118,28 @@ TEST_CASE("a filled hole joins its surroundings, and no other pixel changes", "[
   CHECK(summary["filled_pixels"] == in_hole);
 }
 
+TEST_CASE("no sky is filled in that was not observed, or not asked for", "[cli]") {
+  const SmoothingFolder folder;
+  folder.write("in.npy", speckles);
+  folder.write("time.npy", [](int, int x) { return x < 20 || x >= 40; });
+  write_bytes(folder / "two.reg", "circle(10,24,8);circle(50,24,8)");
+  write_bytes(folder / "rim.reg", "-box(20.5,24,8,3)");
+  CHECK(folder.summary({"in.npy", "out.npy", "--fill", "--region", "two.reg"})["filled_pixels"] ==
+        0);
+  const auto summary = folder.summary(
+      {"in.npy", "out.npy", "--fill", "--region", "rim.reg", "--exposure", "time.npy"});
+  CHECK(summary["masked_pixels"] == 24);
+  CHECK(summary["filled_pixels"] == 12);
+}
+
+TEST_CASE("smooth warns of a region that leaves nothing out", "[cli]") {
+  const SmoothingFolder folder;
+  folder.write("in.npy", speckles);
+  write_bytes(folder / "far.reg", "-circle(198.85,-16.385,0.005)");
+  CHECK_THAT(run_isokern(folder.call({"in.npy", "out.npy", "--region", "far.reg"})).error,
+             has("far.reg leaves out no pixel"));
+}
+
 #if ISOKERN_HAS_FITS
 TEST_CASE("smooth follows a header's scale, units and field of view", "[cli]") {
   const SmoothingFolder folder;

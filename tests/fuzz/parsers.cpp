@@ -143,7 +143,7 @@ void read_shapes(const std::string& file) {
   const io::Image image{{std::vector<float>(35), {5, 7}},
                         {{"CTYPE1  = 'RA---TAN'", "CTYPE2  = 'DEC--TAN'", "CDELT1  = -0.1",
                           "CDELT2  = 0.1", "LTM1_1  = 0.5"}}};
-  const auto flags = io::real_values<float>(io::read_region(file, image));
+  const auto flags = io::real_values<float>(io::read_region(file, image).mask);
   insist(flags.size() == 35 && *std::max_element(flags.begin(), flags.end()) == 1, "no mask");
 }
 

@@ -49,7 +49,7 @@ RegionFlags picture_of(const isokern::io::HostArray& mask) {
 RegionFlags mask_of(const std::string& text, const Lines& cards = binned) {
   const ScratchFolder folder;
   write_bytes(folder / "r.reg", text);
-  return picture_of(isokern::io::read_region(folder / "r.reg", image_with(cards)));
+  return picture_of(isokern::io::read_region(folder / "r.reg", image_with(cards)).mask);
 }
 
 /// x and y count from the pixel at (30, 20).
@@ -107,7 +107,9 @@ TEST_CASE("a region means the same however it is written", "[io]") {
     CAPTURE(text);
     CHECK(mask_of(text) == disc(5));
   }
-  CHECK(mask_of("circle(30,20,5)", {}) == disc(5));
+  CHECK(mask_of("circle(30,20,5) # do not include 0; too bright", {}) == disc(5));
+  CHECK(mask_of("circle(520,880,20)", {"CDELT1P=4", "CDELT2P=4", "CRVAL1P=404", "CRVAL2P=804",
+                                       "CRPIX1P=1", "CRPIX2P=1"}) == disc(5));
 }
 
 TEST_CASE("shapes are joined, intersected and excluded", "[io]") {
@@ -127,6 +129,7 @@ TEST_CASE("shapes are joined, intersected and excluded", "[io]") {
         where([](double x, double y) { return std::hypot(x, y) <= 9 && x >= 0; }));
   const std::string again = "circle(30,20,9)\n-circle(30,20,5)\ncircle(30,20,5)";
   CHECK(mask_of("# Region file format: CIAO version 1.0\n" + again, {}) == disc(9));
+  CHECK(mask_of("circle(30,20,9)-circle(30,20,5)+circle(30,20,5)", {}) == disc(9));
   CHECK(mask_of(again, {}) == mask_of("annulus(30,20,5.01,9)", {}));
 }
 
@@ -181,6 +184,7 @@ TEST_CASE("what a region file gets wrong is refused by name and line", "[io]") {
       {"fk5;circle(4096,4096,3)", "a latitude within 90 degrees"},
       {"circle(12:75:00,1:00:00,3)", "a position such as"},
       {"circle(4096,4096,30)", "leaves no pixel"},
+      {"#CRTFv0", "a CASA region"},
       {"", "holds no shape"}};
   for (const auto& fault : faults)
     CHECK_THROWS_WITH(mask_of("# a comment\n" + fault.first, {}),
@@ -202,6 +206,8 @@ TEST_CASE("a sky region in the data subspace is the field of view", "[io]") {
   CHECK(field_of({"DSTYP3='SKY'", "DSVAL3='Circle(520,880,20)'",
                   "2DSVAL3='Circle(560,880,8)|Circle(480,880,8)'"}) ==
         mask_of("image;circle(30,20,5);circle(40,20,2);circle(20,20,2)"));
+  CHECK(field_of({"DSTYP1='sky(x,y)'", "DSVAL1='!Circle(520,880,36)|Circle(520,880,20)'"}) ==
+        mask_of("image;-annulus(30,20,5.01,9)"));
   CHECK_THROWS_WITH(field_of({"DSTYP1='sky(x,y)'", "DSVAL1='Pie(1,2,3,4,5,6)'"}),
                     has("in.fits: its field of view in DSVAL1 has the shape 'pie'"));
   CHECK_THROWS_WITH(field_of({"DSTYP1='POS(X,Y)'", "DSVAL1='TABLE'"}), has("kept in a table"));

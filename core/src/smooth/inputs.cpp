@@ -59,8 +59,10 @@ void InputChecks<Space, T>::fail_at_first_fault() const {
               "a finite value, 0 or more");
   }
   if (pixel.has_bad_radius()) {
-    call.fail("inputs.radius" + place, "is " + to_text(pixel.radius),
-              "more than 0 and at most " + std::to_string(radius_limit) + " at every valid pixel");
+    call.fail(
+        "inputs.radius" + place, "is " + to_text(pixel.radius),
+        "more than 0 and at most " + std::to_string(radius_limit) + " at every valid pixel" +
+            (std::isnan(pixel.radius) ? ", so give the mask that the map was made with" : ""));
   }
   if (!backend::is_finite(pixel.background)) {
     call.fail("inputs.background" + place, "is " + to_text(pixel.background),

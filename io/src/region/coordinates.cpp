@@ -81,6 +81,12 @@ Coordinates::Coordinates(const Image& image) : image_(image) {
   physical_origin_ = {
       {card("LTV1", 0), card("LTV2", 0)},
       {{card("LTM1_1", 1), card("LTM2_1", 0)}, {card("LTM1_2", 0), card("LTM2_2", 1)}}};
+  if (number_in(image.header.cards, "LTM1_1") || !number_in(image.header.cards, "CDELT1P")) return;
+  // CIAO also gives the way back, as a second WCS.
+  const PixelSteps steps{1 / card("CDELT1P", 1), {0, 1 / card("CDELT2P", 1)}};
+  physical_origin_ = {Place(card("CRPIX1P", 0), card("CRPIX2P", 0)) -
+                          steps.of({card("CRVAL1P", 0), card("CRVAL2P", 0)}),
+                      steps};
 }
 
 std::optional<Anchor> Coordinates::anchor(const std::string& frame, const std::string& x,
@@ -104,7 +110,7 @@ std::optional<Anchor> Coordinates::anchor(const std::string& frame, const std::s
   }
   const Place given{across.value, up.value};
   if (across.unit == "i" || (across.unit.empty() && frame == "image")) return Anchor{given, {}};
-  if (!(physical_origin_.steps.scale() > 0))
+  if (!std::isnormal(physical_origin_.steps.scale()))
     throw RegionError("is in physical coordinates, and the image's LTM cards give none");
   return Anchor{physical_origin_.pixel + physical_origin_.steps.of(given), physical_origin_.steps};
 }
@@ -112,9 +118,11 @@ std::optional<Anchor> Coordinates::anchor(const std::string& frame, const std::s
 std::optional<Anchor> Coordinates::on_sky(const std::string& frame, Place degrees) {
   const SkyProjection& projection = projection_ ? *projection_ : projection_.emplace(image_.header);
   const SkyFrame from = sky_frames.at(frame);
-  if (!projection.takes(from))
-    throw RegionError("is in the frame " + detail::quoted(frame) +
-                      ", and the image is in another that it cannot be converted to");
+  if (!projection.takes(from)) {
+    throw RegionError(
+        "is in the frame " + detail::quoted(frame) + ", which cannot be converted to the image's " +
+        detail::quoted(projection.frame_name()) + "; expected that frame, or image coordinates");
+  }
   constexpr double step = 1e-4;
   const auto centre = projection.pixel_at(from, degrees);
   const auto west = projection.pixel_at(from, moved(degrees, {-step, 0}));

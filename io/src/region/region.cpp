@@ -27,10 +27,12 @@ class RegionMask {
     marks_.resize(shape_[0] * shape_[1]);
   }
 
-  /// Where order counts, a later shape may bring back what was excluded.
-  void paint(const RegionStep& step, bool is_ordered) {
-    const std::uint8_t keep = step.excludes && is_ordered && has_included_ ? excluded : 0xff;
-    const std::uint8_t mark = !step.excludes ? included : keep == excluded ? 0 : excluded;
+  /// Where order counts, a later shape may bring back what was excluded. It does not for an
+  /// exclusion that has no shape before it, which CIAO refuses and DS9 writes.
+  void paint(const RegionStep& step) {
+    const bool is_lasting = !step.is_ordered || !has_included_;
+    const std::uint8_t add = !step.excludes ? included | in_extent : is_lasting ? excluded : 0;
+    const std::uint8_t remove = step.excludes ? included : 0;
     has_included_ = has_included_ || !step.excludes;
     PixelSpan rows{1, shape_[0]};
     PixelSpan columns{1, shape_[1]};
@@ -50,19 +52,25 @@ class RegionMask {
       }
       std::uint8_t* marks = &marks_[(y - 1) * shape_[1] + columns.first - 1];
       for (std::size_t x = 0; x < is_common.size(); ++x)
-        marks[x] = is_common[x] != 0 ? (marks[x] & keep) | mark : marks[x];
+        marks[x] = is_common[x] != 0 ? (marks[x] & ~remove) | add : marks[x];
     }
   }
 
   /// A region that only excludes starts from the whole image.
-  std::vector<std::uint8_t> selected() && {
-    for (std::uint8_t& mark : marks_) mark = mark == (has_included_ ? included : 0) ? 1 : 0;
-    return std::move(marks_);
-  }
+  std::vector<std::uint8_t> selected() const { return where(included | excluded, included); }
+  std::vector<std::uint8_t> extent() const { return where(in_extent, in_extent); }
 
  private:
   static constexpr std::uint8_t included = 1;
   static constexpr std::uint8_t excluded = 2;
+  static constexpr std::uint8_t in_extent = 4;
+
+  std::vector<std::uint8_t> where(int bits, int wanted) const {
+    const int at_start = has_included_ ? 0 : included | in_extent;
+    std::vector<std::uint8_t> flags = marks_;
+    for (std::uint8_t& flag : flags) flag = ((flag | at_start) & bits) == wanted ? 1 : 0;
+    return flags;
+  }
 
   std::vector<std::int64_t> shape_;
   detail::Coordinates coordinates_;
@@ -102,8 +110,8 @@ std::vector<std::string> sky_keywords(const detail::Cards& cards) {
 
 }  // namespace
 
-HostArray read_region(const std::filesystem::path& file, const Image& image,
-                      const std::string& encoding) {
+Region read_region(const std::filesystem::path& file, const Image& image,
+                   const std::string& encoding) {
   if (detail::InputFile(file).starts_with("SIMPLE  ="))
     detail::fail(file, "is a FITS file; expected a region saved as DS9 or CIAO text");
   const std::string text = detail::read_text(file, encoding);
@@ -115,7 +123,7 @@ HostArray read_region(const std::filesystem::path& file, const Image& image,
     try {
       for (const RegionStep& step :
            reader.steps_in(std::string_view(text).substr(start, end - start))) {
-        mask.paint(step, reader.is_ordered());
+        mask.paint(step);
         has_shape = true;
       }
     } catch (const RegionError& error) {
@@ -124,13 +132,13 @@ HostArray read_region(const std::filesystem::path& file, const Image& image,
     start = end + 1;
   }
   if (!has_shape) detail::fail(file, "holds no shape; expected a DS9 or CIAO region");
-  std::vector<std::uint8_t> flags = std::move(mask).selected();
+  std::vector<std::uint8_t> flags = mask.selected();
   if (!selects_any(flags)) {
     detail::fail(file,
                  "leaves no pixel of the image; expected shapes that lie on it, which are in "
                  "physical coordinates unless a frame is named");
   }
-  return {std::move(flags), image.pixels.shape};
+  return {{std::move(flags), image.pixels.shape}, {mask.extent(), image.pixels.shape}};
 }
 
 std::optional<HostArray> field_of_view(const Image& image, const std::filesystem::path& file) {
@@ -144,11 +152,13 @@ std::optional<HostArray> field_of_view(const Image& image, const std::filesystem
     if (text == "TABLE") fail("in " + keyword + " is kept in a table, which is not read");
     RegionMask mask(image, file);
     try {
-      for (const RegionStep& step : detail::RegionReader().steps_in(text)) mask.paint(step, true);
+      const std::vector<RegionStep> steps = detail::RegionReader().steps_in(text);
+      if (!steps.empty() && steps[0].excludes) mask.paint({{{"field", {}}}});
+      for (const RegionStep& step : steps) mask.paint(step);
     } catch (const RegionError& error) {
       fail("in " + keyword + " " + error.what());
     }
-    const std::vector<std::uint8_t> flags = std::move(mask).selected();
+    const std::vector<std::uint8_t> flags = mask.selected();
     seen.resize(flags.size());
     for (std::size_t i = 0; i < flags.size(); ++i) seen[i] |= flags[i];
   }

@@ -84,6 +84,7 @@ SkyProjection::SkyProjection(const FitsHeader& header) {
     const std::string axis = wcs_->lngtyp;
     const std::string system = wcs_->radesys;
     const bool is_j2000 = system == "ICRS" || (system == "FK5" && wcs_->equinox == 2000);
+    frame_name_ = axis == "RA" ? system : axis;
     if (axis == "GLON") frame_ = SkyFrame::galactic;
     if (axis == "RA" && is_j2000) frame_ = SkyFrame::j2000;
     if (axis == "ELON" && is_j2000) frame_ = SkyFrame::ecliptic;

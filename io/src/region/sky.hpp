@@ -4,6 +4,7 @@
 #include <complex>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "isokern/io/image.hpp"
 
@@ -25,6 +26,7 @@ class SkyProjection {
   /// Throws RegionError if the header has no sky coordinates, or the build no wcslib.
   explicit SkyProjection(const FitsHeader& header);
 
+  const std::string& frame_name() const { return frame_name_; }
   bool takes(SkyFrame frame) const;
   std::optional<Place> pixel_at(SkyFrame frame, Place degrees) const;
 
@@ -33,6 +35,7 @@ class SkyProjection {
 
   std::shared_ptr<wcsprm> wcs_;
   SkyFrame frame_ = SkyFrame::own;
+  std::string frame_name_;
 };
 
 }  // namespace isokern::io::detail

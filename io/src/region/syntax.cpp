@@ -26,10 +26,12 @@ bool take_any(std::string_view& text, std::string_view signs) {
   return !text.empty() && signs.find(text[0]) != std::string_view::npos && !take(text, 1).empty();
 }
 
-/// Up to the next semicolon, without any quoted labels.
+/// Up to the next semicolon, without any quoted labels. Free text may have semicolons of its own.
 std::string take_properties(std::string_view& text) {
   std::string properties;
-  while (!text.empty() && text[0] != ';') {
+  const bool is_free_text =
+      text.rfind('#', 0) == 0 && text.find_first_of("=(") == std::string_view::npos;
+  while (!text.empty() && (text[0] != ';' || is_free_text)) {
     const bool opens_label = !properties.empty() && properties.back() == '=' &&
                              std::string_view("{\"'").find(text[0]) != std::string_view::npos;
     const std::size_t last = opens_label ? text.find(text[0] == '{' ? '}' : text[0], 1) : 0;
@@ -40,10 +42,11 @@ std::string take_properties(std::string_view& text) {
 }
 
 std::optional<bool> excludes_by(std::string_view properties) {
-  const std::vector<std::string> words = words_of(properties, " \t=#");
-  const auto key = std::find(words.begin(), words.end(), "include");
-  if (key == words.end() || key + 1 == words.end()) return std::nullopt;
-  return key[1] == "0" || key[1] == "false";
+  const std::vector<std::string> words = words_of(properties, " \t#");
+  for (const std::string& word : words) {
+    if (word.rfind("include=", 0) == 0) return word == "include=0" || word == "include=false";
+  }
+  return std::nullopt;
 }
 
 WrittenShape take_shape(std::string_view& text) {
@@ -79,6 +82,8 @@ std::vector<RegionStep> RegionReader::steps_in(std::string_view line) {
   std::string_view text = lower;
   take(text, 0);
   if (text.rfind("# region file format: ciao", 0) == 0) is_ordered_ = true;
+  if (text.rfind("#crtf", 0) == 0)
+    throw RegionError("starts a CASA region; expected DS9 or CIAO text");
   std::vector<RegionStep> steps;
   while (!text.empty() && text[0] != '#') {
     if (text.rfind("global", 0) == 0) {
@@ -110,13 +115,15 @@ void RegionReader::read_statement(std::string_view text, std::string_view proper
     if (text.empty()) return;
     RegionStep step = take_step(text);
     step.frame = frame_;
+    // Only CIAO joins shapes within a line.
+    step.is_ordered = is_ordered_ || !is_first || !text.empty();
     step.excludes = step.excludes || excludes;
     const auto is_negated = [](const WrittenShape& shape) { return shape.is_negated; };
     if (is_first && !step.excludes &&
         std::all_of(step.shapes.begin(), step.shapes.end(), is_negated)) {
       // A line that starts with ! is another way to write one that starts with -.
       for (const WrittenShape& shape : step.shapes)
-        steps.push_back({{{shape.name, shape.arguments}}, true, frame_});
+        steps.push_back({{{shape.name, shape.arguments}}, true, frame_, step.is_ordered});
     } else {
       steps.push_back(step);
     }

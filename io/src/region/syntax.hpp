@@ -26,15 +26,14 @@ struct RegionStep {
   bool excludes = false;
   /// Empty if none was named.
   std::string frame{};
+  /// In CIAO an exclusion acts on the shapes before it. DS9's order means nothing.
+  bool is_ordered = false;
 };
 
 /// Reads line after line, since a frame or a global property holds for all that follow it.
 class RegionReader {
  public:
   std::vector<RegionStep> steps_in(std::string_view line);
-
-  /// In CIAO an exclusion acts on the shapes before it. DS9's order means nothing.
-  bool is_ordered() const { return is_ordered_; }
 
  private:
   void read_statement(std::string_view text, std::string_view properties,

@@ -10,12 +10,18 @@
 
 namespace isokern::io {
 
+struct Region {
+  HostArray mask;
+  /// The included shapes, before anything was excluded from them.
+  HostArray extent;
+};
+
 /// A shape or frame that is not known is an Error that names it and its line. So is a region that
 /// leaves no pixel.
 /// @param image     gives the shape and the coordinates
 /// @param encoding  any that iconv knows
-HostArray read_region(const std::filesystem::path& file, const Image& image,
-                      const std::string& encoding = "UTF-8");
+Region read_region(const std::filesystem::path& file, const Image& image,
+                   const std::string& encoding = "UTF-8");
 
 /// The sky region of the header's data subspace, outside which nothing was observed, if there is
 /// one.

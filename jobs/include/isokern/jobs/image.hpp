@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "isokern/io/host_array.hpp"
+#include "isokern/io/region.hpp"
 #include "isokern/progress.hpp"
 #include "isokern/smooth_options.hpp"
 
@@ -25,12 +25,13 @@ struct SmoothRequest {
   ProgressListener listener{};
   std::optional<io::HostArray> background{};
   bool wants_error = false;
-  /// Further masks, as io::read_region gives them.
-  std::vector<io::HostArray> regions{};
+  /// Further masks.
+  std::vector<io::Region> regions{};
   /// A mask too, as io::field_of_view gives it.
   std::optional<io::HostArray> field_of_view{};
   /// Gives the result's holes the values of their surroundings. A hole is any patch of pixels that
-  /// were left out and that valid ones enclose, or a gap or notch that a mask or region cuts.
+  /// were left out and that valid ones enclose, or a gap or notch that a mask or an excluded shape
+  /// cuts into what was observed.
   bool fills_holes = false;
 };
 
@@ -53,6 +54,9 @@ struct SmoothSummary {
   double net_counts_out = 0;
   std::int64_t valid_pixels = 0;
   std::int64_t pixels_outside_field = 0;
+  double counts_outside_field = 0;
+  /// Those within the field that a mask or region leaves out.
+  std::int64_t masked_pixels = 0;
   std::int64_t filled_pixels = 0;
   std::vector<std::string> warnings{};
 };
