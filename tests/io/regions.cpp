@@ -95,13 +95,15 @@ TEST_CASE("each shape selects the pixels whose centres it holds", "[io]") {
 }
 
 TEST_CASE("a region means the same however it is written", "[io]") {
+  const char* const from_ds9 =
+      "\xef\xbb\xbf# Region file format: DS9 version 4.1\r\n"
+      "global color=green font=\"helvetica 10 normal roman\" include=1\r\nphysical\r\n"
+      "circle(520,880,20) # text={NGC 1; -circle(1,2,3) include=0 \xce\xb1}\r\n# text(1,2) "
+      "text={a}\r\n";
   for (const char* text :
        {"circle(520,880,20)", "physical;circle(520,880,10\")", "Circle(520,880,0.16666667')",
-        "\xef\xbb\xbf# Region file format: DS9 version 4.1\r\n"
-        "global color=green font=\"helvetica 10 normal roman\" include=1\r\nphysical\r\n"
-        "circle(520,880,20) # text={NGC 1; -circle(1,2,3) include=0 \xce\xb1}\r\n# text(1,2) "
-        "text={a}\r\n",
-        "IMAGE; circle 30 20 5 # color=red; circle(30,20,1)", "image circle( 30 , 20 , 20p )",
+        from_ds9, "IMAGE; circle 30 20 5 # color=red; circle(30,20,1)",
+        "image circle( 30 , 20 , 20p )",
         "# composite(520,880,0) || composite=1\ncircle(520,880,20) ||\ncircle(520,880,4)",
         "fk5;circle(30i,20i,5i)"}) {
     CAPTURE(text);
