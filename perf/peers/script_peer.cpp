@@ -10,8 +10,8 @@
 namespace isokern::perf {
 
 double time_script(const std::string& name, const std::vector<std::int64_t>& arguments) {
-  const std::string command =
-      "'" ISOKERN_PYTHON "' '" ISOKERN_PEER_SCRIPTS "/" + name + "' " + joined(arguments, " ");
+  const std::string command = "'" ISOKERN_PYTHON "' '" ISOKERN_PEER_SCRIPTS "/" + name + "' " +
+                              joined(arguments, " ") + " 2>/dev/null";
   FILE* const output = popen(command.c_str(), "r");
   if (output == nullptr) return 0;
   std::array<char, 64> line{};
