@@ -28,13 +28,11 @@ ISOKERN_INLINE T max(T a, T b) {
 }
 
 template <class T>
-ISOKERN_INLINE T quick_quotient(T a, T b) {
-  if (!std::is_same_v<T, float>) return a / b;
-  float quotient;
-  asm("div.full.f32 %0, %1, %2;"
-      : "=f"(quotient)
-      : "f"(static_cast<float>(a)), "f"(static_cast<float>(b)));
-  return quotient;
+ISOKERN_INLINE T rough_reciprocal(T x) {
+  if (!std::is_same_v<T, float>) return 1 / x;
+  auto value = static_cast<float>(x);
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
 }
 
 template <class T>
@@ -48,9 +46,36 @@ ISOKERN_INLINE T quick_sigmoid(T x) {
 }
 
 template <class T>
-ISOKERN_INLINE T rough_log(T x) {
-  if (std::is_same_v<T, float>) return __logf(static_cast<float>(x));
-  return generic::rough_log(x);
+ISOKERN_INLINE T rough_log2(T x) {
+  if (!std::is_same_v<T, float>) return generic::rough_log2(x);
+  auto value = static_cast<float>(x);
+  asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
+}
+
+ISOKERN_INLINE int add_byte_products(int sum, std::uint32_t a, std::uint32_t b) {
+  return __dp4a(static_cast<int>(a), static_cast<int>(b), sum);
+}
+
+/// Registers cannot be indexed, and a pack that was would live in memory.
+template <class T, int Lanes>
+ISOKERN_INLINE T pick(const Pack<T, Lanes>& pack, [[maybe_unused]] int lane) {
+  if constexpr (Lanes == 1) {
+    return pack[0];
+  } else {
+    Pack<T, Lanes / 2> half;
+    ISOKERN_UNROLL
+    for (int n = 0; n < Lanes / 2; ++n) {
+      const T lower = pack[n];
+      const T upper = pack[n + Lanes / 2];
+      half[n] = (lane & Lanes / 2) != 0 ? upper : lower;
+    }
+    return cuda::pick(half, lane);
+  }
+}
+
+ISOKERN_INLINE int lowest_bit(std::uint64_t bits) {
+  return __ffsll(static_cast<long long>(bits)) - 1;
 }
 
 /// The widest word that `Bytes` can move in.

@@ -19,10 +19,11 @@ ISOKERN_INLINE T max(T a, T b) {
   return a > b ? a : b;
 }
 
-/// This and the next may be off by a few units in the last place, and differ between machines.
+/// This and the next two are a little off, and differ between machines. Here, by a unit in the last
+/// place, and a result that would be subnormal may be 0.
 template <class T>
-ISOKERN_INLINE T quick_quotient(T a, T b) {
-  return a / b;
+ISOKERN_INLINE T rough_reciprocal(T x) {
+  return 1 / x;
 }
 
 /// 1 / (1 + e^-x). Where the exponential overflows this gives 0, never NaN.
@@ -31,13 +32,38 @@ ISOKERN_INLINE T quick_sigmoid(T x) {
   return 1 / (1 + std::exp(-x));
 }
 
-/// The logarithm of a positive normal number, to within 2^-18 (1 + |log x|). It vectorises.
+/// log2 of a positive normal number or of infinity, to within 2^-19 + 2^-22 |log2 x|. It vectorises.
 template <class T>
-ISOKERN_INLINE T rough_log(T x) {
+ISOKERN_INLINE T rough_log2(T x) {
   const T z = (Binade<T>::mantissa(x) - 1) / (Binade<T>::mantissa(x) + 1);
   const T zz = z * z;
-  const T series = z * (2 + zz * (T{2} / 3 + zz * (T{2} / 5 + zz * (T{2} / 7 + zz * (T{2} / 9)))));
-  return series + static_cast<T>(log_two) * static_cast<T>(Binade<T>::exponent(x));
+  T series = static_cast<T>(2 / log_two / 11);
+  ISOKERN_FLATTEN
+  for (int power = 9; power > 0; power -= 2)
+    series = std::fma(series, zz, static_cast<T>(2 / log_two / power));
+  return x <= largest<T> ? std::fma(series, z, static_cast<T>(Binade<T>::exponent(x))) : x;
+}
+
+/// `sum` plus the four products of two words' signed bytes.
+ISOKERN_INLINE int add_byte_products(int sum, std::uint32_t a, std::uint32_t b) {
+  ISOKERN_FLATTEN
+  for (int shift = 0; shift < 32; shift += 8)
+    sum += static_cast<std::int8_t>(a >> shift) * static_cast<std::int8_t>(b >> shift);
+  return sum;
+}
+
+/// pack[lane], for a lane that the compiler cannot know.
+template <class T, int Lanes>
+ISOKERN_INLINE T pick(const Pack<T, Lanes>& pack, int lane) {
+  return pack[lane];
+}
+
+/// The place of the lowest bit that is set. One must be.
+ISOKERN_INLINE int lowest_bit(std::uint64_t bits) {
+  int place = 0;
+  for (int width = 32; width > 0; width /= 2)
+    place += (bits >> place & ((std::uint64_t{1} << width) - 1)) == 0 ? width : 0;
+  return place;
 }
 
 /// Stating the alignment lets a compiler move up to 16 bytes in one instruction.

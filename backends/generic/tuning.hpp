@@ -68,20 +68,24 @@ struct DefaultTuning {
   };
 
   struct Search {
-    /// The most of a matrix product to make before using it.
-    static constexpr std::int64_t product_bytes = 1 << 30;
-    /// The BLAS is quickest for a power of two of columns up to this, or a multiple of this.
-    static constexpr int product_columns = 256;
-    /// From so many queries on, a product beats scoring each in turn.
-    static constexpr int least_screened_queries = 3;
-    /// Rows of the product that a thread screens, and how many of those it reads at once.
-    static constexpr int screened_rows = 32;
-    static constexpr int screen_reads = 4;
-    /// Candidates that a thread of a merge reads at once.
-    static constexpr int merge_reads = 16;
     /// Teams that fill the device. A job that needs fewer than the second is bound by latency.
-    static constexpr int filling_teams = 4096;
+    static constexpr int filling_teams = 2048;
     static constexpr int short_job_teams = 4096;
+    /// Values that can be scored exactly, and pairs that can be proposed, in the time that the
+    /// launches of a stage take.
+    static constexpr int launch_values = 1 << 23;
+    static constexpr int launch_pairs = 1 << 17;
+    /// Hits that one team can look through in that time.
+    static constexpr int launch_hits = 4096;
+    /// The least that a stage is denser than the last.
+    static constexpr int least_growth = 7;
+    /// Tiles of items that a team screens together, if their codes have up to so many bytes.
+    static constexpr int screened_tiles = 4;
+    static constexpr int screened_bytes = 1 << 16;
+    /// Queries that a thread takes when it estimates diagonal overlaps.
+    static constexpr int estimated_queries = 4;
+    /// Hits that a thread of a merge reads at once.
+    static constexpr int merge_reads = 8;
   };
 
   struct Network {

@@ -83,6 +83,67 @@ ISOKERN_INLINE T warp_scan([[maybe_unused]] const Team<Space>& team, T value,
   return value;
 }
 
+/// Scratch memory in which a team finds a value that few more than `wanted` of a list reach, with
+/// no sorting: the wanted-th greatest among the greatest of each of many groups.
+template <class Space>
+struct TeamCut {
+  static constexpr int groups = 4096;
+
+  /// For each bit of the cut, how many groups would reach it.
+  int reaching[32];
+
+  /// At least `wanted` of value_at(0) to value_at(count - 1) are at or above the result, which may
+  /// be -inf. None may be NaN. The whole team must call, and all get the result.
+  template <class ValueAt>
+  ISOKERN_INLINE float operator()(const Team<Space>& team, int count, int wanted,
+                                  const ValueAt& value_at) {
+    constexpr int size = Team<Space>::size;
+    constexpr int warp = Tuning<Space>::warp_size;
+    if (count <= wanted || 2 * wanted > groups) return -infinity<float>;
+    const int own_groups = min(groups / size, (min(count, 16 * wanted) + size - 1) / size);
+    int greatest[groups / size];
+    for_own(own_groups, [&](int i) { greatest[i] = ordered(-infinity<float>); });
+    for (int first = team.rank(); first < count; first += own_groups * size) {
+      for_own(own_groups, [&](int i) {
+        const int value = ordered(value_at(min(first + i * size, count - 1)));
+        greatest[i] = first + i * size < count ? max(greatest[i], value) : greatest[i];
+      });
+    }
+    for (int bit = team.rank(); bit < 32; bit += size) reaching[bit] = 0;
+    team.barrier();
+
+    int cut = -largest<int> - 1;
+    ISOKERN_NO_UNROLL
+    for (int bit = 31; bit >= 0; --bit) {
+      const auto tried = static_cast<int>(static_cast<unsigned>(cut) + (1U << bit));
+      int own = 0;
+      for_own(own_groups, [&](int i) { own += greatest[i] >= tried ? 1 : 0; });
+      own = warp_sum<warp>(team, own);
+      if (team.rank() % warp == 0) team.add(reaching[bit], own);
+      team.barrier();
+      if (reaching[bit] < wanted) continue;
+      cut = tried;
+      if (reaching[bit] <= wanted + wanted / 16) break;
+    }
+    return bit_cast<float>(flipped(max(cut, ordered(-infinity<float>))));
+  }
+
+ private:
+  /// Turns the bits of floats into integers in the same order, and back.
+  ISOKERN_INLINE static int flipped(int bits) { return bits < 0 ? bits ^ largest<int> : bits; }
+  ISOKERN_INLINE static int ordered(float value) { return flipped(bit_cast<int>(value)); }
+
+  template <class Visit>
+  ISOKERN_INLINE static void for_own(int count, const Visit& visit) {
+    constexpr int most = groups / Team<Space>::size;
+    // A GPU needs a fixed bound, to keep the groups in registers.
+    ISOKERN_UNROLL
+    for (int i = 0; i < (most <= 32 ? most : count); ++i) {
+      if (i < count) visit(i);
+    }
+  }
+};
+
 /// Sorts by operator<. The whole team must call, after a barrier, and one ends the call.
 template <class Space, class T>
 ISOKERN_INLINE void team_sort(const Team<Space>& team, T* values, int count) {

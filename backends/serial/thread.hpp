@@ -24,6 +24,8 @@ ISOKERN_INLINE void prefetch_ahead(const T* from) {
   prefetch<Count>(from, distance_bytes / sizeof(T));
 }
 
+ISOKERN_INLINE int lowest_bit(std::uint64_t bits) { return __builtin_ctzll(bits); }
+
 /// Vector instructions need no alignment.
 template <int Lanes, class T>
 ISOKERN_INLINE Pack<T, Lanes> load_wide(const T* from) {

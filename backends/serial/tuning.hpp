@@ -33,13 +33,14 @@ struct Tuning<Kokkos::Serial> : DefaultTuning<1, 1> {
     static constexpr int cascade_lanes = 64;
   };
   struct Search : DefaultTuning::Search {
-    static constexpr std::int64_t product_bytes = 1 << 22;
-    static constexpr int product_columns = 16;
-    static constexpr int least_screened_queries = 8;
-    static constexpr int screened_rows = 128;
-    static constexpr int screen_reads = 1;
-    static constexpr int merge_reads = 1;
+    static constexpr int filling_teams = 256;
     static constexpr int short_job_teams = 0;
+    static constexpr int launch_values = 1 << 16;
+    static constexpr int launch_pairs = 1 << 10;
+    static constexpr int least_growth = 5;
+    static constexpr int screened_tiles = 1;
+    static constexpr int estimated_queries = 16;
+    static constexpr int merge_reads = 1;
   };
   struct Network : DefaultTuning::Network {
     static constexpr int scratch_bytes = 192 * 1024;

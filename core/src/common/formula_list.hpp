@@ -18,6 +18,12 @@ struct FormulaList {
     ((id == Formulas::id ? use(Formulas{}) : void()), ...);
   }
 
+  /// The same for code that runs on the host alone.
+  template <class Id, class Use>
+  static void on_host(Id id, const Use& use) {
+    ((id == Formulas::id ? use(Formulas{}) : void()), ...);
+  }
+
   /// Returns get(formula) on the host, or `otherwise` if none has this id.
   template <class Id, class Value, class Get>
   static Value get(Id id, Value otherwise, const Get& get) {

@@ -1,57 +1,47 @@
+// Every score and metric. A formula is a struct with
+//   id                         what chooses it
+//   Summand, key()             the exact score, from sums over the dimensions
+//   Features, Bound,           an upper bound on that, from an inner product
+//   item_part(), query_part()
 #pragma once
 
-#include <cmath>
-
-#include "backends/kernel.hpp"
-#include "isokern/search_options.hpp"
+#include "core/src/common/formula_list.hpp"
+#include "core/src/search/formulas/diagonal.hpp"
+#include "core/src/search/formulas/isotropic.hpp"
+#include "core/src/search/formulas/vectors.hpp"
 
 namespace isokern::detail::search {
 
-ISOKERN_INLINE double variance_of(Form form, double spread) {
-  return form == Form::natural ? -0.5 / spread : spread;
+template <class... More>
+using IsotropicAnd = FormulaList<Overlap<Score::overlap>, Overlap<Score::codec>, Posterior,
+                                 Wasserstein, Kl, ReverseKl, More...>;
+
+using IsotropicFormulas = IsotropicAnd<>;
+using Formulas = IsotropicAnd<DiagonalOverlap<Score::overlap>, DiagonalOverlap<Score::codec>,
+                              DiagonalWasserstein, DiagonalKl<Score::kl>,
+                              DiagonalKl<Score::reverse_kl>, InnerProduct, Cosine, SquaredL2>;
+
+template <class Formula>
+inline constexpr bool has_features = !std::is_void_v<typename Formula::Features>;
+
+/// For each dimension; 0 for a formula that has none.
+inline int features_of(FormulaId id) {
+  return Formulas::get(id, 0, [](auto formula) {
+    int count = 0;
+    if constexpr (has_features<decltype(formula)>) count = decltype(formula)::Features::count;
+    return count;
+  });
 }
 
-/// What a centre is multiplied by to give the mean.
-ISOKERN_INLINE double mean_factor(Form form, double variance) {
-  return form == Form::natural ? variance : 1.0;
+inline bool is_diagonal(FormulaId id) {
+  return Formulas::get(id, false,
+                       [](auto formula) { return decltype(formula)::Summand::is_diagonal; });
 }
 
-/// For an a, the bound keeps the variance finite without dividing.
-ISOKERN_INLINE bool is_valid_spread(Form form, double spread) {
-  return backend::is_finite(spread) &&
-         (form == Form::natural ? spread <= -backend::least_normal<double> : spread > 0);
-}
-
-ISOKERN_INLINE bool is_valid_log_weight(double log_weight) {
-  return log_weight < backend::infinity<double>;
-}
-
-/// All that a score needs to know of two means.
-struct Squares {
-  double distance = 0;
-  double item = 0;
-  double query = 0;
-};
-
-/// What each dimension adds to its logarithm.
-ISOKERN_INLINE double constant_of(Score score) {
-  constexpr double log_two_pi = 1.8378770664093454836;
-  return score == Score::codec ? 2 * log_two_pi : score == Score::overlap ? log_two_pi : 0;
-}
-
-/// The score of an item of log weight 0.
-ISOKERN_INLINE double unweighted_score(Score score, const Squares& squares, double variance,
-                                       double query_variance, double dimensions) {
-  const double s = query_variance + variance;
-  if (score == Score::posterior) {
-    const double t = s - query_variance * variance;
-    if (!(t > 0)) return -backend::infinity<double>;
-    const double exponent =
-        squares.distance - variance * squares.query - query_variance * squares.item;
-    return -(dimensions * std::log(t) + exponent / t) / 2;
-  }
-
-  return -(squares.distance / s + dimensions * (std::log(s) + constant_of(score))) / 2;
+/// Keys fall where distances rise. The subtraction keeps a distance of 0 positive.
+template <class T>
+ISOKERN_INLINE T reported_score(FormulaId id, double key) {
+  return static_cast<T>(id == SquaredL2::id ? 0 - key : key);
 }
 
 }  // namespace isokern::detail::search

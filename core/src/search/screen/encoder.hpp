@@ -1,0 +1,152 @@
+// Rounds one vector's features to bytes, and measures what that loses.
+#pragma once
+
+#include "backends/kernel/byte_product.hpp"
+#include "core/src/search/exact/row_sums.hpp"
+
+namespace isokern::detail::search {
+
+/// A unit of the first plane is so many of the second.
+template <class Space>
+inline constexpr int plane_ratio = 2 * (backend::ByteProduct<Space>::largest_byte + 1);
+
+struct Encoded {
+  Side side;
+  /// The features are about `scale` times the bytes. The others are the lengths of their error, and
+  /// of themselves plus that.
+  double scale;
+  double residual;
+  double length;
+};
+
+template <class Space, class Features, class T, bool IsQuery>
+class Encoder {
+  using Team = backend::Team<Space>;
+  using Product = backend::ByteProduct<Space>;
+
+ public:
+  /// Those that share a vector. There are few queries, and the search waits for them.
+  static constexpr int threads = std::min(IsQuery ? 32 : 8, backend::Tuning<Space>::warp_size);
+
+  Rows<T> rows;
+  Frame frame;
+  Codes codes;
+
+  /// Writes a row's bytes as vector `slot` of the codes. The whole warp must call.
+  ISOKERN_INLINE Encoded operator()(const Team& team, std::int64_t row, std::int64_t slot) const {
+    const int start = team.rank() % threads * lanes;
+    const auto end = static_cast<int>(padded_dimension(rows.dimension));
+    Doubles squares{};
+    for (int k = start; k < end; k += step) {
+      const Doubles means = read(rows.means, row, k);
+      ISOKERN_SIMD
+      for (int lane = 0; lane < lanes; ++lane) squares[lane] += means[lane] * means[lane];
+    }
+    const double square = add_partials<threads>(team, squares);
+    const double factor = Features::normalizes ? 1 / std::sqrt(square) : 1;
+
+    Doubles greatest{};
+    for_features(row, start, factor, [&](int, const Doubles& values, const Doubles&, const Doubles&) {
+      ISOKERN_SIMD
+      for (int lane = 0; lane < lanes; ++lane)
+        greatest[lane] = backend::max(greatest[lane], std::fabs(values[lane]));
+    });
+    const auto larger = [](double a, double b) { return backend::max(a, b); };
+    const double scale = join_partials<threads>(team, greatest, larger) / Product::largest_byte;
+
+    Doubles own{};
+    Doubles size{};
+    Doubles lengths{};
+    Doubles residuals{};
+    for_features(row, start, factor,
+                 [&](int first, Doubles values, const Doubles& owns, const Doubles& sizes) {
+                   own += owns;
+                   size += sizes;
+                   add_squares(lengths, values);
+                   put_plane(0, slot, first, scale, values);
+                   if (codes.planes.rows > 1)
+                     put_plane(1, slot, first, scale / plane_ratio<Space>, values);
+                   add_squares(residuals, values);
+                 });
+    const double residual = std::sqrt(add_partials<threads>(team, residuals));
+    const Side side{static_cast<double>(rows.dimension),
+                    frame[0].variance,
+                    rows.variance(row),
+                    backend::max<double>(rows.log_weight(row), -largest_scalar),
+                    add_partials<threads>(team, own),
+                    add_partials<threads>(team, size),
+                    square};
+    return {side, scale, residual, std::sqrt(add_partials<threads>(team, lengths)) + residual};
+  }
+
+ private:
+  static constexpr int lanes = std::max(4, dimension_step / threads);
+  static constexpr int step = threads * lanes;
+  using Doubles = backend::Pack<double, lanes>;
+
+  ISOKERN_INLINE Doubles read(const Matrix<T>& from, std::int64_t row, int k) const {
+    return backend::converted<double>(backend::load_run<lanes>(from.data, row * from.row_stride + k,
+                                                               1, rows.dimension - k, true));
+  }
+
+  ISOKERN_INLINE static void add_squares(Doubles& sums, const Doubles& values) {
+    ISOKERN_SIMD
+    for (int lane = 0; lane < lanes; ++lane) backend::add_product(sums[lane], values[lane], values[lane]);
+  }
+
+  /// Calls visit(first, values, owns, sizes) for this thread's runs of features. Padding is 0.
+  template <class Visit>
+  ISOKERN_INLINE void for_features(std::int64_t row, int start, double factor,
+                                   const Visit& visit) const {
+    const auto end = static_cast<int>(padded_dimension(rows.dimension));
+    for (int k = start; k < end; k += step) {
+      const Doubles means = read(rows.means, row, k);
+      const Doubles variances = Features::count > 1 && rows.variances.columns > 1
+                                    ? read(rows.variances, row, k)
+                                    : backend::broadcast<lanes, double>(rows.variance(row));
+      ISOKERN_FLATTEN
+      for (int which = 0; which < Features::count; ++which) {
+        Doubles values;
+        Doubles owns;
+        Doubles sizes;
+        ISOKERN_SIMD
+        for (int lane = 0; lane < lanes; ++lane) {
+          const Feature feature =
+              Features::of(IsQuery, which, {means[lane] * factor, variances[lane]}, frame[k + lane]);
+          const bool is_real = k + lane < rows.dimension;
+          values[lane] = is_real ? feature.value : 0;
+          owns[lane] = is_real ? feature.own : 0;
+          sizes[lane] = is_real ? feature.size : 0;
+        }
+        visit(which * end + k, values, owns, sizes);
+      }
+    }
+  }
+
+  /// Stores the nearest multiples of `unit`, and leaves in `values` what they miss.
+  ISOKERN_INLINE void put_plane(int plane, std::int64_t slot, int first, double unit,
+                                Doubles& values) const {
+    constexpr double largest = Product::largest_byte;
+    constexpr int tile = IsQuery ? Product::tile_columns : Product::tile_rows;
+    const double inverse = 1 / unit;
+    backend::Pack<std::uint8_t, lanes> bytes;
+    ISOKERN_SIMD
+    for (int lane = 0; lane < lanes; ++lane) {
+      // NaN fails the comparison, and any byte will do for it.
+      const double units = values[lane] * inverse;
+      const double whole = std::rint(units > -largest ? (units < largest ? units : largest) : -largest);
+      backend::add_product(values[lane], -whole, unit);
+      bytes[lane] = static_cast<std::uint8_t>(static_cast<int>(whole) + (IsQuery ? 0 : Product::row_offset));
+    }
+    const auto words = backend::bit_cast<backend::Pack<std::uint32_t, lanes / 4>>(bytes);
+    std::uint32_t* const to = &codes.planes(plane, slot / tile * tile * codes.words);
+    const auto in_tile = static_cast<int>(slot % tile);
+    ISOKERN_UNROLL
+    for (int n = 0; n < lanes / 4; ++n) {
+      to[IsQuery ? Product::column_word(in_tile, first / 4 + n, codes.words)
+                 : Product::row_word(in_tile, first / 4 + n, codes.words)] = words[n];
+    }
+  }
+};
+
+}  // namespace isokern::detail::search
