@@ -27,10 +27,18 @@ add_library(isokern
   src/network/trainer.cpp
   src/network/training/training_run.cpp
   src/network/wide/wide_schedule.cpp
+  src/search/exact/exact_scores.cpp
   src/search/index.cpp
-  src/search/index/item_store.cpp
-  src/search/index/searcher.cpp
   src/search/parameters.cpp
+  src/search/screen/byte_screen.cpp
+  src/search/screen/encode.cpp
+  src/search/screen/frame.cpp
+  src/search/screen/overlap_estimates.cpp
+  src/search/select/plan.cpp
+  src/search/select/searcher.cpp
+  src/search/store/collection.cpp
+  src/search/store/ids.cpp
+  src/search/store/item_store.cpp
   src/search/views/score.cpp
   src/smooth/cascade/cascade.cpp
   src/smooth/choose_method.cpp

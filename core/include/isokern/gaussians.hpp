@@ -69,6 +69,9 @@ Gaussian<B> natural_gaussian(double a, const B& b) {
 
 namespace detail::search {
 
+/// Directions are vectors whose length does not count.
+enum class RowKind { gaussians, vectors, directions };
+
 /// Isotropic spreads are one column with a stride of 0, so that spreads(row, k) always serves.
 template <class T>
 struct Batch {
@@ -78,6 +81,7 @@ struct Batch {
   Matrix<const T> spreads;
   bool has_weights = false;
   Vector<const T> log_weights{};
+  RowKind kind = RowKind::gaussians;
 };
 
 template <class T, class Space, class Centres, class Spreads, class LogWeights>

@@ -1,11 +1,12 @@
-// Finds the Gaussians that best match a query: in a GaussianIndex, or by scoring Views where they
-// lie.
+// Finds the Gaussians or vectors that best match a query: in an index, or by scoring Views where
+// they lie.
 #pragma once
 
 #include "isokern/detail/array.hpp"
 #include "isokern/error.hpp"
 #include "isokern/gaussian_index.hpp"
 #include "isokern/gaussians.hpp"
+#include "isokern/vector_index.hpp"
 #include "isokern/workspace.hpp"
 
 namespace isokern {

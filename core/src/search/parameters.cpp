@@ -1,6 +1,7 @@
 #include "core/src/search/parameters.hpp"
 
 #include "core/src/common/fetch.hpp"
+#include "core/src/search/formulas.hpp"
 
 namespace isokern::detail::search {
 namespace {
@@ -22,7 +23,10 @@ struct BatchElements {
     return Moments<T>::at(batch, first_row + at / batch.centres.columns,
                           at % batch.centres.columns);
   }
-  ISOKERN_INLINE bool operator()(std::int64_t at) const { return !(*this)[at].is_valid(); }
+  ISOKERN_INLINE bool operator()(std::int64_t at) const {
+    return !(*this)[at].is_valid() || (at % batch.centres.columns == 0 &&
+                                       lacks_direction(batch, first_row + at / batch.centres.columns));
+  }
 };
 
 template <class T>
@@ -32,12 +36,18 @@ Vector<const T> row_of(const Matrix<const T>& matrix, std::int64_t row) {
 
 }  // namespace
 
+void check_score(const Call& call, Score score) {
+  if (static_cast<int>(score) < 0 || !IsotropicFormulas::has(formula_id(score)))
+    call.fail("options.score", "is " + std::to_string(static_cast<int>(score)), "a Score");
+}
+
 const char* valid_spread_text(Form form) {
   return form == Form::natural ? "a finite value below 0" : "a finite value above 0";
 }
 
 template <class Space, class T>
 std::string Parameters<Space, T>::centres_name() const {
+  if (batch.kind != RowKind::gaussians) return role == Role::queries ? "queries" : "vectors";
   return std::string(role == Role::queries ? "query_" : "") +
          (batch.form == Form::natural ? "b" : "means");
 }
@@ -66,7 +76,7 @@ void Parameters<Space, T>::check_shapes(std::int64_t dimension, Arguments output
   const char* const each = role == Role::queries ? "one for each query" : "one for each item";
   if (is_diagonal) {
     call.check_extents(spreads, rows, dimension, "one for each mean");
-  } else {
+  } else if (batch.kind == RowKind::gaussians) {
     call.check_extents(spreads, rows, each);
   }
   if (batch.has_weights) call.check_extents(weights, rows, each);
@@ -102,6 +112,10 @@ void Parameters<Space, T>::fail_at(std::int64_t row) const {
               "is " + to_text(fetch_element(exec, batch.log_weights, row)),
               "a finite value or -inf");
   }
+  if (fetch_element(exec, elements, bad.position).is_valid()) {
+    call.fail(centres_name() + at + ")", std::is_same_v<T, float> ? "is all zeros" : "has no value of 1e-150 or more",
+              "a vector with a direction, since the metric is cosine");
+  }
   const std::string column = ", " + std::to_string(bad.position) + ")";
   if (!fetch_element(exec, elements, bad.position).has_valid_variance()) {
     const T spread = fetch_element(exec, row_of(batch.spreads, row), bad.position);
@@ -112,9 +126,10 @@ void Parameters<Space, T>::fail_at(std::int64_t row) const {
                   : valid_spread_text(batch.form));
   }
   const T centre = fetch_element(exec, row_of(batch.centres, row), bad.position);
-  call.fail(
-      centres_name() + at + column, "is " + to_text(centre),
-      backend::is_finite(centre) ? "a value whose mean, -b / 2a, is finite" : "a finite value");
+  call.fail(centres_name() + at + column, "is " + to_text(centre),
+            !backend::is_finite(centre)        ? "a finite value"
+            : batch.kind == RowKind::gaussians ? "a value whose mean, -b / 2a, is finite"
+                                               : "a value within 1e150 of 0");
 }
 
 #define ISOKERN_INSTANTIATE(Space, T) template struct Parameters<Space, T>;

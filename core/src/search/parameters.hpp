@@ -1,22 +1,59 @@
-// Checks the Gaussians that a caller gives, and words what is wrong with them.
+// Checks the Gaussians and vectors that a caller gives, and words what is wrong with them.
 #pragma once
 
 #include <cstdint>
 #include <string>
 
 #include "core/src/common/call.hpp"
-#include "core/src/search/formulas.hpp"
+#include "backends/kernel.hpp"
 #include "isokern/gaussians.hpp"
 
 namespace isokern::detail::search {
 
-/// A variance and a mean as an index keeps them.
+ISOKERN_INLINE double variance_of(Form form, double spread) {
+  return form == Form::natural ? -0.5 / spread : spread;
+}
+
+/// What a centre is multiplied by to give the mean.
+ISOKERN_INLINE double mean_factor(Form form, double variance) {
+  return form == Form::natural ? variance : 1.0;
+}
+
+/// For an a, the bound keeps the variance finite without dividing.
+ISOKERN_INLINE bool is_valid_spread(Form form, double spread) {
+  return backend::is_finite(spread) &&
+         (form == Form::natural ? spread <= -backend::least_normal<double> : spread > 0);
+}
+
+ISOKERN_INLINE bool is_valid_log_weight(double log_weight) {
+  return log_weight < backend::infinity<double>;
+}
+
+/// No product of two vectors overflows a double, and no direction's square underflows.
+inline constexpr double largest_component = 1e150;
+inline constexpr double least_direction = 1e-150;
+
+/// Whether a row of directions has none. Other rows need none.
+template <class T>
+ISOKERN_INLINE bool lacks_direction(const Batch<T>& batch, std::int64_t row) {
+  if (batch.kind != RowKind::directions) return false;
+  for (std::int64_t k = 0; k < batch.centres.columns; ++k) {
+    if (!(std::fabs(batch.centres(row, k)) < least_direction)) return false;
+  }
+  return true;
+}
+
+/// A variance and a mean as an index keeps them. A vector's component that is too large is NaN.
 template <class T>
 struct Moments {
   T variance;
   T mean;
 
   ISOKERN_INLINE static Moments at(const Batch<T>& batch, std::int64_t row, std::int64_t k) {
+    if (batch.kind != RowKind::gaussians) {
+      const T value = batch.centres(row, k);
+      return {1, std::fabs(value) <= largest_component ? value : backend::not_a_number<T>};
+    }
     const double variance = variance_of(batch.form, batch.spreads(row, k));
     return {static_cast<T>(variance),
             static_cast<T>(batch.centres(row, k) * mean_factor(batch.form, variance))};
@@ -43,6 +80,9 @@ inline Argument flags_argument(const Matrix<const std::uint8_t>& allowed) {
   return {"options.allowed",
           Vector<const std::uint8_t>{allowed.data, allowed.rows, allowed.row_stride}};
 }
+
+/// Refuses a value that Score does not name.
+void check_score(const Call& call, Score score);
 
 enum class Role { items, queries };
 

@@ -6,29 +6,55 @@
 
 namespace isokern::detail::search {
 
+struct Add {
+  template <class T>
+  ISOKERN_INLINE T operator()(T a, T b) const {
+    return a + b;
+  }
+};
+
+/// Joins neighbouring lanes until so many are left.
+template <int Left, class T, int Lanes, class Join>
+ISOKERN_INLINE backend::Pack<T, Left> pair_up(const backend::Pack<T, Lanes>& pack,
+                                              [[maybe_unused]] const Join& join) {
+  if constexpr (Lanes == Left) {
+    return pack;
+  } else {
+    backend::Pack<T, Lanes / 2> pairs;
+    ISOKERN_SIMD
+    for (int lane = 0; lane < Lanes / 2; ++lane) pairs[lane] = join(pack[2 * lane], pack[2 * lane + 1]);
+    return pair_up<Left>(pairs, join);
+  }
+}
+
 /// Joins the partial sums that `Threads` neighbours hold, and gives each the result.
 template <int Threads, class Team, class T, int Lanes, class Join>
 ISOKERN_INLINE T join_partials([[maybe_unused]] const Team& team, const backend::Pack<T, Lanes>& own,
                                const Join& join) {
-  if constexpr (Lanes > 1) {
-    backend::Pack<T, Lanes / 2> pairs;
-    ISOKERN_SIMD
-    for (int lane = 0; lane < Lanes / 2; ++lane) pairs[lane] = join(own[2 * lane], own[2 * lane + 1]);
-    return join_partials<Threads>(team, pairs, join);
-  } else {
-    T total = own[0];
-    if constexpr (Threads > 1) {
-      ISOKERN_UNROLL
-      for (int distance = 1; distance < Threads; distance *= 2)
-        total = join(total, team.from_partner(total, distance));
-    }
-    return total;
+  T total = pair_up<1>(own, join)[0];
+  if constexpr (Threads > 1) {
+    ISOKERN_UNROLL
+    for (int distance = 1; distance < Threads; distance *= 2)
+      total = join(total, team.from_partner(total, distance));
   }
+  return total;
 }
 
 template <int Threads, class Team, class T, int Lanes>
 ISOKERN_INLINE T add_partials(const Team& team, const backend::Pack<T, Lanes>& own) {
-  return join_partials<Threads>(team, own, [](T a, T b) { return a + b; });
+  return join_partials<Threads>(team, own, Add());
+}
+
+/// The sum of term(k) for k below `count`. A warp of `Width` threads must call.
+template <int Width, class Team, class Term>
+ISOKERN_INLINE double sum_in_order(const Team& team, int rank, std::int64_t count, const Term& term) {
+  constexpr int threads = Width < dimension_step ? Width : dimension_step;
+  constexpr int lanes = dimension_step / threads;
+  backend::Pack<double, lanes> partials{};
+  for (std::int64_t first = rank % threads * lanes; first < count; first += dimension_step) {
+    for (int lane = 0; lane < lanes && first + lane < count; ++lane) partials[lane] += term(first + lane);
+  }
+  return add_partials<threads>(team, partials);
 }
 
 /// A row's sums, with the logarithm of a product still to take.

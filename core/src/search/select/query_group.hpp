@@ -51,7 +51,7 @@ struct QueryGroup {
   QueryState* states;
   GroupCounts* counts;
 
-  /// These go on to a whole tile of columns.
+  /// The codes go on to a whole tile of columns.
   Codes codes;
   QueryTerms* terms;
 

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "core/src/search/index/item_store.hpp"
-#include "isokern/progress.hpp"
+#include "core/src/search/screen/code_cache.hpp"
+#include "isokern/index_base.hpp"
 
 namespace isokern::detail::search {
 
@@ -13,15 +13,19 @@ struct Searcher {
   const Space& exec;
   const Call& call;
   const ItemStore<Space, T>& store;
+  CodeCache<Space, T>& cache;
   const Batch<T>& queries;
-  Score score;
-  Matrix<const std::uint8_t> allowed;
+  FormulaId formula;
+  /// A bit for each row, or null if all may be found.
+  const std::uint64_t* allowed;
   Workspace<Space>& workspace;
   std::size_t workspace_limit;
   const ProgressListener& listener;
 
   void write_all(const Matrix<T>& scores) const;
-  void write_best(const Matrix<T>& scores, const Matrix<std::int64_t>& ids) const;
+  void write_best(const Results<T>& results) const;
+  /// Those whose reported score is better than the threshold, in order.
+  HitLists find_beyond(T threshold) const;
 };
 
 }  // namespace isokern::detail::search

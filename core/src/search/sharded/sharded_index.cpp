@@ -1,297 +1,287 @@
 #include "isokern/mpi/sharded_index.hpp"
 
 #include <algorithm>
-#include <optional>
-#include <vector>
+#include <array>
+#include <exception>
 
 #include "backends/runtime/buffer.hpp"
-#include "core/src/common/divide_workspace.hpp"
-#include "core/src/common/random.hpp"
-#include "core/src/common/reductions.hpp"
-#include "core/src/search/index/search_state.hpp"
-#include "core/src/search/parameters.hpp"
+#include "core/src/search/index_state.hpp"
+#include "core/src/search/sharded/agreement.hpp"
+#include "core/src/search/sharded/exchange.hpp"
 
 namespace isokern::mpi {
 namespace {
 
-using detail::Matrix;
-using detail::search::Hit;
+using namespace detail::search;
+using detail::Call;
 
-/// Items whose ids are consecutive both in a shard and overall.
-struct IdRun {
-  std::int64_t local;
-  std::int64_t global;
-  std::int64_t count;
-};
-
-struct CopyFlags {
-  Matrix<const std::uint8_t> global;
-  std::uint8_t* local;
-  IdRun run;
-
-  ISOKERN_INLINE void operator()(std::int64_t i) const {
-    local[run.local + i] = global(run.global + i, 0);
-  }
-};
-
-struct BitSum {
-  std::uint64_t bits = 0;
-
-  ISOKERN_INLINE void join(const BitSum& other) { bits += other.bits; }
-};
-
-/// These let the ranks see cheaply whether they were given the same queries and flags.
-template <class T>
-struct Fingerprint {
-  using Result = BitSum;
-  detail::search::Batch<T> queries;
-
-  ISOKERN_INLINE Result operator()(backend::Share share) const {
-    using Bits = backend::BitsOf<T>;
-    Result sum;
-    for (std::int64_t at = share.first; at < share.last; at += share.step) {
-      const auto query = detail::search::Moments<T>::at(queries, at / queries.centres.columns,
-                                                        at % queries.centres.columns);
-      sum.bits += detail::random_bits(detail::random_bits(at, backend::bit_cast<Bits>(query.mean)),
-                                      backend::bit_cast<Bits>(query.variance));
-    }
-    return sum;
-  }
-};
-
-struct FlagsFingerprint {
-  using Result = BitSum;
-  Matrix<const std::uint8_t> flags;
-
-  ISOKERN_INLINE Result operator()(backend::Share share) const {
-    Result sum;
-    for (std::int64_t id = share.first; id < share.last; id += share.step)
-      sum.bits += flags(id, 0) != 0 ? detail::random_bits(1, id) : 0;
-    return sum;
-  }
-};
+IndexCall sharded_call(const IndexKind& kind, const char* member) {
+  return {"ShardedIndex", "ShardedVectorIndex", kind, member};
+}
 
 template <class T>
 struct SplitHits {
-  Matrix<Hit<T>> hits;
-  Matrix<T> scores;
-  Matrix<std::int64_t> ids;
+  const Hit* hits;
+  FormulaId formula;
+  Results<T> results;
 
   ISOKERN_INLINE void operator()(std::int64_t at) const {
-    scores(at / hits.columns, at % hits.columns) = hits.data[at].score;
-    ids(at / hits.columns, at % hits.columns) = hits.data[at].id;
+    const std::int64_t k = results.ids.columns;
+    results.scores(at / k, at % k) = reported_score<T>(formula, hits[at].high);
+    results.ids(at / k, at % k) = hits[at].id;
   }
 };
 
-bool all_agree(MPI_Comm communicator, const std::vector<std::uint64_t>& own) {
-  std::vector<std::uint64_t> first = own;
-  MPI_Bcast(first.data(), static_cast<int>(first.size()), MPI_UINT64_T, 0, communicator);
-  int agrees = first == own ? 1 : 0;
-  MPI_Allreduce(MPI_IN_PLACE, &agrees, 1, MPI_INT, MPI_MIN, communicator);
-  return agrees != 0;
-}
-
 /// Ranks that each load their own part of a file must have opened the same file.
-void check_share_files(MPI_Comm communicator,
-                       const std::vector<detail::search::LoadedPart>& parts) {
-  int rank = 0;
-  int ranks = 0;
-  MPI_Comm_rank(communicator, &rank);
-  MPI_Comm_size(communicator, &ranks);
+void check_share_files(const Call& call, const Ranks& ranks, const std::vector<LoadedPart>& parts) {
   std::uint64_t fingerprint = 0;
-  for (const detail::search::LoadedPart& part : parts) {
-    if (part.index == rank && part.count == ranks)
+  for (const LoadedPart& part : parts) {
+    if (part.index == ranks.own && part.count == ranks.count)
       fingerprint = detail::random_bits(fingerprint, part.file_fingerprint);
   }
-  if (!all_agree(communicator, {fingerprint})) {
-    detail::Call("ShardedIndex::extend")
-        .fail("file", "is not the same on every rank", "all to load parts of one index");
+  if (!all_agree(ranks.communicator, {fingerprint}))
+    call.fail("file", "is not the same on every rank", "all to load parts of one index");
+}
+
+/// Each rank in turn shows the ids that it has added to all the others.
+template <class Space, class T>
+void check_repeats_across(const Call& call, const Ranks& ranks, IndexState<Space, T>& shard) {
+  using Transfer = backend::Transfer<Space>;
+  const Ids added = shard.items.added_ids();
+  std::vector<std::int64_t> own;
+  together(ranks.communicator, [&] {
+    shard.items.check_repeats(call);
+    own = Transfer::to_host(shard.exec, added.data, added.size);
+  });
+  for (int root = 0; root < ranks.count; ++root) {
+    const std::vector<std::int64_t> shown = ranks.from(root, own);
+    together(ranks.communicator, [&] {
+      if (root == ranks.own || shown.empty()) return;
+      const backend::Buffer<std::int64_t, Space> ids(shown);
+      Workspace<Space> table;
+      const detail::First repeat = IdLists<Space>{shard.exec, table}.first_repeat(
+          {ids.data(), static_cast<std::int64_t>(ids.size()), 1}, shard.items.ids());
+      if (repeat.found()) fail_repeated_id(call, repeat.position, shown[repeat.position]);
+    });
   }
 }
 
-/// Merges the ranks' sorted rows of k hits, and leaves the best k of each in every rank's `hits`.
-template <class T>
-void merge_over_ranks(MPI_Comm communicator, std::vector<Hit<T>>& hits, std::int64_t k) {
-  constexpr std::int64_t hits_at_once = 1 << 16;
-  constexpr int words_each = sizeof(Hit<T>) / sizeof(std::uint64_t);
-  int ranks = 0;
-  MPI_Comm_size(communicator, &ranks);
-  const auto size = static_cast<std::int64_t>(hits.size());
-  const std::int64_t step = std::min(std::max<std::int64_t>(hits_at_once / k, 1) * k, size);
-  std::vector<Hit<T>> all;
-  std::vector<Hit<T>> merged;
-  together(communicator, [&] {
-    all.resize(step * ranks);
-    merged.resize(2 * k);
-  });
-  for (std::int64_t first = 0; first < size; first += step) {
-    const std::int64_t count = std::min(step, size - first);
-    const auto words = static_cast<int>(count * words_each);
-    MPI_Allgather(&hits[first], words, MPI_UINT64_T, all.data(), words, MPI_UINT64_T, communicator);
-    for (std::int64_t row = 0; row < count; row += k) {
-      Hit<T>* const best = &hits[first + row];
-      std::copy_n(&all[row], k, best);
-      for (int rank = 1; rank < ranks; ++rank) {
-        const Hit<T>* const theirs = &all[rank * count + row];
-        // Missing hits score -inf and real ones do not, so they sort last.
-        std::merge(best, best + k, theirs, theirs + k, merged.begin());
-        std::copy_n(merged.begin(), k, best);
-      }
-    }
-  }
+void check_same_search(const Call& call, const Ranks& ranks, std::vector<std::uint64_t> asked,
+                       std::uint64_t limit) {
+  asked.push_back(limit);
+  if (!all_agree(ranks.communicator, asked))
+    call.fail("queries", "or k or the options differ between ranks", "the same on all");
 }
 
 }  // namespace
 
-template <class T, class Space>
-struct ShardedIndex<T, Space>::State {
-  Space exec;
-  MPI_Comm communicator;
-  GaussianIndex<T, Space> shard;
-  std::vector<IdRun> runs{};
+template <class Index, class T, class Space>
+struct ShardedBase<Index, T, Space>::State {
+  Ranks ranks;
+  Index shard;
   std::int64_t size = 0;
+  /// False while the ids count the items rank by rank.
+  bool has_own_ids = false;
   Workspace<Space> workspace{};
-
-  std::int64_t global_id(std::int64_t local) const {
-    if (local < 0) return local;
-    const auto run = std::partition_point(
-        runs.begin(), runs.end(), [&](const IdRun& r) { return r.local + r.count <= local; });
-    return run->global + local - run->local;
-  }
 };
 
-template <class T, class Space>
-ShardedIndex<T, Space>::ShardedIndex(const Space& exec, MPI_Comm communicator,
-                                     std::int64_t dimension, const GaussianIndexOptions& options) {
-  const detail::Call call("ShardedIndex");
+template <class Index, class T, class Space>
+ShardedBase<Index, T, Space>::ShardedBase(const Space& exec, MPI_Comm communicator,
+                                          std::int64_t dimension, const IndexKind& kind) {
+  const IndexCall call = sharded_call(kind, "");
   int is_running = 0;
   MPI_Initialized(&is_running);
   if (is_running == 0 || communicator == MPI_COMM_NULL)
     call.fail("communicator", "cannot be used", "one that holds this rank, after MPI_Init");
+  const Metric metric = kind.metric.value_or(Metric{});
   together(communicator, [&] {
-    state_ = std::make_unique<State>(
-        State{exec, communicator, GaussianIndex<T, Space>(exec, dimension, options)});
+    if constexpr (std::is_same_v<Index, VectorIndex<T, Space>>) {
+      state_.reset(new State{Ranks(communicator), {exec, dimension, {metric, kind.workspace_limit}}});
+    } else {
+      state_.reset(new State{Ranks(communicator), {exec, dimension, {kind.variances, kind.workspace_limit}}});
+    }
   });
   if (!all_agree(communicator, {static_cast<std::uint64_t>(dimension),
-                                static_cast<std::uint64_t>(options.variances), sizeof(T)})) {
-    call.fail("dimension", "or the type or kind of variances differs between ranks",
+                                static_cast<std::uint64_t>(kind.variances), kind.metric.has_value(),
+                                static_cast<std::uint64_t>(metric), sizeof(T)})) {
+    call.fail("dimension", "or the type, metric or kind of variances differs between ranks",
               "the same on all");
   }
 }
 
-template <class T, class Space>
-ShardedIndex<T, Space>::ShardedIndex(ShardedIndex&&) noexcept = default;
+template <class Index, class T, class Space>
+ShardedBase<Index, T, Space>::ShardedBase(ShardedBase&&) noexcept = default;
 
-template <class T, class Space>
-ShardedIndex<T, Space>& ShardedIndex<T, Space>::operator=(ShardedIndex&&) noexcept = default;
+template <class Index, class T, class Space>
+auto ShardedBase<Index, T, Space>::operator=(ShardedBase&&) noexcept -> ShardedBase& = default;
 
-template <class T, class Space>
-ShardedIndex<T, Space>::~ShardedIndex() = default;
+template <class Index, class T, class Space>
+ShardedBase<Index, T, Space>::~ShardedBase() = default;
 
-template <class T, class Space>
-std::int64_t ShardedIndex<T, Space>::size() const {
+template <class Index, class T, class Space>
+std::int64_t ShardedBase<Index, T, Space>::size() const {
   return state_->size;
 }
 
-template <class T, class Space>
-const GaussianIndex<T, Space>& ShardedIndex<T, Space>::shard() const {
+template <class Index, class T, class Space>
+bool ShardedBase<Index, T, Space>::has_own_ids() const {
+  return state_->has_own_ids;
+}
+
+template <class Index, class T, class Space>
+const Index& ShardedBase<Index, T, Space>::shard() const {
   return state_->shard;
 }
 
-template <class T, class Space>
-void ShardedIndex<T, Space>::on_progress(const ProgressListener& listener) {
+template <class Index, class T, class Space>
+void ShardedBase<Index, T, Space>::on_progress(const ProgressListener& listener) {
   state_->shard.on_progress(listener);
 }
 
-template <class T, class Space>
-void ShardedIndex<T, Space>::extend(const std::function<void(GaussianIndex<T, Space>&)>& fill) {
-  State& state = *state_;
-  const detail::Call call("ShardedIndex::extend");
-  const std::int64_t old_size = state.shard.size();
-  state.shard.loaded_parts_.clear();
-  try {
-    together(state.communicator, [&] {
-      fill(state.shard);
-      if (state.shard.size() < old_size) call.fail("fill", "removed items", "it only to add");
-    });
-    check_share_files(state.communicator, state.shard.loaded_parts_);
-  } catch (const Error&) {
-    state.shard.truncate(std::min(old_size, state.shard.size()));
-    throw;
-  }
-  const std::int64_t added = state.shard.size() - old_size;
-  std::int64_t up_to_here = 0;
-  std::int64_t in_all = 0;
-  MPI_Scan(&added, &up_to_here, 1, MPI_INT64_T, MPI_SUM, state.communicator);
-  MPI_Allreduce(&added, &in_all, 1, MPI_INT64_T, MPI_SUM, state.communicator);
-  if (added > 0) state.runs.push_back({old_size, state.size + up_to_here - added, added});
-  state.size += in_all;
-}
-
-template <class T, class Space>
-void ShardedIndex<T, Space>::search_batch(const detail::search::Batch<T>& queries,
-                                          const Matrix<T>& scores, const Matrix<std::int64_t>& ids,
-                                          const SearchOptions<Space>& options) {
-  using Transfer = backend::Transfer<Space>;
-  State& state = *state_;
-  const detail::Call call("ShardedIndex::search");
-  const std::int64_t rows = queries.centres.rows;
-  const std::int64_t k = scores.columns;
-  auto own_scores = detail::unplaced<T>(rows, k);
-  auto own_ids = detail::unplaced<std::int64_t>(rows, k);
-  auto merged = detail::unplaced<Hit<T>>(rows, k);
-  std::vector<Hit<T>> hits;
-  std::uint64_t fingerprint = 0;
-  together(state.communicator, [&] {
-    const detail::Argument best_scores("scores", scores);
-    const detail::Argument best_ids("ids", ids);
-    detail::search::check_results(call, rows, scores, ids, k);
-    detail::search::Parameters<Space, T>{state.exec, call, queries, detail::search::Role::queries}
-        .check_shapes(state.shard.dimension(), detail::Arguments{best_scores, best_ids});
-    auto flags = detail::unplaced<std::uint8_t>(options.allowed ? state.shard.size() : 0, 1);
-    detail::divide_workspace(state.exec, state.workspace, own_scores, own_ids, merged, flags);
-    SearchOptions<Space> own_options = options;
-    if (options.allowed) {
-      call.check_extents(detail::search::flags_argument(*matrix_of(options.allowed)), state.size,
-                         "one for each item on any rank");
-      for (const IdRun& run : state.runs) {
-        backend::for_each(state.exec, "isokern::search::copy_flags", run.count,
-                          CopyFlags{*matrix_of(options.allowed), flags.data, run});
-      }
-      using Flags =
-          typename backend::Buffer<std::uint8_t, Space>::template View<std::uint8_t*,
-                                                                       Kokkos::LayoutRight>;
-      own_options.allowed = Flags(flags.data, flags.rows);
-      fingerprint = backend::ordered_reduce(state.exec, "isokern::search::fingerprint", state.size,
-                                            1, FlagsFingerprint{*matrix_of(options.allowed)})
-                        .bits;
-    }
-    state.shard.search_batch(queries, own_scores, own_ids, own_options);
-    fingerprint +=
-        backend::ordered_reduce(state.exec, "isokern::search::fingerprint",
-                                rows * queries.centres.columns, sizeof(T), Fingerprint<T>{queries})
-            .bits;
-    const std::vector<T> found_scores = Transfer::to_host(state.exec, own_scores.data, rows * k);
-    const std::vector<std::int64_t> found_ids =
-        Transfer::to_host(state.exec, own_ids.data, rows * k);
-    hits.resize(rows * k);
-    for (std::size_t i = 0; i < hits.size(); ++i)
-      hits[i] = {state.global_id(found_ids[i]), found_scores[i]};
+template <class Index, class T, class Space>
+void ShardedBase<Index, T, Space>::extend(const std::function<void(Index&)>& fill) {
+  const IndexCall call = sharded_call(kind(), "::extend");
+  const Ranks& ranks = state_->ranks;
+  IndexState<Space, T>& own = *state_->shard.state_;
+  bool has_given = false;
+  own.items.extend(call, [&] {
+    together(ranks.communicator, [&] { fill(state_->shard); });
+    const Extension& step = own.items.extension();
+    check_share_files(call, ranks, step.loaded);
+    std::int64_t counted = 0;
+    for (const Extension::Run& run : step.counted) counted += run.count;
+    const std::int64_t first = ranks.join(std::max(step.old_next_id, step.next_given), MPI_MAX);
+    const std::int64_t all_counted = ranks.join(counted, MPI_SUM);
+    check_ids_are_left(call, first, all_counted);
+    own.items.renumber(first + ranks.sum_before(counted), first + all_counted);
+    has_given = ranks.join(step.has_given ? 1 : 0, MPI_MAX) != 0;
+    if (has_given) check_repeats_across(call, ranks, own);
   });
-  if (!all_agree(state.communicator,
-                 {fingerprint, static_cast<std::uint64_t>(k),
-                  static_cast<std::uint64_t>(options.score), static_cast<bool>(options.allowed)})) {
-    call.fail("queries", "or k or the options differ between ranks", "the same on all");
-  }
-  if (hits.empty()) return;
-  merge_over_ranks(state.communicator, hits, k);
-  Transfer::to_device(state.exec, merged.data, hits);
-  backend::for_each(state.exec, "isokern::search::split_hits", rows * k,
-                    SplitHits<T>{merged, scores, ids});
-  backend::fence(state.exec, "isokern::search::split_hits");
+  const std::int64_t size = ranks.join(own.items.store.size(), MPI_SUM);
+  state_->has_own_ids |= has_given || (state_->size > 0 && size > state_->size && ranks.count > 1);
+  state_->size = size;
 }
 
-#define ISOKERN_INSTANTIATE(Space, T) template class ShardedIndex<T, Space>;
+template <class Index, class T, class Space>
+std::int64_t ShardedBase<Index, T, Space>::remove_ids(const Ids& ids) {
+  const IndexCall call = sharded_call(kind(), "::remove");
+  const Ranks& ranks = state_->ranks;
+  std::uint64_t asked = 0;
+  together(ranks.communicator, [&] { asked = fingerprint(shard().state_->exec, ids.size, ids); });
+  if (!all_agree(ranks.communicator, {asked}))
+    call.fail("ids", "differ between ranks", "the same on all");
+  // If one rank fails, the others have removed theirs all the same.
+  std::exception_ptr failure;
+  try {
+    together(ranks.communicator, [&] { state_->shard.remove_ids(ids); });
+  } catch (const Error&) {
+    failure = std::current_exception();
+  }
+  const std::int64_t removed = state_->size - ranks.join(shard().size(), MPI_SUM);
+  state_->size -= removed;
+  state_->has_own_ids |= removed > 0;
+  if (failure) std::rethrow_exception(failure);
+  return removed;
+}
+
+template <class Index, class T, class Space>
+void ShardedBase<Index, T, Space>::search_batch(const Batch& queries, const Results<T>& results,
+                                                const Request& request) {
+  using Transfer = backend::Transfer<Space>;
+  const IndexCall call = sharded_call(kind(), "::search");
+  const Ranks& ranks = state_->ranks;
+  IndexState<Space, T>& own = *state_->shard.state_;
+  const std::int64_t k = results.scores.columns;
+  auto staged = detail::unplaced<Hit>(queries.centres.rows, k);
+  std::vector<Hit> hits;
+  std::vector<std::uint64_t> asked;
+  together(ranks.communicator, [&] {
+    const detail::Argument scores("scores", results.scores);
+    const detail::Argument ids("ids", results.ids);
+    check_results(call, staged.rows, results.scores, results.ids, k);
+    detail::divide_workspace(own.exec, state_->workspace, staged);
+    own.checked_searcher(call, queries, detail::Arguments{scores, ids}, request)
+        .write_best({results.scores, results.ids, staged.data});
+    asked = fingerprints(own.exec, queries, request);
+    hits = Transfer::to_host(own.exec, staged.data, staged.rows * k);
+  });
+  check_same_search(call, ranks, asked, k);
+  if (hits.empty()) return;
+  ranks.merge_best(hits, k);
+  Transfer::to_device(own.exec, staged.data, hits);
+  backend::for_each(own.exec, "isokern::search::split_hits", staged.rows * k,
+                    SplitHits<T>{staged.data, own.formula_for(queries, request), results});
+  backend::fence(own.exec, "isokern::search::split_hits");
+}
+
+template <class Index, class T, class Space>
+Matches<T> ShardedBase<Index, T, Space>::match_batch(const Batch& queries, T threshold,
+                                                     const Request& request) {
+  const IndexCall call = sharded_call(kind(), "::search_beyond");
+  IndexState<Space, T>& own = *state_->shard.state_;
+  HitLists lists;
+  std::vector<std::uint64_t> asked;
+  together(state_->ranks.communicator, [&] {
+    lists = own.find_beyond(call, queries, threshold, request);
+    asked = fingerprints(own.exec, queries, request);
+  });
+  check_same_search(call, state_->ranks, asked, backend::bit_cast<backend::BitsOf<T>>(threshold));
+  return matches_of<T>(state_->ranks.merge_all(lists), own.formula_for(queries, request));
+}
+
+// Rank 0 announces each span that it wants, and a negative one when it is done.
+template <class Index, class T, class Space>
+void ShardedBase<Index, T, Space>::gather(const std::function<void(const Fetch&)>& use) const {
+  using Span = std::array<std::int64_t, 2>;
+  const IndexCall call = sharded_call(kind(), "::gather");
+  const Ranks& ranks = state_->ranks;
+  const std::int64_t start = ranks.sum_before(shard().size());
+  const auto announce = [&](Span span) {
+    MPI_Bcast(span.data(), 2, MPI_INT64_T, 0, ranks.communicator);
+    return span;
+  };
+  const auto serve = [&](const Span& span) {
+    const auto own = [&](std::int64_t at) { return std::clamp<std::int64_t>(at - start, 0, shard().size()); };
+    HostGaussians<T> items;
+    together(ranks.communicator, [&] { items = shard().copy_rows(own(span[0]), own(span[1]) - own(span[0])); });
+    if (!has_own_ids()) items.ids.clear();
+    for (std::vector<T>* values : {&items.centres, &items.spreads, &items.log_weights})
+      ranks.collect(*values);
+    ranks.collect(items.ids);
+    return items;
+  };
+  std::exception_ptr failure;
+  if (ranks.own == 0) {
+    try {
+      use([&](std::int64_t first, std::int64_t count) {
+        const std::int64_t most = (std::int64_t{1} << 26) / dimension();
+        if (first < 0 || count < 0 || count > std::min(size() - first, most)) {
+          call.fail("count", "is " + std::to_string(count) + " from item " + std::to_string(first),
+                    "up to " + std::to_string(most) + " items below " + std::to_string(size()));
+        }
+        return serve(announce({first, first + count}));
+      });
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    announce({-1, -1});
+  } else {
+    for (Span span = announce({}); span[0] >= 0; span = announce({})) {
+      try {
+        serve(span);
+      } catch (const Error&) {
+        // Rank 0 has met the same error, and decides what comes of it.
+      }
+    }
+  }
+  together(ranks.communicator, [&] {
+    if (failure) std::rethrow_exception(failure);
+  });
+}
+
+#define ISOKERN_INSTANTIATE(Space, T)                            \
+  template class ShardedBase<GaussianIndex<T, Space>, T, Space>; \
+  template class ShardedBase<VectorIndex<T, Space>, T, Space>;
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
 #undef ISOKERN_INSTANTIATE
 

@@ -1,32 +1,13 @@
-#include "core/src/search/index/item_store.hpp"
+#include "core/src/search/store/item_store.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "backends/runtime/buffer.hpp"
-#include "core/src/common/divide_workspace.hpp"
 #include "core/src/common/reductions.hpp"
 #include "core/src/search/parameters.hpp"
 
 namespace isokern::detail::search {
 namespace {
-
-/// The mean of some rows, spread over the batch.
-template <class T>
-struct FindOrigin {
-  Batch<T> batch;
-  T* origin;
-
-  ISOKERN_INLINE void operator()(std::int64_t k) const {
-    const std::int64_t samples = backend::min<std::int64_t>(batch.centres.rows, 64);
-    double mean = 0;
-    for (std::int64_t sample = 0; sample < samples; ++sample) {
-      mean += Moments<T>::at(batch, sample * batch.centres.rows / samples, k).mean /
-              static_cast<double>(samples);
-    }
-    origin[k] = static_cast<T>(mean);
-  }
-};
 
 /// A warp to a row. It writes past the index's end, so an invalid row spoils nothing.
 template <class Space, class T>
@@ -35,93 +16,95 @@ struct CopyItems {
   static constexpr int warp = backend::Tuning<Space>::warp_size;
 
   Batch<T> batch;
-  ItemArrays<T> to;
-  std::int64_t first_id;
+  Rows<T> to;
+  std::int64_t first;
 
-  ISOKERN_INLINE bool copy_row(const backend::Team<Space>& team, std::int64_t row, int lane) const {
-    const std::int64_t id = first_id + row;
+  ISOKERN_INLINE bool copy_row(std::int64_t row, int lane) const {
     bool is_valid = true;
-    double square = 0;
-    double centred_square = 0;
-    for (std::int64_t k = lane; k < to.dimension; k += warp) {
+    for (int k = lane; k < to.dimension; k += warp) {
       const Moments<T> item = Moments<T>::at(batch, row, k);
       is_valid &= item.is_valid();
-      to.means[id * to.dimension + k] = item.mean;
-      if (k < to.variances_each) to.variances[id * to.variances_each + k] = item.variance;
-      const double mean = item.mean;
-      square += mean * mean;
-      centred_square += (mean - to.origin[k]) * (mean - to.origin[k]);
+      to.means(first + row, k) = item.mean;
+      if (k < to.variances.columns) to.variances(first + row, k) = item.variance;
     }
-    const double length = std::sqrt(backend::warp_sum<warp>(team, square));
-    centred_square = backend::warp_sum<warp>(team, centred_square);
     if (lane != 0) return is_valid;
-    const bool can_be_screened =
-        length + std::sqrt(centred_square) < screened_length<T> &&
-        to.variances[id * to.variances_each] * backend::epsilon<T> >= backend::least_normal<T>;
-    to.log_weights[id] = batch.has_weights ? batch.log_weights[row] : 0;
-    to.lengths[id] = static_cast<T>(length);
-    to.centred_squares[id] =
-        can_be_screened ? static_cast<T>(centred_square) : backend::not_a_number<T>;
-    return is_valid && is_valid_log_weight(to.log_weights[id]);
+    const T log_weight = batch.has_weights ? batch.log_weights[row] : 0;
+    if (to.log_weights.columns > 0) to.log_weights(first + row, 0) = log_weight;
+    return is_valid && is_valid_log_weight(log_weight) && !lacks_direction(batch, row);
   }
 
-  ISOKERN_INLINE First operator()(const backend::Team<Space>& team, backend::Share share) const {
+  ISOKERN_INLINE First operator()(backend::Share share) const {
     First invalid;
     for (std::int64_t item = share.first; item < share.last; item += share.step) {
-      if (!copy_row(team, item / warp, static_cast<int>(item % warp))) invalid.note(item / warp);
+      if (!copy_row(item / warp, static_cast<int>(item % warp))) invalid.note(item / warp);
     }
     return invalid;
+  }
+};
+
+template <class Value>
+struct GatherRows {
+  Matrix<Value> from;
+  const Row* rows;
+  Value* to;
+
+  ISOKERN_INLINE void operator()(std::int64_t at) const {
+    to[at] = from(rows[at / from.columns], at % from.columns);
   }
 };
 
 }  // namespace
 
 template <class Space, class T>
-ItemStore<Space, T>::ItemStore(std::int64_t dimension, Variances variances)
-    : arrays_{dimension, variances == Variances::diagonal ? dimension : 1,
-              variances == Variances::diagonal} {}
+ItemStore<Space, T>::ItemStore(std::int64_t dimension, const IndexKind& kind)
+    : features_(kind.variances == Variances::diagonal ? 2 : 1) {
+  const std::int64_t each = kind.metric ? 0 : 1;
+  arrays_.rows = {static_cast<int>(dimension), unplaced<T>(0, dimension),
+                  unplaced<T>(0, kind.variances == Variances::diagonal ? dimension : each),
+                  unplaced<T>(0, each)};
+}
+
+template <class Space, class T>
+auto ItemStore<Space, T>::unplaced_arrays(std::int64_t capacity) const -> Arrays {
+  const int dimension = rows().dimension;
+  return {{dimension, unplaced<T>(capacity, dimension), unplaced<T>(capacity, rows().variances.columns),
+           unplaced<T>(capacity, rows().log_weights.columns)},
+          unplaced<std::int64_t>(capacity, 1),
+          Frame::unplaced_for(dimension),
+          ItemCodes::unplaced_for(capacity, dimension, features_, 1)};
+}
 
 template <class Space, class T>
 bool ItemStore<Space, T>::try_reserve(const Space& exec, std::int64_t capacity) {
-  if (capacity <= capacity_) return true;
-  constexpr std::int64_t beyond_any_memory = std::int64_t{1} << 56;
-  if (capacity > beyond_any_memory / arrays_.dimension) return false;
-  auto means = unplaced<T>(capacity, arrays_.dimension);
-  auto variances = unplaced<T>(capacity, arrays_.variances_each);
-  auto log_weights = unplaced<T>(capacity, 1);
-  auto lengths = log_weights;
-  auto centred_squares = log_weights;
-  auto origin = unplaced<T>(1, arrays_.dimension);
+  if (capacity <= this->capacity()) return true;
+  if (capacity > most_items) return false;
+  Arrays grown = unplaced_arrays(capacity);
   Workspace<Space> memory;
   try {
-    divide_workspace(exec, memory, means, variances, log_weights, lengths, centred_squares, origin);
+    divide_workspace(exec, memory, grown.rows.means, grown.rows.variances, grown.rows.log_weights,
+                     grown.ids, grown.frame.axes, grown.codes.codes.planes, grown.codes.terms);
   } catch (const Error&) {
     return false;
   }
-  const auto move = [&](T*& old, const Matrix<T>& to) {
-    backend::Transfer<Space>::bytes_on_device(exec, to.data, old,
-                                              std::min(size_, to.rows) * to.columns * sizeof(T));
-    old = to.data;
-  };
-  move(arrays_.means, means);
-  move(arrays_.variances, variances);
-  move(arrays_.log_weights, log_weights);
-  move(arrays_.lengths, lengths);
-  move(arrays_.centred_squares, centred_squares);
-  move(arrays_.origin, origin);
+  grown.for_each_with(arrays_, [&](const auto& to, const auto& from) {
+    backend::Transfer<Space>::bytes_on_device(exec, to.data, from.data,
+                                              size_ * to.columns * sizeof(*to.data));
+  });
+  arrays_ = grown;
   memory_ = std::move(memory);
-  capacity_ = capacity;
+  ++version_;
   return true;
 }
 
 template <class Space, class T>
 void ItemStore<Space, T>::make_room(const Space& exec, const Call& call, std::int64_t more) {
   const std::int64_t needed = size_ + more;
-  if (needed <= capacity_ || try_reserve(exec, std::max(needed, capacity_ + capacity_ / 2)) ||
+  const std::string found = "bring the index to " + std::to_string(needed) + " rows";
+  if (needed > most_items) call.fail("items", found, "at most " + std::to_string(most_items));
+  if (needed <= capacity() || try_reserve(exec, std::max(needed, capacity() + capacity() / 2)) ||
       try_reserve(exec, needed))
     return;
-  call.fail("items",
-            "bring the index to " + std::to_string(needed) + " rows, for which memory ran out",
+  call.fail("items", found + ", for which memory ran out",
             "no more than fit; reserve() spares the copy that growing takes", ErrorKind::memory);
 }
 
@@ -129,17 +112,51 @@ template <class Space, class T>
 void ItemStore<Space, T>::append(const Space& exec, const Call& call, const Batch<T>& batch,
                                  std::int64_t first_row) {
   using Copy = CopyItems<Space, T>;
-  const std::int64_t rows = batch.centres.rows;
-  if (rows == 0) return;
-  if (size_ == 0)
-    backend::for_each(exec, "isokern::search::find_origin", arrays_.dimension,
-                      FindOrigin<T>{batch, arrays_.origin});
   const First invalid =
-      backend::ordered_reduce(exec, "isokern::search::copy_items", rows * Copy::warp,
-                              arrays_.dimension * sizeof(T), Copy{batch, arrays_, size_});
+      backend::ordered_reduce(exec, "isokern::search::copy_items", batch.centres.rows * Copy::warp,
+                              rows().dimension * sizeof(T), Copy{batch, rows(), size_});
   if (invalid.found())
     Parameters<Space, T>{exec, call, batch, Role::items, first_row}.fail_at(invalid.position);
-  size_ += rows;
+  size_ += batch.centres.rows;
+}
+
+template <class Space, class T>
+void ItemStore<Space, T>::truncate(std::int64_t size) {
+  if (size < size_) ++version_;
+  size_ = size;
+}
+
+// Rows move down a block at a time, through the workspace, so this takes no second copy of them.
+template <class Space, class T>
+void ItemStore<Space, T>::remove(const Space& exec, const std::vector<std::uint64_t>& bits,
+                                 Workspace<Space>& workspace, std::int64_t block_rows) {
+  using Transfer = backend::Transfer<Space>;
+  const auto is_removed = [&](std::int64_t row) {
+    return (bits[row / tile_rows] >> row % tile_rows & 1) != 0;
+  };
+  std::int64_t kept = 0;
+  while (kept < size_ && !is_removed(kept)) ++kept;
+  block_rows = std::min(block_rows, size_ - kept);
+  Arrays block = unplaced_arrays(block_rows);
+  auto listed = unplaced<Row>(block_rows, 1);
+  divide_workspace(exec, workspace, block.rows.means, block.rows.variances, block.rows.log_weights,
+                   block.ids, listed);
+  std::vector<Row> moved;
+  moved.reserve(block_rows);
+  for (std::int64_t row = kept; row < size_; kept += static_cast<std::int64_t>(moved.size())) {
+    for (moved.clear(); row < size_ && static_cast<std::int64_t>(moved.size()) < block_rows; ++row) {
+      if (!is_removed(row)) moved.push_back(static_cast<Row>(row));
+    }
+    Transfer::to_device(exec, listed.data, moved);
+    arrays_.for_each_with(block, [&](const auto& own, const auto& staged) {
+      using Value = std::remove_reference_t<decltype(*own.data)>;
+      const std::int64_t values = static_cast<std::int64_t>(moved.size()) * own.columns;
+      backend::for_each(exec, "isokern::search::gather_rows", values,
+                        GatherRows<Value>{own, listed.data, staged.data});
+      Transfer::bytes_on_device(exec, own.data + kept * own.columns, staged.data, values * sizeof(Value));
+    });
+  }
+  truncate(kept);
 }
 
 #define ISOKERN_INSTANTIATE(Space, T) template class ItemStore<Space, T>;

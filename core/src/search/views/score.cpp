@@ -104,6 +104,7 @@ void score(const Space& exec, const Batch<T>& items, const Query<T>& query, cons
   call.check_extents(query_centre, items.centres.columns, "the items' dimension");
   call.check_extents(out, size, "one for each item");
   call.check_separate(Arguments{out}, Arguments{query_centre});
+  check_score(call, options.score);
   if (!is_valid_spread(query.form, query.spread)) {
     call.fail(is_natural ? "query_a" : "query_variance", "is " + to_text(query.spread),
               valid_spread_text(query.form));

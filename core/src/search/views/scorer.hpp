@@ -4,7 +4,9 @@
 #include <cstdint>
 
 #include "backends/kernel.hpp"
+#include "core/src/search/exact/row_sums.hpp"
 #include "core/src/search/formulas.hpp"
+#include "core/src/search/parameters.hpp"
 #include "isokern/search.hpp"
 
 namespace isokern::detail::search {
@@ -19,6 +21,12 @@ struct Ratio {
   ISOKERN_INLINE T difference(T item, T query) const {
     return backend::fused_multiply_add(low, item, backend::fused_multiply_add(high, item, -query));
   }
+};
+
+/// All that a score needs to know of two means.
+struct Squares {
+  double distance;
+  double item;
 };
 
 /// What the steps pass on to each other.
@@ -47,7 +55,7 @@ class Scorer {
         query_variance_(variance_of(asked.form, asked.spread)),
         query_factor_(mean_factor(asked.form, query_variance_)),
         inverse_query_factor_(1 / query_factor_),
-        score_(score),
+        formula_(formula_id(score)),
         staging_(staging) {}
 
   Batch<T> items;
@@ -58,11 +66,10 @@ class Scorer {
   /// Comes first, on `Width` threads of one warp.
   template <int Width, class Team>
   ISOKERN_INLINE void prepare(const Team& team, int rank) const {
-    double square = 0;
-    for (std::int64_t k = rank; score_ == Score::posterior && k < query.size; k += Width) {
-      square += (query[k] * query_factor_) * (query[k] * query_factor_);
-    }
-    square = backend::warp_sum<Width>(team, square);
+    const double square =
+        sum_in_order<Width>(team, rank, formula_ == Posterior::id ? query.size : 0, [&](std::int64_t k) {
+          return (query[k] * query_factor_) * (query[k] * query_factor_);
+        });
     if (rank != 0) return;
     if (staging_.first_invalid_row != nullptr) *staging_.first_invalid_row = no_row;
     *staging_.query_square = square;
@@ -85,13 +92,15 @@ class Scorer {
                              double square) const {
     const double variance = variance_of(items.form, item.spread);
     const double factor = mean_factor(items.form, variance);
-    Squares squares{distance * query_factor_ * query_factor_, square * factor * factor,
-                    score_ == Score::posterior ? *staging_.query_square : 0};
+    Squares squares{distance * query_factor_ * query_factor_, square * factor * factor};
     const bool centres_are_finite =
         backend::is_finite(squares.distance + squares.item) || sum_in_double(row, factor, squares);
-    staging_.scores[row] = static_cast<T>(
-        item.log_weight + unweighted_score(score_, squares, variance, query_variance_,
-                                           static_cast<double>(query.size)));
+    const QueryScalars asked{query_variance_, formula_ == Posterior::id ? *staging_.query_square : 0, 0};
+    IsotropicFormulas::with(formula_, [&](auto formula) {
+      const Key key = decltype(formula)::key({squares.distance, squares.item}, {variance, item.log_weight},
+                                             asked, static_cast<double>(query.size));
+      staging_.scores[row] = static_cast<T>(key.high);
+    });
     if (staging_.first_invalid_row == nullptr) return;
     if (!centres_are_finite || !is_valid_spread(items.form, item.spread) ||
         !is_valid_log_weight(item.log_weight)) {
@@ -118,7 +127,7 @@ class Scorer {
   double query_variance_;
   double query_factor_;
   double inverse_query_factor_;
-  Score score_;
+  FormulaId formula_;
   Staging<T> staging_;
 };
 

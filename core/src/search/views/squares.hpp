@@ -26,14 +26,18 @@ struct LaneSquares {
 };
 
 /// For items that lie along rows. A few threads share each row, and then a thread apiece turns
-/// the team's sums into scores.
+/// the team's sums into scores. On every backend, a chunk has a partial sum for each place in 256
+/// bytes, and those are joined in groups of 16 bytes.
 template <class Space, class T>
 struct SumAlongRows {
   using Team = backend::Team<Space>;
   static constexpr int registers = 48;
   static constexpr bool fuses = true;
-  static constexpr int row_threads = backend::Tuning<Space>::threads_per_row;
-  static constexpr int lanes = backend::pack_lanes<Space, T>;
+  static constexpr int groups = 16;
+  static constexpr int group_lanes = 16 / sizeof(T);
+  static constexpr int row_threads = std::min(groups, backend::Tuning<Space>::warp_size);
+  static constexpr int own_groups = groups / row_threads;
+  static constexpr int lanes = own_groups * group_lanes;
   static constexpr int pack_step = row_threads * lanes;
   static constexpr int chunk_bytes = 1024;
   static constexpr int chunk_columns = chunk_bytes / sizeof(T);
@@ -101,16 +105,16 @@ struct SumAlongRows {
     const std::int64_t row = backend::min(team.index() * team_rows + in_team, scorer.size() - 1);
     const int row_rank = team.rank() % row_threads;
     const T spread = scorer.items.spreads(row, 0);
-    double distance = 0;
-    double square = 0;
+    backend::Pack<double, own_groups> distances{};
+    backend::Pack<double, own_groups> squares{};
     ISOKERN_NO_UNROLL
     for (std::int64_t chunk = 0; chunk < scorer.query.size; chunk += chunk_columns) {
       const LaneSquares<T, lanes> sums = sum_chunk(row, spread, chunk, row_rank);
-      distance += backend::lane_sum(sums.distance);
-      square += backend::lane_sum(sums.item);
+      distances += pair_up<own_groups>(sums.distance, Add());
+      squares += pair_up<own_groups>(sums.item, Add());
     }
-    const T whole_distance = backend::warp_sum<row_threads>(team, static_cast<T>(distance));
-    const T whole_square = backend::warp_sum<row_threads>(team, static_cast<T>(square));
+    const T whole_distance = add_partials<row_threads>(team, backend::converted<T>(distances));
+    const T whole_square = add_partials<row_threads>(team, backend::converted<T>(squares));
     if (row_rank != 0) return;
     scratch.distances[in_team] = whole_distance;
     scratch.squares[in_team] = whole_square;

@@ -1,0 +1,133 @@
+#include "core/src/search/select/plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/src/search/select/merge.hpp"
+
+namespace isokern::detail::search {
+namespace {
+
+constexpr std::int64_t most_queries_together = 4096;
+/// What aligning the arrays takes, and padding the queries' codes to a tile of so many.
+constexpr std::int64_t alignment_bytes = 16 * 256;
+constexpr std::int64_t padded_queries = 32;
+/// A screen proposes about so many items for each that beats the threshold.
+constexpr std::int64_t proposed_per_hit = 3;
+
+/// The most of a count that is likely, when its items come in whole tiles: four deviations more.
+std::int64_t likely_most(double expected) {
+  return static_cast<std::int64_t>(expected + 4 * std::sqrt(tile_rows * expected)) + 2 * tile_rows;
+}
+
+std::int64_t code_bytes(const Problem& problem, Screen screen) {
+  const int planes = screen == Screen::fine_codes ? 2 : screen == Screen::stored_codes ? 1 : 0;
+  return planes * problem.features * padded_dimension(problem.dimension);
+}
+
+/// What a query takes, apart from its lists.
+std::int64_t query_bytes(const Problem& problem, Screen screen) {
+  const std::int64_t values = padded_dimension(problem.dimension) * (problem.is_diagonal ? 2 : 1) + 2;
+  return values * sizeof(double) + sizeof(QueryState) + sizeof(QueryTerms) +
+         code_bytes(problem, screen) + (problem.k > 0 ? room_for_best(problem.k) * sizeof(Hit) : 0);
+}
+
+std::int64_t free_bytes(const Problem& problem, Screen screen) {
+  return problem.workspace_limit - alignment_bytes - padded_queries * code_bytes(problem, screen);
+}
+
+/// The size of groups that are about equal, and have at most so many.
+std::int64_t even_groups(std::int64_t queries, std::int64_t most) {
+  const std::int64_t groups =
+      backend::divide_up(queries, std::clamp<std::int64_t>(most, 1, most_queries_together));
+  return backend::divide_up(queries, std::max<std::int64_t>(groups, 1));
+}
+
+void set_stages(Plan& plan, const Problem& problem) {
+  if (problem.k == 0) return;
+  const Costs& costs = problem.costs;
+  const std::int64_t queries = std::clamp<std::int64_t>(problem.queries, 1, most_queries_together);
+  // A stage costs its launches, and each pair that passes it costs more.
+  const std::int64_t least_sample = 2 * (plan.is_safe ? plan.k : std::min<std::int64_t>(plan.k, 512));
+  const std::int64_t sample = std::max<std::int64_t>(
+      {least_sample, tile_rows,
+       std::min(costs.launch_values / (queries * padded_dimension(problem.dimension)), costs.launch_hits)});
+  const std::int64_t most_growth = std::max(
+      costs.least_growth, std::min(costs.launch_pairs / queries, costs.launch_hits) / plan.k);
+  const double thinning = static_cast<double>(problem.items) / static_cast<double>(sample);
+  if (thinning < 2) return;
+  const auto steps = static_cast<int>(std::ceil(std::log(thinning) / std::log(most_growth)));
+  plan.growth = std::max(static_cast<int>(std::lround(std::pow(thinning, 1.0 / steps))), 2);
+  for (int step = 0; step < steps; ++step) plan.first_stride *= plan.growth;
+}
+
+}  // namespace
+
+// A stage holds 1 / stride of the best k. If that share is large it varies little, so the stage can
+// take its threshold from not many more, and the next has far fewer items to score.
+std::int64_t Plan::wanted(int stride) const {
+  return is_safe ? k : std::min(k, likely_most(static_cast<double>(k) / stride));
+}
+
+Plan Plan::for_all_scores(const Problem& problem) {
+  Plan plan;
+  plan.queries = even_groups(problem.queries,
+                             free_bytes(problem, plan.screen) / query_bytes(problem, plan.screen));
+  return plan;
+}
+
+Plan Plan::safe(const Problem& problem, Screen screen) {
+  constexpr std::int64_t least_tiles = 4;
+  const std::int64_t most_pairs = std::max<std::int64_t>(128 * problem.costs.launch_pairs, 1 << 22);
+  constexpr std::int64_t pair_bytes = sizeof(Row) + sizeof(int) + sizeof(Hit);
+  const std::int64_t row_bytes =
+      screen == Screen::fine_codes ? code_bytes(problem, screen) + sizeof(ItemTerms) : 0;
+  const std::int64_t bytes = free_bytes(problem, screen);
+  const std::int64_t each = query_bytes(problem, screen);
+
+  Plan plan{screen, problem.k};
+  set_stages(plan, problem);
+  plan.queries = even_groups(
+      problem.queries, std::min((bytes - least_tiles * tile_rows * row_bytes) /
+                                    (each + least_tiles * tile_rows * pair_bytes),
+                                most_queries_together / 4));
+  const std::int64_t queries = std::max<std::int64_t>(plan.queries, 1);
+  const std::int64_t rows =
+      std::min((bytes - queries * each) / (queries * pair_bytes + row_bytes), most_pairs / queries);
+  plan.range_tiles = std::max<std::int64_t>(
+      std::min(rows / tile_rows, backend::divide_up(problem.items, tile_rows)), 1);
+  plan.found_room = plan.range_tiles * tile_rows;
+  plan.proposed_room = screen == Screen::none ? 0 : plan.found_room;
+  return plan;
+}
+
+Plan Plan::quick(const Problem& problem, Screen screen) {
+  Plan plan{screen, problem.k};
+  plan.is_safe = false;
+  set_stages(plan, problem);
+  const std::int64_t tiles = backend::divide_up(problem.items, tile_rows);
+  const std::int64_t last_wanted = plan.wanted(plan.growth);
+  plan.range_tiles = tiles;
+  plan.found_room = std::min(
+      tiles * tile_rows,
+      std::max(backend::divide_up(tiles, plan.first_stride) * tile_rows,
+               plan.growth * likely_most(2.0 * static_cast<double>(last_wanted))));
+  if (screen != Screen::none) {
+    plan.chooses = 2 * plan.k <= backend::TeamCut<ReferenceSpace>::groups &&
+                   problem.queries * plan.growth * last_wanted * padded_dimension(problem.dimension) >
+                       problem.costs.launch_values / 2;
+    // Beyond this share of the items, a second search costs less than scoring them.
+    const std::int64_t share = problem.queries < padded_queries ? 16 : 64;
+    plan.proposed_room = std::min(
+        problem.items, std::max(proposed_per_hit * plan.found_room, problem.items / share));
+  }
+  const std::int64_t each = query_bytes(problem, screen) + plan.found_room * sizeof(Hit) +
+                            plan.proposed_room * sizeof(Row) * (plan.chooses ? 3 : 1);
+  const std::int64_t fitting = free_bytes(problem, screen) / each;
+  plan.queries = even_groups(problem.queries, fitting);
+  const bool fits = fitting >= std::min(problem.queries, padded_queries) &&
+                    std::max(plan.found_room, plan.proposed_room) < std::int64_t{1} << 30;
+  return fits ? plan : safe(problem, screen);
+}
+
+}  // namespace isokern::detail::search
