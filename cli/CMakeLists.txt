@@ -16,9 +16,9 @@ add_library(isokern_commands STATIC
   commands/train_summary.cpp
   flags.cpp
   smooth_flags.cpp
-  support/allowed_file.cpp
   support/file_lock.cpp
-  support/gaussian_files.cpp
+  support/id_files.cpp
+  support/item_files.cpp
   support/outputs.cpp
   support/ranks.cpp
   support/signals.cpp)

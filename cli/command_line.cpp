@@ -32,7 +32,8 @@ ExitStatus parse_and_run(std::optional<Ranks>& ranks, int argc, char** argv) {
   const auto* compare = add_command(
       "compare", "Say whether two arrays agree, and where they do not", compare_arguments);
   const auto* smooth = add_command("smooth", "Smooth a count image adaptively", smooth_arguments);
-  const auto* index = add_command("index", "Save Gaussians as an index", index_arguments);
+  const auto* index =
+      add_command("index", "Save vectors or Gaussians as an index", index_arguments);
   const auto* search = add_command("search", "Find the best matches in an index", search_arguments);
   const auto* train = add_command("train", "Train a network on a table", train_arguments);
   const auto* predict =

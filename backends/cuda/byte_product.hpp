@@ -1,8 +1,8 @@
 // The tiles of generic/byte_product.hpp on tensor cores, from sm_80 on. A warp takes a tile.
 //
-// Words are stored as mma.m16n8k32 wants them in registers, so a thread reads its fragments straight
-// from memory, 16 bytes at a time, and the first-level cache does the work of shared memory. Rows and
-// columns are numbered so that those of one lane are neighbours.
+// Words are stored as mma.m16n8k32 wants them in registers, so a thread reads its fragments
+// straight from memory, 16 bytes at a time, and the first-level cache does the work of shared
+// memory. Rows and columns are numbered so that those of one lane are neighbours.
 #pragma once
 
 #include "backends/generic/byte_product.hpp"

@@ -1,8 +1,9 @@
 // Exact products of two matrices of bytes, a tile at a time, in plain C++.
 //
-// Each matrix is a list of vectors, the rows of one and the columns of the other, with four bytes to
-// a word and a multiple of 8 words to a vector. A tile's words lie together, in an order that the
-// backend chooses. Each of a tile's `lanes` makes 64 of its products, and a thread takes one lane.
+// Each matrix is a list of vectors, the rows of one and the columns of the other, with four bytes
+// to a word and a multiple of 8 words to a vector. A tile's words lie together, in an order that
+// the backend chooses. Each of a tile's `lanes` makes 64 of its products, and a thread takes one
+// lane.
 #pragma once
 
 #include <cstdint>

@@ -32,7 +32,8 @@ ISOKERN_INLINE T quick_sigmoid(T x) {
   return 1 / (1 + std::exp(-x));
 }
 
-/// log2 of a positive normal number or of infinity, to within 2^-19 + 2^-22 |log2 x|. It vectorises.
+/// log2 of a positive normal number or of infinity, to within 2^-19 + 2^-22 |log2 x|. It
+/// vectorises.
 template <class T>
 ISOKERN_INLINE T rough_log2(T x) {
   const T z = (Binade<T>::mantissa(x) - 1) / (Binade<T>::mantissa(x) + 1);

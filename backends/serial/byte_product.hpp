@@ -11,8 +11,8 @@
 namespace isokern::backend {
 namespace serial {
 
-/// The instruction multiplies unsigned bytes by signed ones into 16-bit sums, so rows are stored with
-/// an offset. With 7 bits to a byte, two of its results can be added before they are widened.
+/// The instruction multiplies unsigned bytes by signed ones into 16-bit sums, so rows are stored
+/// with an offset. With 7 bits to a byte, two of its results can be added before they are widened.
 struct Avx2Product : generic::ByteProduct<16, 1, 7, 64> {
   static void add_products(LaneProducts& sums, const std::uint32_t* rows,
                            const std::uint32_t* columns, int words, int lane) {
@@ -53,9 +53,10 @@ struct Avx2Product : generic::ByteProduct<16, 1, 7, 64> {
       ISOKERN_FLATTEN
       for (int n = 0; n < 2 * own_columns; ++n) {
         const std::uint32_t* const half = rows + n % 2 * 8;
-        totals[n] = _mm256_add_epi32(
-            totals[n], two_words(read(half), _mm256_set1_epi32(columns[n / 2]), read(half + own_rows),
-                                 _mm256_set1_epi32(columns[own_columns + n / 2])));
+        totals[n] =
+            _mm256_add_epi32(totals[n], two_words(read(half), _mm256_set1_epi32(columns[n / 2]),
+                                                  read(half + own_rows),
+                                                  _mm256_set1_epi32(columns[own_columns + n / 2])));
       }
     }
     ISOKERN_FLATTEN

@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "cli/support/gaussian_files.hpp"
+#include "cli/support/item_files.hpp"
 #include "cli/support/ranks.hpp"
 #include "isokern/jobs.hpp"
 #include "isokern/smooth_options.hpp"
@@ -61,15 +61,18 @@ struct SmoothArguments {
 
 struct IndexArguments {
   std::string database;
-  GaussianFiles items;
+  ItemFiles items;
+  std::optional<Metric> metric;
+  std::string removed;
   bool appends = false;
   bool overwrites = false;
 };
 
 struct SearchArguments {
   std::string database;
-  GaussianFiles queries;
+  ItemFiles queries;
   std::int64_t k = 0;
+  std::optional<double> threshold;
   Score score = Score::overlap;
   std::string allowed;
   std::string ids;

@@ -37,7 +37,16 @@ inline Choices<SmoothKernel> choices_of(SmoothKernel /*any*/) {
 }
 
 inline Choices<Score> choices_of(Score /*any*/) {
-  return {{"overlap", Score::overlap}, {"codec", Score::codec}, {"posterior", Score::posterior}};
+  return {{"overlap", Score::overlap},
+          {"codec", Score::codec},
+          {"posterior", Score::posterior},
+          {"wasserstein", Score::wasserstein},
+          {"kl", Score::kl},
+          {"reverse_kl", Score::reverse_kl}};
+}
+
+inline Choices<Metric> choices_of(Metric /*any*/) {
+  return {{"ip", Metric::inner_product}, {"cosine", Metric::cosine}, {"l2", Metric::l2}};
 }
 
 inline Choices<Variances> choices_of(Variances /*any*/) {

@@ -11,22 +11,27 @@
 
 namespace isokern::cli {
 
-/// An option that takes one of a few words, each standing for a value.
-template <class Value>
-CLI::Option* add_choice(CLI::App& command, const std::string& flag, Value& value,
-                        const std::string& help) {
-  const Choices<Value> choices = choices_of(value);
+/// An option that takes one of a few words, and gives `target` the value that it stands for.
+template <class Value, class Target>
+CLI::Option* add_words(CLI::App& command, const std::string& flag, Target& target,
+                       const std::string& help) {
+  const Choices<Value> choices = choices_of(Value{});
   std::vector<std::string> words;
   words.reserve(choices.size());
   for (const auto& choice : choices) words.push_back(choice.first);
-  const auto choose = [&value, choices](const std::string& word) {
+  const auto choose = [&target, choices](const std::string& word) {
     for (const auto& choice : choices) {
-      if (choice.first == word) value = choice.second;
+      if (choice.first == word) target = choice.second;
     }
   };
-  return command.add_option_function<std::string>(flag, choose, help)
-      ->check(CLI::IsMember(words))
-      ->default_str(word_for(value));
+  return command.add_option_function<std::string>(flag, choose, help)->check(CLI::IsMember(words));
+}
+
+/// The same with a default.
+template <class Value>
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, Value& value,
+                        const std::string& help) {
+  return add_words<Value>(command, flag, value, help)->default_str(word_for(value));
 }
 
 /// CLI11 would read 010 as eight, and clamp a number that is too large.

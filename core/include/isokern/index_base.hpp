@@ -75,8 +75,9 @@ template <class Index, class T, class Space>
 class ShardedBase;
 }  // namespace mpi
 
-/// Holds a copy of its items on the device. Each has a 64-bit id: the caller's own, or else the next
-/// in a count from 0. Every call waits for the index's `exec`, and one that throws changes nothing.
+/// Holds a copy of its items on the device. Each has a 64-bit id: the caller's own, or else the
+/// next in a count from 0. Every call waits for the index's `exec`, and one that throws changes
+/// nothing.
 template <class T, class Space>
 class IndexBase {
   static_assert(detail::is_real<T>, "isokern: expected float or double");

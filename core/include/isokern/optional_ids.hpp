@@ -19,7 +19,8 @@ class OptionalIds : public detail::OptionalView<const std::int64_t> {
             view, as_column(detail::as_vector<const std::int64_t, Space>(view))) {}
 
  private:
-  static detail::Matrix<const std::int64_t> as_column(const detail::Vector<const std::int64_t>& ids) {
+  static detail::Matrix<const std::int64_t> as_column(
+      const detail::Vector<const std::int64_t>& ids) {
     return {ids.data, ids.size, 1, ids.stride, 1};
   }
 };

@@ -9,19 +9,19 @@ namespace isokern {
 
 /// Larger is better. With s = v_q + v, t = s - v_q v, d dimensions and an item's log weight w:
 enum class Score {
-  overlap,    ///< w - |m_q - m|^2 / 2s - (d/2) ln 2 pi s
-  codec,      ///< overlap - (d/2) ln 2 pi
-  posterior,  ///< w - (d/2) ln t - (|m_q - m|^2 - v |m_q|^2 - v_q |m|^2) / 2t; -inf where t <= 0
+  overlap,      ///< w - |m_q - m|^2 / 2s - (d/2) ln 2 pi s
+  codec,        ///< overlap - (d/2) ln 2 pi
+  posterior,    ///< w - (d/2) ln t - (|m_q - m|^2 - v |m_q|^2 - v_q |m|^2) / 2t; -inf where t <= 0
   wasserstein,  ///< w - |m_q - m|^2 - d (sqrt v_q - sqrt v)^2
-  kl,  ///< w - KL(query || item)
-  reverse_kl,  ///< w - KL(item || query)
+  kl,           ///< w - KL(query || item)
+  reverse_kl,   ///< w - KL(item || query)
 };
 
 /// For plain vectors.
 enum class Metric {
   inner_product,  ///< Larger is better.
-  cosine,  ///< Larger is better. No vector may be zero.
-  l2,  ///< The squared distance; smaller is better.
+  cosine,         ///< Larger is better. No vector may be zero.
+  l2,             ///< The squared distance; smaller is better.
 };
 
 /// Moments are a mean and a variance. Natural parameters are b = mean / variance, and a = -1 / 2

@@ -24,8 +24,8 @@ Batch<T> outline_of(const Call& call, const HostItems<T>& items, std::int64_t di
     return Matrix<const T>{values.data(), size / columns, columns, columns, 1};
   };
   if (items.gaussians == nullptr) {
-    Batch<T> batch{Form::moments, Variances::isotropic,
-                   shaped("items.values", items.centres, dimension), {}};
+    Batch<T> batch{
+        Form::moments, Variances::isotropic, shaped("items.values", items.centres, dimension), {}};
     batch.kind = kind.metric == Metric::cosine ? RowKind::directions : RowKind::vectors;
     return batch;
   }
@@ -57,8 +57,8 @@ void check_and_make_room(IndexState<Space, T>& state, const Call& call, const Ba
 
 /// Adds `count` rows from the `first` on, of a batch and of ids that lie in host memory.
 template <class Space, class T>
-void add_block(IndexState<Space, T>& state, const Call& call, Batch<T> batch, std::optional<Ids> ids,
-               std::int64_t first, std::int64_t count) {
+void add_block(IndexState<Space, T>& state, const Call& call, Batch<T> batch,
+               std::optional<Ids> ids, std::int64_t first, std::int64_t count) {
   auto centres = unplaced<T>(count, batch.centres.columns);
   auto spreads = unplaced<T>(count, batch.spreads.columns);
   auto weights = unplaced<T>(count, batch.has_weights ? 1 : 0);
@@ -245,7 +245,8 @@ void IndexBase<T, Space>::search_batch(const Batch& queries,
   const detail::Argument ids("ids", results.ids);
   detail::search::check_results(call, queries.centres.rows, results.scores, results.ids,
                                 std::min(results.ids.columns, size()));
-  state_->checked_searcher(call, queries, detail::Arguments{scores, ids}, request).write_best(results);
+  state_->checked_searcher(call, queries, detail::Arguments{scores, ids}, request)
+      .write_best(results);
 }
 
 template <class T, class Space>

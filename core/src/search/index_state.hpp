@@ -25,7 +25,8 @@ class IndexState {
   IndexState(const IndexState&) = delete;
   IndexState& operator=(const IndexState&) = delete;
   ~IndexState() {
-    if (workspace_bytes() + items.store.bytes() > 0) backend::fence(exec, "isokern::search::release");
+    if (workspace_bytes() + items.store.bytes() > 0)
+      backend::fence(exec, "isokern::search::release");
   }
 
   Space exec;
@@ -34,13 +35,16 @@ class IndexState {
   Workspace<Space> workspace;
   ProgressListener listener;
 
-  IndexCall call(const char* member) const { return {"GaussianIndex", "VectorIndex", kind, member}; }
+  IndexCall call(const char* member) const {
+    return {"GaussianIndex", "VectorIndex", kind, member};
+  }
   std::int64_t dimension() const { return items.store.rows().dimension; }
   std::size_t workspace_bytes() const { return workspace.bytes() + filter_.bytes(); }
 
   /// How many items go through the workspace at a time.
   std::int64_t block_rows() const {
-    const auto bytes = static_cast<std::int64_t>(std::min<std::size_t>(kind.workspace_limit / 4, 1 << 24));
+    const auto bytes =
+        static_cast<std::int64_t>(std::min<std::size_t>(kind.workspace_limit / 4, 1 << 24));
     return std::max<std::int64_t>(bytes / ((dimension() + 4) * std::int64_t{sizeof(T)}), 1);
   }
 
@@ -69,7 +73,8 @@ class IndexState {
     const bool is_filtered = request.allowed || request.allowed_ids;
     const std::uint64_t* const allowed =
         is_filtered ? IdLists<Space>{exec, filter_}.mark(items.ids(), request) : nullptr;
-    const std::size_t limit = kind.workspace_limit - std::min(filter_.bytes(), kind.workspace_limit / 2);
+    const std::size_t limit =
+        kind.workspace_limit - std::min(filter_.bytes(), kind.workspace_limit / 2);
     return {exec, call, items.store, cache_, queries, formula, allowed, workspace, limit, listener};
   }
 

@@ -24,8 +24,9 @@ struct BatchElements {
                           at % batch.centres.columns);
   }
   ISOKERN_INLINE bool operator()(std::int64_t at) const {
-    return !(*this)[at].is_valid() || (at % batch.centres.columns == 0 &&
-                                       lacks_direction(batch, first_row + at / batch.centres.columns));
+    return !(*this)[at].is_valid() ||
+           (at % batch.centres.columns == 0 &&
+            lacks_direction(batch, first_row + at / batch.centres.columns));
   }
 };
 
@@ -113,7 +114,8 @@ void Parameters<Space, T>::fail_at(std::int64_t row) const {
               "a finite value or -inf");
   }
   if (fetch_element(exec, elements, bad.position).is_valid()) {
-    call.fail(centres_name() + at + ")", std::is_same_v<T, float> ? "is all zeros" : "has no value of 1e-150 or more",
+    call.fail(centres_name() + at + ")",
+              std::is_same_v<T, float> ? "is all zeros" : "has no value of 1e-150 or more",
               "a vector with a direction, since the metric is cosine");
   }
   const std::string column = ", " + std::to_string(bad.position) + ")";

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
-#include "core/src/common/call.hpp"
 #include "backends/kernel.hpp"
+#include "core/src/common/call.hpp"
 #include "isokern/gaussians.hpp"
 
 namespace isokern::detail::search {

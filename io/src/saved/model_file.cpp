@@ -75,7 +75,8 @@ class TensorSet {
 
   template <class T>
   std::vector<T> get(const std::string& name, std::int64_t columns) const {
-    if (!has(name) || header_.tensors.at(name).shape.size() != 2 ||
+    if (!has(name) || header_.tensors.at(name).type == "I64" ||
+        header_.tensors.at(name).shape.size() != 2 ||
         header_.tensors.at(name).shape[1] != columns) {
       file_->fail("lacks " + name + " with " + std::to_string(columns) + " columns");
     }

@@ -80,7 +80,7 @@ void check_kind(const InputFile& file, TensorHeader& header, const std::string& 
 }  // namespace
 
 std::int64_t Tensor::bytes() const {
-  if (type != "F32" && type != "F64") return -1;
+  if (type != "F32" && type != "F64" && type != "I64") return -1;
   return data_bytes(shape, type == "F32" ? 4 : 8).value_or(-1);
 }
 

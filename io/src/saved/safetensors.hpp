@@ -16,7 +16,7 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "safetensors files are 
 inline constexpr std::uint64_t tensor_header_limit = 1 << 24;
 
 struct Tensor {
-  /// "F32" or "F64".
+  /// "F32", "F64" or "I64".
   std::string type;
   std::vector<std::int64_t> shape;
   /// From the start of the file.

@@ -17,7 +17,9 @@ struct Hit {
   std::int64_t id = -1;
 
   KOKKOS_FORCEINLINE_FUNCTION bool operator<(const Hit& other) const {
-    return high != other.high ? high > other.high : low != other.low ? low > other.low : id < other.id;
+    return high != other.high ? high > other.high
+           : low != other.low ? low > other.low
+                              : id < other.id;
   }
 };
 

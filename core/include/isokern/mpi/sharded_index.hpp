@@ -14,9 +14,9 @@ namespace isokern::mpi {
 /// on all. Results are those of one index that added the same batches rank by rank, bit for bit.
 /// It uses the communicator it is given, which must outlive it, for collective calls alone.
 ///
-/// In add(), each rank gives its own items, perhaps none. Of those without ids, rank 0's get the next
-/// ones, then rank 1's, and so on. In a search or in remove(), every rank gives the same arguments and
-/// gets the whole result.
+/// In add(), each rank gives its own items, perhaps none. Of those without ids, rank 0's get the
+/// next ones, then rank 1's, and so on. In a search or in remove(), every rank gives the same
+/// arguments and gets the whole result.
 template <class Index, class T, class Space>
 class ShardedBase {
  public:
@@ -29,6 +29,10 @@ class ShardedBase {
   std::int64_t dimension() const { return shard().dimension(); }
   std::int64_t next_id() const { return shard().next_id(); }
   bool has_own_ids() const;
+
+  /// This rank's number in the communicator, and how many it has.
+  int rank() const;
+  int ranks() const;
 
   /// This rank's items, under the ids that searches return.
   const Index& shard() const;
@@ -79,7 +83,8 @@ class ShardedBase {
 /// For Gaussians. ShardedBase and GaussianCalls have its calls.
 template <class T, class Space = ExecutionSpace>
 class ShardedIndex
-    : public detail::search::GaussianCalls<ShardedBase<GaussianIndex<T, Space>, T, Space>, T, Space> {
+    : public detail::search::GaussianCalls<ShardedBase<GaussianIndex<T, Space>, T, Space>, T,
+                                           Space> {
  public:
   ShardedIndex(const Space& exec, MPI_Comm communicator, std::int64_t dimension,
                const GaussianIndexOptions& options = {})

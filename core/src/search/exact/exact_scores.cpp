@@ -96,10 +96,11 @@ struct ExactScores {
     for_own_rows(team, rows, [&](int i, int n) {
       const Row row = scratch.rows[i];
       deliver(query, first + i, row,
-              row == no_item ? Key{-backend::infinity<double>}
-                             : Formula::key(scratch.totals[i].template sums<Summand>(),
-                                            {variances[n], log_weights[n]},
-                                            job.queries.states[query].scalars, job.items.dimension));
+              row == no_item
+                  ? Key{-backend::infinity<double>}
+                  : Formula::key(scratch.totals[i].template sums<Summand>(),
+                                 {variances[n], log_weights[n]}, job.queries.states[query].scalars,
+                                 job.items.dimension));
     });
   }
 
@@ -131,7 +132,8 @@ void launch_exact_scores(const Space& exec, const ScoringJob<T>& job) {
   const std::int64_t blocks = std::min(
       std::max(backend::divide_up(rows, team_rows), rescores ? Tuning::filling_teams / queries : 0),
       backend::largest<int> / queries);
-  const bool is_wide = backend::allows_wide_access<Space>(job.items.means.data, job.items.dimension);
+  const bool is_wide =
+      backend::allows_wide_access<Space>(job.items.means.data, job.items.dimension);
   backend::for_each_team(exec, "isokern::search::exact_scores", blocks * queries,
                          Kernel{job, is_wide, team_rows, blocks});
 }
@@ -145,7 +147,8 @@ void score_exactly(const Space& exec, const ScoringJob<T>& job) {
   });
 }
 
-#define ISOKERN_INSTANTIATE(Space, T) template void score_exactly(const Space&, const ScoringJob<T>&);
+#define ISOKERN_INSTANTIATE(Space, T) \
+  template void score_exactly(const Space&, const ScoringJob<T>&);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
 #undef ISOKERN_INSTANTIATE
 

@@ -22,15 +22,16 @@ ISOKERN_INLINE backend::Pack<T, Left> pair_up(const backend::Pack<T, Lanes>& pac
   } else {
     backend::Pack<T, Lanes / 2> pairs;
     ISOKERN_SIMD
-    for (int lane = 0; lane < Lanes / 2; ++lane) pairs[lane] = join(pack[2 * lane], pack[2 * lane + 1]);
+    for (int lane = 0; lane < Lanes / 2; ++lane)
+      pairs[lane] = join(pack[2 * lane], pack[2 * lane + 1]);
     return pair_up<Left>(pairs, join);
   }
 }
 
 /// Joins the partial sums that `Threads` neighbours hold, and gives each the result.
 template <int Threads, class Team, class T, int Lanes, class Join>
-ISOKERN_INLINE T join_partials([[maybe_unused]] const Team& team, const backend::Pack<T, Lanes>& own,
-                               const Join& join) {
+ISOKERN_INLINE T join_partials([[maybe_unused]] const Team& team,
+                               const backend::Pack<T, Lanes>& own, const Join& join) {
   T total = pair_up<1>(own, join)[0];
   if constexpr (Threads > 1) {
     ISOKERN_UNROLL
@@ -47,12 +48,14 @@ ISOKERN_INLINE T add_partials(const Team& team, const backend::Pack<T, Lanes>& o
 
 /// The sum of term(k) for k below `count`. A warp of `Width` threads must call.
 template <int Width, class Team, class Term>
-ISOKERN_INLINE double sum_in_order(const Team& team, int rank, std::int64_t count, const Term& term) {
+ISOKERN_INLINE double sum_in_order(const Team& team, int rank, std::int64_t count,
+                                   const Term& term) {
   constexpr int threads = Width < dimension_step ? Width : dimension_step;
   constexpr int lanes = dimension_step / threads;
   backend::Pack<double, lanes> partials{};
   for (std::int64_t first = rank % threads * lanes; first < count; first += dimension_step) {
-    for (int lane = 0; lane < lanes && first + lane < count; ++lane) partials[lane] += term(first + lane);
+    for (int lane = 0; lane < lanes && first + lane < count; ++lane)
+      partials[lane] += term(first + lane);
   }
   return add_partials<threads>(team, partials);
 }
@@ -163,9 +166,10 @@ class RowSums {
       const int k = first + step * dimension_step;
       if (!has(k)) break;
       means[step] = read<IsWhole>(items.means, row, k);
-      variances[step] = !Summand::is_diagonal          ? Pack{}
-                        : items.variances.columns == 1 ? backend::broadcast<lanes>(items.variance(row))
-                                                       : read<IsWhole>(items.variances, row, k);
+      variances[step] = !Summand::is_diagonal ? Pack{}
+                        : items.variances.columns == 1
+                            ? backend::broadcast<lanes>(items.variance(row))
+                            : read<IsWhole>(items.variances, row, k);
     }
     [[maybe_unused]] Quotients quotients;
     ISOKERN_FLATTEN
@@ -183,10 +187,10 @@ class RowSums {
         const Coordinate asked{query_means[lane], query_variances[lane]};
         if constexpr (Summand::divides) {
           const Quotient next = Summand::quotient(item, asked);
-          quotients.add(lane,
-                        {next.numerator, has(k + lane) ? next.divisor : 1,
-                         has(k + lane) ? next.factor : 1},
-                        step % shared_steps == 0);
+          quotients.add(
+              lane,
+              {next.numerator, has(k + lane) ? next.divisor : 1, has(k + lane) ? next.factor : 1},
+              step % shared_steps == 0);
         } else {
           Summand::add(sums.first[lane], sums.second[lane], item, asked);
         }

@@ -5,17 +5,19 @@
 //
 // 1. Let the features be x = a + e and y = b + f, where a and b are the bytes times their scales.
 //    Then x.y - a.b = e.y + a.f, which by Cauchy-Schwarz is at most |e| |y| + |a| |f|. The integers
-//    give a.b exactly, `residual` is at least |e| or |f|, and `length` at least |x| + |e| or |y| + |f|.
-//    So without rounding, gain() is at least x.y + item.own, for any scales and any bytes.
+//    give a.b exactly, `residual` is at least |e| or |f|, and `length` at least |x| + |e| or |y| +
+//    |f|. So without rounding, gain() is at least x.y + item.own, for any scales and any bytes.
 // 2. Each bound below rises with the gain, and with x.y + item.own in its place it is the formula's
 //    key less the constant.
 // 3. A term is rounded to float once and passes through at most 12 float operations, which moves it
-//    by under 2^-19 of its magnitude. The product's magnitude is at most the two lengths'. Each term
-//    is raised by `margin` = 2^-18 of its magnitude beforehand, and the threshold is lowered likewise.
+//    by under 2^-19 of its magnitude. The product's magnitude is at most the two lengths'. Each
+//    term is raised by `margin` = 2^-18 of its magnitude beforehand, and the threshold is lowered
+//    likewise.
 // 4. The features, and the key itself, are rounded in double: by under (d + 64) 2^-52 of what was
 //    summed. Each side adds up that magnitude as its `size`, and is raised by 4 times as much.
 // 5. A rough_log2 of a number within 2^+-90 is off by under 2^-15, and `log_margin` covers two.
-// 6. Terms are kept within ranges in which no product overflows or underflows. One that is too small
+// 6. Terms are kept within ranges in which no product overflows or underflows. One that is too
+// small
 //    is rounded up or moved into the residual. One that is too large makes the bound NaN, and no
 //    comparison drops that.
 #pragma once
@@ -95,8 +97,8 @@ struct CrossedBound {
   }
 };
 
-/// Spreads are variances. `extra` is the rough_log2 of s for the index's typical variance, so an item
-/// with that variance meets no error from logarithms, and needs no margin for them.
+/// Spreads are variances. `extra` is the rough_log2 of s for the index's typical variance, so an
+/// item with that variance meets no error from logarithms, and needs no margin for them.
 struct OverlapBound {
   ISOKERN_INLINE static Fraction of(float gain, const ItemTerms& item, const QueryTerms& query,
                                     float per_log2) {
@@ -115,13 +117,13 @@ struct PosteriorBound {
     float sum = gain + query.own;
     backend::add_product(sum, item.spread, query.square);
     backend::add_product(sum, query.spread, item.square);
-    backend::add_product(sum, t,
-                         backend::fused_multiply_add(per_log2, backend::rough_log2(t), item.weight));
+    backend::add_product(
+        sum, t, backend::fused_multiply_add(per_log2, backend::rough_log2(t), item.weight));
     // A t that has cancelled further is too rough to judge by, unless it is plainly negative.
     const bool is_sound = t > query.spread / 4;
-    const float otherwise =
-        t < -query.spread / 1024 && !backend::is_nan(gain) ? -backend::infinity<float>
-                                                           : backend::not_a_number<float>;
+    const float otherwise = t < -query.spread / 1024 && !backend::is_nan(gain)
+                                ? -backend::infinity<float>
+                                : backend::not_a_number<float>;
     return {is_sound ? sum : otherwise, is_sound ? t : 1};
   }
 };

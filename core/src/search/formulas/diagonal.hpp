@@ -5,8 +5,8 @@
 
 namespace isokern::detail::search {
 
-/// w - sum ((m_q - m)^2 / s + ln 2 pi s) / 2, with s = v_q + v. It is no inner product, so it has no
-/// features, and screen/overlap_estimates.cpp stands in for the bytes.
+/// w - sum ((m_q - m)^2 / s + ln 2 pi s) / 2, with s = v_q + v. It is no inner product, so it has
+/// no features, and screen/overlap_estimates.cpp stands in for the bytes.
 template <Score Which>
 struct DiagonalOverlap {
   static constexpr FormulaId id = formula_id(Which, Variances::diagonal);

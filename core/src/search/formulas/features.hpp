@@ -1,8 +1,9 @@
-// What a formula turns an item and a query into, so that the screen can work with one inner product.
+// What a formula turns an item and a query into, so that the screen can work with one inner
+// product.
 //
 // Each dimension gives `count` features. Over all of them, item.value * query.value + item.own +
-// query.own adds up to the sum that the struct names, whatever the Axis. A good Axis makes the values
-// small, and with them the error of rounding them to bytes.
+// query.own adds up to the sum that the struct names, whatever the Axis. A good Axis makes the
+// values small, and with them the error of rounding them to bytes.
 #pragma once
 
 #include <cmath>
@@ -71,7 +72,8 @@ struct BothOffsets {
 };
 
 /// -KL(1 || 2): the first Gaussian's moments times the second's natural parameters. With means m
-/// from the origin, t = v_1 + m_1^2, p = 1 / v_2, and the axis' moment S and variance V, twice that is
+/// from the origin, t = v_1 + m_1^2, p = 1 / v_2, and the axis' moment S and variance V, twice that
+/// is
 ///   2 m_1 m_2 p - (t - S) (p - 1/V) - (t - S) / V + ln(v_1 / V) - (S + m_2^2) p + 1 - ln(v_2 / V).
 template <bool QueryIsFirst>
 struct MomentsAndParameters {

@@ -54,12 +54,17 @@ struct Posterior {
   ISOKERN_INLINE static Key key(Sums sums, ItemScalars item, const QueryScalars& query, double d) {
     const double t = backend::fused_multiply_add(item.variance, 1 - query.variance, query.variance);
     if (!(t > 0)) return {-backend::infinity<double>};
-    const double exponent = sums.first - item.variance * query.square - query.variance * sums.second;
+    const double exponent =
+        sums.first - item.variance * query.square - query.variance * sums.second;
     return Key::sum(item.log_weight - d / 2 * backend::log(t), -exponent / t / 2);
   }
   ISOKERN_INLINE static ItemPart item_part(const Side& item) {
-    return {item.own / 2, item.size, 1, item.variance,
-            item.log_weight + item.dimension / 2 * log_margin, item.square / 2};
+    return {item.own / 2,
+            item.size,
+            1,
+            item.variance,
+            item.log_weight + item.dimension / 2 * log_margin,
+            item.square / 2};
   }
   ISOKERN_INLINE static QueryPart query_part(const Side& query) {
     return {0, 0, 0.5, query.variance, 1 - query.variance, query.own / 2, query.square / 2};
@@ -80,7 +85,8 @@ struct Wasserstein {
   ISOKERN_INLINE static ItemPart item_part(const Side& item) {
     const double gap = std::sqrt(item.variance) - std::sqrt(item.typical_variance);
     const double loss = item.dimension * gap * gap;
-    return {item.log_weight + item.own - loss, std::fabs(item.log_weight) + item.size + loss, 1, gap};
+    return {item.log_weight + item.own - loss, std::fabs(item.log_weight) + item.size + loss, 1,
+            gap};
   }
   ISOKERN_INLINE static QueryPart query_part(const Side& query) {
     const double gap = std::sqrt(query.variance) - std::sqrt(query.typical_variance);

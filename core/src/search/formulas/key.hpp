@@ -17,8 +17,8 @@ constexpr FormulaId formula_id(Metric metric) {
   return static_cast<FormulaId>(-1 - static_cast<int>(metric));
 }
 
-/// A score as the exact sum of two doubles, so that a large term that items share cannot swallow the
-/// small one that orders them. `high` is the score rounded.
+/// A score as the exact sum of two doubles, so that a large term that items share cannot swallow
+/// the small one that orders them. `high` is the score rounded.
 struct Key {
   double high;
   double low = 0;

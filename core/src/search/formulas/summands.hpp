@@ -7,7 +7,8 @@
 
 namespace isokern::detail::search {
 
-/// One dimension of an item or a query. An isotropic variance serves each, and a plain vector's is 1.
+/// One dimension of an item or a query. An isotropic variance serves each, and a plain vector's
+/// is 1.
 struct Coordinate {
   double mean;
   double variance;

@@ -29,7 +29,8 @@ struct ByteScreen {
   int across;
   int sharing_teams;
 
-  /// With two planes, this is the product of the finer codes in the units of the coarser, rounded up.
+  /// With two planes, this is the product of the finer codes in the units of the coarser, rounded
+  /// up.
   ISOKERN_INLINE backend::LaneProducts multiply(std::int64_t row_tile, int column_tile,
                                                 int lane) const {
     const int words = items.codes.words;
@@ -114,7 +115,8 @@ struct ByteScreen {
   }
 
   ISOKERN_INLINE void operator()(const Team& team) const {
-    if (team.any(backend::read_shared(queries.counts->overflowed) == static_cast<unsigned>(queries.count)))
+    if (team.any(backend::read_shared(queries.counts->overflowed) ==
+                 static_cast<unsigned>(queries.count)))
       return;
     const auto index = static_cast<unsigned>(team.index());
     const int first_tile = index / sharing_teams << down_bits;
@@ -122,8 +124,8 @@ struct ByteScreen {
     const int columns = backend::min(
         across, (queries.count + Product::tile_columns - 1) / Product::tile_columns - first_column);
     ISOKERN_NO_UNROLL
-    for (unsigned task = team.rank(); task < static_cast<unsigned>(columns * Product::lanes << down_bits);
-         task += Team::size) {
+    for (unsigned task = team.rank();
+         task < static_cast<unsigned>(columns * Product::lanes << down_bits); task += Team::size) {
       const int pair = task / Product::lanes;
       const int number = first_tile + (pair & ((1 << down_bits) - 1));
       if (number < range.tiles)
@@ -142,7 +144,8 @@ void launch_byte_screen(const Space& exec, const ItemCodes& items, bool holds_al
   // A team's items should stay in its cache while the queries pass, and no warp should be idle.
   const std::int64_t cached = std::min<std::int64_t>(
       Tuning::screened_tiles, Tuning::screened_bytes / (4 * items.codes.words * tile_rows));
-  const std::int64_t down = std::max({cached, backend::divide_up(at_once, columns), at_once / std::int64_t{4}});
+  const std::int64_t down =
+      std::max({cached, backend::divide_up(at_once, columns), at_once / std::int64_t{4}});
   int down_bits = 0;
   while (2 << down_bits <= down) ++down_bits;
   const std::int64_t blocks = backend::divide_up(range.tiles, 1 << down_bits);
@@ -169,8 +172,9 @@ void screen_codes(const Space& exec, const ItemCodes& items, bool holds_all,
   });
 }
 
-#define ISOKERN_INSTANTIATE(Space) \
-  template void screen_codes(const Space&, const ItemCodes&, bool, const QueryGroup&, const ItemRange&);
+#define ISOKERN_INSTANTIATE(Space)                                                    \
+  template void screen_codes(const Space&, const ItemCodes&, bool, const QueryGroup&, \
+                             const ItemRange&);
 ISOKERN_FOR_EACH_SPACE(ISOKERN_INSTANTIATE)
 #undef ISOKERN_INSTANTIATE
 

@@ -94,8 +94,9 @@ struct EncodeQueries {
 }  // namespace
 
 template <class Space, class T>
-void encode_items(const Space& exec, FormulaId formula, const Rows<T>& items, const ItemRange& range,
-                  const Frame& frame, const ItemCodes& to, std::int64_t first_tile) {
+void encode_items(const Space& exec, FormulaId formula, const Rows<T>& items,
+                  const ItemRange& range, const Frame& frame, const ItemCodes& to,
+                  std::int64_t first_tile) {
   Formulas::on_host(formula, [&](auto chosen) {
     if constexpr (has_features<decltype(chosen)>) {
       using Kernel = EncodeItems<Space, decltype(chosen), T>;
@@ -111,9 +112,10 @@ void encode_queries(const Space& exec, const QueryGroup& queries, const Frame& f
   Formulas::on_host(queries.formula, [&](auto chosen) {
     if constexpr (has_features<decltype(chosen)>) {
       using Kernel = EncodeQueries<Space, decltype(chosen)>;
-      backend::for_each(exec, "isokern::search::encode_queries",
-                        queries.codes.planes.columns / queries.codes.words * Kernel::Encode::threads,
-                        Kernel{{queries.rows, frame, queries.codes}, queries});
+      backend::for_each(
+          exec, "isokern::search::encode_queries",
+          queries.codes.planes.columns / queries.codes.words * Kernel::Encode::threads,
+          Kernel{{queries.rows, frame, queries.codes}, queries});
     }
   });
 }

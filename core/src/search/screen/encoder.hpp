@@ -46,11 +46,12 @@ class Encoder {
     const double factor = Features::normalizes ? 1 / std::sqrt(square) : 1;
 
     Doubles greatest{};
-    for_features(row, start, factor, [&](int, const Doubles& values, const Doubles&, const Doubles&) {
-      ISOKERN_SIMD
-      for (int lane = 0; lane < lanes; ++lane)
-        greatest[lane] = backend::max(greatest[lane], std::fabs(values[lane]));
-    });
+    for_features(row, start, factor,
+                 [&](int, const Doubles& values, const Doubles&, const Doubles&) {
+                   ISOKERN_SIMD
+                   for (int lane = 0; lane < lanes; ++lane)
+                     greatest[lane] = backend::max(greatest[lane], std::fabs(values[lane]));
+                 });
     const auto larger = [](double a, double b) { return backend::max(a, b); };
     const double scale = join_partials<threads>(team, greatest, larger) / Product::largest_byte;
 
@@ -91,7 +92,8 @@ class Encoder {
 
   ISOKERN_INLINE static void add_squares(Doubles& sums, const Doubles& values) {
     ISOKERN_SIMD
-    for (int lane = 0; lane < lanes; ++lane) backend::add_product(sums[lane], values[lane], values[lane]);
+    for (int lane = 0; lane < lanes; ++lane)
+      backend::add_product(sums[lane], values[lane], values[lane]);
   }
 
   /// Calls visit(first, values, owns, sizes) for this thread's runs of features. Padding is 0.
@@ -111,8 +113,8 @@ class Encoder {
         Doubles sizes;
         ISOKERN_SIMD
         for (int lane = 0; lane < lanes; ++lane) {
-          const Feature feature =
-              Features::of(IsQuery, which, {means[lane] * factor, variances[lane]}, frame[k + lane]);
+          const Feature feature = Features::of(
+              IsQuery, which, {means[lane] * factor, variances[lane]}, frame[k + lane]);
           const bool is_real = k + lane < rows.dimension;
           values[lane] = is_real ? feature.value : 0;
           owns[lane] = is_real ? feature.own : 0;
@@ -134,9 +136,11 @@ class Encoder {
     for (int lane = 0; lane < lanes; ++lane) {
       // NaN fails the comparison, and any byte will do for it.
       const double units = values[lane] * inverse;
-      const double whole = std::rint(units > -largest ? (units < largest ? units : largest) : -largest);
+      const double whole =
+          std::rint(units > -largest ? (units < largest ? units : largest) : -largest);
       backend::add_product(values[lane], -whole, unit);
-      bytes[lane] = static_cast<std::uint8_t>(static_cast<int>(whole) + (IsQuery ? 0 : Product::row_offset));
+      bytes[lane] =
+          static_cast<std::uint8_t>(static_cast<int>(whole) + (IsQuery ? 0 : Product::row_offset));
     }
     const auto words = backend::bit_cast<backend::Pack<std::uint32_t, lanes / 4>>(bytes);
     std::uint32_t* const to = &codes.planes(plane, slot / tile * tile * codes.words);

@@ -51,15 +51,19 @@ struct FindFrame {
       return items.means(row_of(sample), k) * scratch.factors[sample];
     };
     const double origin = typical(mean_of);
-    const double spread =
-        typical([&](int sample) { return (mean_of(sample) - origin) * (mean_of(sample) - origin); });
+    const double spread = typical(
+        [&](int sample) { return (mean_of(sample) - origin) * (mean_of(sample) - origin); });
     // One of the items' own, since most may have just that one.
     const double found =
         median([&](int group) { return items.variance(row_of(group * group_size), k); });
     const double variance = backend::min(backend::max(found, 1 / largest_scalar), largest_scalar);
     const double moment = variance + (spread < largest_factor ? spread : largest_factor);
-    return {origin, variance, std::sqrt(variance), backend::log(variance),
-            moment, 1 / std::sqrt(2 * moment * variance)};
+    return {origin,
+            variance,
+            std::sqrt(variance),
+            backend::log(variance),
+            moment,
+            1 / std::sqrt(2 * moment * variance)};
   }
 
   ISOKERN_INLINE void operator()(const Team& team, Scratch& scratch) const {
@@ -73,7 +77,8 @@ struct FindFrame {
     for (int k = team.rank(); k < frame.axes.columns; k += Team::size) {
       const auto members = backend::bit_cast<backend::Pack<double, Frame::members>>(
           axis_of(scratch, backend::min(k, items.dimension - 1)));
-      for (int member = 0; member < Frame::members; ++member) frame.axes(member, k) = members[member];
+      for (int member = 0; member < Frame::members; ++member)
+        frame.axes(member, k) = members[member];
     }
   }
 };

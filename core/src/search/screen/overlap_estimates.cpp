@@ -4,9 +4,9 @@
 //
 // The bound. A query's variances lie within 2^+-30, or nothing is dropped for it. So no denominator
 // underflows, and one that overflows makes the estimate infinite or NaN, which is kept. A group's
-// terms are off by under 2^-19 of 1 plus their magnitude, and there are d/2 additions. Since s > v_q,
-// the negative terms add up to at most N = sum |ln v_q| in magnitude, and all to at most S + 2N. So
-// the estimate exceeds S by under  e (S + 2N + d),  with e = (d/2 + 64) 2^-23.
+// terms are off by under 2^-19 of 1 plus their magnitude, and there are d/2 additions. Since s >
+// v_q, the negative terms add up to at most N = sum |ln v_q| in magnitude, and all to at most S +
+// 2N. So the estimate exceeds S by under  e (S + 2N + d),  with e = (d/2 + 64) 2^-23.
 #include <algorithm>
 
 #include "core/src/search/screen/screens.hpp"
@@ -110,7 +110,8 @@ struct EstimateOverlaps {
     for (int j = 0; j < own_queries; ++j) {
       const int query = left + backend::min(j, count - 1);
       const auto query_means = backend::load_wide<group>(&scratch.query_means[query][first]);
-      const auto query_variances = backend::load_wide<group>(&scratch.query_variances[query][first]);
+      const auto query_variances =
+          backend::load_wide<group>(&scratch.query_variances[query][first]);
       ISOKERN_SIMD
       for (int i = 0; i < own_rows; ++i) {
         T numerator = (means[0][i] - query_means[0]) * (means[0][i] - query_means[0]);
@@ -156,8 +157,8 @@ struct EstimateOverlaps {
         if (j >= count) break;
         const int query = first_query + left + j;
         const T bound = weight + static_cast<T>(margin) * std::fabs(weight) + per_sum * sums[j][i];
-        const float known = backend::is_finite(sums[j][i]) ? static_cast<float>(bound)
-                                                           : backend::infinity<float>;
+        const float known =
+            backend::is_finite(sums[j][i]) ? static_cast<float>(bound) : backend::infinity<float>;
         if (!(known < queries.terms[query].threshold)) queries.propose(query, row, known);
       }
     }

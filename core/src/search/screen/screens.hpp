@@ -16,8 +16,9 @@ void find_frame(const Space& exec, const Rows<T>& items, std::int64_t size, bool
 
 /// Writes the codes of a range's items, from tile `first_tile` of `to` on.
 template <class Space, class T>
-void encode_items(const Space& exec, FormulaId formula, const Rows<T>& items, const ItemRange& range,
-                  const Frame& frame, const ItemCodes& to, std::int64_t first_tile);
+void encode_items(const Space& exec, FormulaId formula, const Rows<T>& items,
+                  const ItemRange& range, const Frame& frame, const ItemCodes& to,
+                  std::int64_t first_tile);
 
 template <class Space>
 void encode_queries(const Space& exec, const QueryGroup& queries, const Frame& frame);

@@ -1,7 +1,7 @@
 // Picks the proposed items that are worth scoring now, a team to a query.
 //
-// Scoring those with the highest bounds raises the threshold nearly as far as scoring all would. The
-// others wait for the last choice, when few of them can still beat it.
+// Scoring those with the highest bounds raises the threshold nearly as far as scoring all would.
+// The others wait for the last choice, when few of them can still beat it.
 #pragma once
 
 #include "core/src/search/select/query_group.hpp"
@@ -31,8 +31,9 @@ struct ChooseProposed {
     const float* const bounds = &queries.bounds(query, start);
     Row* const rows = &queries.proposed(query, start);
     if (team.rank() == 0) scratch.count = 0;
-    const float cut = wanted > 0 ? scratch.cut(team, count, wanted, [&](int i) { return bounds[i]; })
-                                 : queries.terms[query].threshold;
+    const float cut = wanted > 0
+                          ? scratch.cut(team, count, wanted, [&](int i) { return bounds[i]; })
+                          : queries.terms[query].threshold;
     team.barrier();
     for (int first = team.rank(); first < count; first += at_once * Team::size) {
       Row picked[at_once];

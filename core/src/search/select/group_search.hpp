@@ -31,8 +31,10 @@ class GroupSearch {
     backend::for_each_team(exec_, "isokern::search::prepare_queries", count,
                            PrepareQueries<Space, T>{searcher.queries, picks_, group_, threshold});
     if (plan.screen == Screen::estimates) prepare_estimates(exec_, group_);
-    if (plan.screen == Screen::stored_codes) codes_ = searcher.cache.codes(exec_, store_, group_.formula);
-    if (has_codes()) encode_queries(exec_, group_, searcher.cache.frame(exec_, store_, group_.formula));
+    if (plan.screen == Screen::stored_codes)
+      codes_ = searcher.cache.codes(exec_, store_, group_.formula);
+    if (has_codes())
+      encode_queries(exec_, group_, searcher.cache.frame(exec_, store_, group_.formula));
   }
 
   void write_all(const Matrix<T>& scores) const {
@@ -48,7 +50,8 @@ class GroupSearch {
     for (int stride = plan_.first_stride;; stride /= plan_.growth) {
       const bool is_first = stride == plan_.first_stride;
       const std::int64_t sampled = backend::divide_up(store_.tiles(), stride);
-      const std::int64_t tiles = sampled - (is_first ? 0 : backend::divide_up(sampled, plan_.growth));
+      const std::int64_t tiles =
+          sampled - (is_first ? 0 : backend::divide_up(sampled, plan_.growth));
       const std::int64_t ranges = std::max<std::int64_t>(
           backend::divide_up(tiles, plan_.range_tiles), stride == 1 ? reports : 1);
       const std::int64_t length = backend::divide_up(tiles, ranges);
@@ -59,7 +62,8 @@ class GroupSearch {
         const auto wanted = static_cast<int>(plan_.wanted(stride));
         find_in(range, is_first ? Screen::none : plan_.screen, wanted);
         merge(wanted, stride == 1 && first + length >= tiles && !plan_.chooses);
-        if (stride == 1) report(static_cast<double>(first + range.tiles) / static_cast<double>(tiles));
+        if (stride == 1)
+          report(static_cast<double>(first + range.tiles) / static_cast<double>(tiles));
       }
       if (stride == 1) break;
     }
@@ -172,7 +176,8 @@ class GroupSearch {
       screen_codes(exec_, codes_, screen == Screen::stored_codes, group_, range);
     }
     if (plan_.chooses) choose(wanted);
-    const std::int64_t expected = plan_.chooses || plan_.is_safe ? wanted : 2 * plan_.growth * std::int64_t{wanted};
+    const std::int64_t expected =
+        plan_.chooses || plan_.is_safe ? wanted : 2 * plan_.growth * std::int64_t{wanted};
     score(ScoringTask::rescore, range, std::min(expected + 1, range.positions()));
   }
 

@@ -53,9 +53,10 @@ struct MergeHits {
     // A float tells most hits apart once what they share is gone. Those below the cut need no sort.
     const double shared = backend::is_finite(found[0].high) ? found[0].high : 0;
     const auto level_of = [&](const Hit& hit) { return static_cast<float>(hit.high - shared); };
-    const float cut = count <= 2 * wanted && count < Team::size
-                          ? -backend::infinity<float>
-                          : scratch.cut(team, count, wanted, [&](int i) { return level_of(found[i]); });
+    const float cut =
+        count <= 2 * wanted && count < Team::size
+            ? -backend::infinity<float>
+            : scratch.cut(team, count, wanted, [&](int i) { return level_of(found[i]); });
     int above_cut = 0;
     for (int i = team.rank(); i - team.rank() < kept; i += Team::size)
       above_cut += team.count(i < kept && level_of(hits[i]) >= cut);
@@ -72,7 +73,8 @@ struct MergeHits {
       }
       // Each round takes one from every thread that has any, so there is always room for it.
       while (team.any(passing != 0)) {
-        const Hit hit = passing != 0 ? found[first + backend::lowest_bit(passing) * Team::size] : Hit{};
+        const Hit hit =
+            passing != 0 ? found[first + backend::lowest_bit(passing) * Team::size] : Hit{};
         passing &= passing - 1;
         int slot = 0;
         if (hit < threshold) {

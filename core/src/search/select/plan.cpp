@@ -27,7 +27,8 @@ std::int64_t code_bytes(const Problem& problem, Screen screen) {
 
 /// What a query takes, apart from its lists.
 std::int64_t query_bytes(const Problem& problem, Screen screen) {
-  const std::int64_t values = padded_dimension(problem.dimension) * (problem.is_diagonal ? 2 : 1) + 2;
+  const std::int64_t values =
+      padded_dimension(problem.dimension) * (problem.is_diagonal ? 2 : 1) + 2;
   return values * sizeof(double) + sizeof(QueryState) + sizeof(QueryTerms) +
          code_bytes(problem, screen) + (problem.k > 0 ? room_for_best(problem.k) * sizeof(Hit) : 0);
 }
@@ -48,10 +49,12 @@ void set_stages(Plan& plan, const Problem& problem) {
   const Costs& costs = problem.costs;
   const std::int64_t queries = std::clamp<std::int64_t>(problem.queries, 1, most_queries_together);
   // A stage costs its launches, and each pair that passes it costs more.
-  const std::int64_t least_sample = 2 * (plan.is_safe ? plan.k : std::min<std::int64_t>(plan.k, 512));
+  const std::int64_t least_sample =
+      2 * (plan.is_safe ? plan.k : std::min<std::int64_t>(plan.k, 512));
   const std::int64_t sample = std::max<std::int64_t>(
       {least_sample, tile_rows,
-       std::min(costs.launch_values / (queries * padded_dimension(problem.dimension)), costs.launch_hits)});
+       std::min(costs.launch_values / (queries * padded_dimension(problem.dimension)),
+                costs.launch_hits)});
   const std::int64_t most_growth = std::max(
       costs.least_growth, std::min(costs.launch_pairs / queries, costs.launch_hits) / plan.k);
   const double thinning = static_cast<double>(problem.items) / static_cast<double>(sample);
@@ -87,10 +90,10 @@ Plan Plan::safe(const Problem& problem, Screen screen) {
 
   Plan plan{screen, problem.k};
   set_stages(plan, problem);
-  plan.queries = even_groups(
-      problem.queries, std::min((bytes - least_tiles * tile_rows * row_bytes) /
-                                    (each + least_tiles * tile_rows * pair_bytes),
-                                most_queries_together / 4));
+  plan.queries =
+      even_groups(problem.queries, std::min((bytes - least_tiles * tile_rows * row_bytes) /
+                                                (each + least_tiles * tile_rows * pair_bytes),
+                                            most_queries_together / 4));
   const std::int64_t queries = std::max<std::int64_t>(plan.queries, 1);
   const std::int64_t rows =
       std::min((bytes - queries * each) / (queries * pair_bytes + row_bytes), most_pairs / queries);
@@ -108,14 +111,15 @@ Plan Plan::quick(const Problem& problem, Screen screen) {
   const std::int64_t tiles = backend::divide_up(problem.items, tile_rows);
   const std::int64_t last_wanted = plan.wanted(plan.growth);
   plan.range_tiles = tiles;
-  plan.found_room = std::min(
-      tiles * tile_rows,
-      std::max(backend::divide_up(tiles, plan.first_stride) * tile_rows,
-               plan.growth * likely_most(2.0 * static_cast<double>(last_wanted))));
+  plan.found_room =
+      std::min(tiles * tile_rows,
+               std::max(backend::divide_up(tiles, plan.first_stride) * tile_rows,
+                        plan.growth * likely_most(2.0 * static_cast<double>(last_wanted))));
   if (screen != Screen::none) {
-    plan.chooses = 2 * plan.k <= backend::TeamCut<ReferenceSpace>::groups &&
-                   problem.queries * plan.growth * last_wanted * padded_dimension(problem.dimension) >
-                       problem.costs.launch_values / 2;
+    plan.chooses =
+        2 * plan.k <= backend::TeamCut<ReferenceSpace>::groups &&
+        problem.queries * plan.growth * last_wanted * padded_dimension(problem.dimension) >
+            problem.costs.launch_values / 2;
     // Beyond this share of the items, a second search costs less than scoring them.
     const std::int64_t share = problem.queries < padded_queries ? 16 : 64;
     plan.proposed_room = std::min(

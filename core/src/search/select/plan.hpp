@@ -1,10 +1,10 @@
 // Decides how a search goes, and how much room it takes.
 //
-// Items are taken in stages: a thin sample from all over the index, denser ones, and at last the rest.
-// Each stage starts from the threshold that the one before left, so few items pass it, in whatever
-// order they lie. A quick plan has room for several times as many as are expected to. A query for
-// which that is too little is searched again by a safe plan, which takes no more items at a time than
-// there is room for.
+// Items are taken in stages: a thin sample from all over the index, denser ones, and at last the
+// rest. Each stage starts from the threshold that the one before left, so few items pass it, in
+// whatever order they lie. A quick plan has room for several times as many as are expected to. A
+// query for which that is too little is searched again by a safe plan, which takes no more items at
+// a time than there is room for.
 #pragma once
 
 #include <cstdint>

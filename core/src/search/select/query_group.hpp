@@ -42,8 +42,8 @@ struct GroupCounts {
   unsigned found;
 };
 
-/// Each matrix has a row for each query. Lists fill in any order, but that of hits is total, so this
-/// leaves no trace.
+/// Each matrix has a row for each query. Lists fill in any order, but that of hits is total, so
+/// this leaves no trace.
 struct QueryGroup {
   int count;
   FormulaId formula;

@@ -31,7 +31,8 @@ Screen screen_from_floats(const Problem& problem) {
   if (problem.features == 0) return Screen::estimates;
   const std::int64_t features = problem.features * padded_dimension(problem.dimension);
   // The planes of a tile of items and of one of queries should leave room for the rest.
-  const bool fits = features <= most_fine_features && 8 * tile_rows * features < problem.workspace_limit;
+  const bool fits =
+      features <= most_fine_features && 8 * tile_rows * features < problem.workspace_limit;
   return fits ? Screen::fine_codes : Screen::none;
 }
 

@@ -26,14 +26,17 @@ struct QueryBits {
     using Bits = backend::BitsOf<T>;
     const auto query =
         Moments<T>::at(queries, at / queries.centres.columns, at % queries.centres.columns);
-    return random_bits(backend::bit_cast<Bits>(query.mean), backend::bit_cast<Bits>(query.variance));
+    return random_bits(backend::bit_cast<Bits>(query.mean),
+                       backend::bit_cast<Bits>(query.variance));
   }
 };
 
 struct FlagBits {
   Matrix<const std::uint8_t> flags;
 
-  ISOKERN_INLINE std::uint64_t operator[](std::int64_t id) const { return flags(id, 0) != 0 ? 1 : 0; }
+  ISOKERN_INLINE std::uint64_t operator[](std::int64_t id) const {
+    return flags(id, 0) != 0 ? 1 : 0;
+  }
 };
 
 template <class Sequence>

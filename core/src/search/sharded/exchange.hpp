@@ -36,7 +36,8 @@ struct Ranks {
     auto size = static_cast<std::int64_t>(own_values.size());
     MPI_Bcast(&size, 1, MPI_INT64_T, root, communicator);
     std::vector<Value> values;
-    mpi::together(communicator, [&] { values = own == root ? own_values : std::vector<Value>(size); });
+    mpi::together(communicator,
+                  [&] { values = own == root ? own_values : std::vector<Value>(size); });
     constexpr std::int64_t at_once = 1 << 24;
     for (std::int64_t first = 0; first < size; first += at_once) {
       MPI_Bcast(&values[first], static_cast<int>(std::min(at_once, size - first) * sizeof(Value)),
@@ -54,8 +55,8 @@ struct Ranks {
     MPI_Gather(&bytes, 1, MPI_INT, sizes.data(), 1, MPI_INT, 0, communicator);
     for (int rank = 0; rank < count; ++rank) starts[rank + 1] = starts[rank] + sizes[rank];
     std::vector<Value> all(starts.back() / sizeof(Value));
-    MPI_Gatherv(values.data(), bytes, MPI_BYTE, all.data(), sizes.data(), starts.data(), MPI_BYTE, 0,
-                communicator);
+    MPI_Gatherv(values.data(), bytes, MPI_BYTE, all.data(), sizes.data(), starts.data(), MPI_BYTE,
+                0, communicator);
     values = std::move(all);
   }
 
@@ -74,7 +75,8 @@ struct Ranks {
     for (std::int64_t first = 0; first < size; first += step) {
       const std::int64_t length = std::min(step, size - first);
       const auto words = static_cast<int>(length * words_each);
-      MPI_Allgather(&hits[first], words, MPI_UINT64_T, all.data(), words, MPI_UINT64_T, communicator);
+      MPI_Allgather(&hits[first], words, MPI_UINT64_T, all.data(), words, MPI_UINT64_T,
+                    communicator);
       for (std::int64_t row = 0; row < length; row += k) {
         Hit* const best = &hits[first + row];
         std::copy_n(&all[row], k, best);

@@ -96,14 +96,16 @@ ShardedBase<Index, T, Space>::ShardedBase(const Space& exec, MPI_Comm communicat
   const Metric metric = kind.metric.value_or(Metric{});
   together(communicator, [&] {
     if constexpr (std::is_same_v<Index, VectorIndex<T, Space>>) {
-      state_.reset(new State{Ranks(communicator), {exec, dimension, {metric, kind.workspace_limit}}});
+      state_.reset(
+          new State{Ranks(communicator), {exec, dimension, {metric, kind.workspace_limit}}});
     } else {
-      state_.reset(new State{Ranks(communicator), {exec, dimension, {kind.variances, kind.workspace_limit}}});
+      state_.reset(new State{Ranks(communicator),
+                             {exec, dimension, {kind.variances, kind.workspace_limit}}});
     }
   });
-  if (!all_agree(communicator, {static_cast<std::uint64_t>(dimension),
-                                static_cast<std::uint64_t>(kind.variances), kind.metric.has_value(),
-                                static_cast<std::uint64_t>(metric), sizeof(T)})) {
+  if (!all_agree(communicator,
+                 {static_cast<std::uint64_t>(dimension), static_cast<std::uint64_t>(kind.variances),
+                  kind.metric.has_value(), static_cast<std::uint64_t>(metric), sizeof(T)})) {
     call.fail("dimension", "or the type, metric or kind of variances differs between ranks",
               "the same on all");
   }
@@ -126,6 +128,16 @@ std::int64_t ShardedBase<Index, T, Space>::size() const {
 template <class Index, class T, class Space>
 bool ShardedBase<Index, T, Space>::has_own_ids() const {
   return state_->has_own_ids;
+}
+
+template <class Index, class T, class Space>
+int ShardedBase<Index, T, Space>::rank() const {
+  return state_->ranks.own;
+}
+
+template <class Index, class T, class Space>
+int ShardedBase<Index, T, Space>::ranks() const {
+  return state_->ranks.count;
 }
 
 template <class Index, class T, class Space>
@@ -241,9 +253,12 @@ void ShardedBase<Index, T, Space>::gather(const std::function<void(const Fetch&)
     return span;
   };
   const auto serve = [&](const Span& span) {
-    const auto own = [&](std::int64_t at) { return std::clamp<std::int64_t>(at - start, 0, shard().size()); };
+    const auto own = [&](std::int64_t at) {
+      return std::clamp<std::int64_t>(at - start, 0, shard().size());
+    };
     HostGaussians<T> items;
-    together(ranks.communicator, [&] { items = shard().copy_rows(own(span[0]), own(span[1]) - own(span[0])); });
+    together(ranks.communicator,
+             [&] { items = shard().copy_rows(own(span[0]), own(span[1]) - own(span[0])); });
     if (!has_own_ids()) items.ids.clear();
     for (std::vector<T>* values : {&items.centres, &items.spreads, &items.log_weights})
       ranks.collect(*values);

@@ -47,14 +47,15 @@ struct Frame {
   }
 };
 
-/// Features rounded to bytes, in the tiles of backend::ByteProduct. There is a row for each plane: a
-/// second one holds what the first has rounded off, in finer units.
+/// Features rounded to bytes, in the tiles of backend::ByteProduct. There is a row for each plane:
+/// a second one holds what the first has rounded off, in finer units.
 struct Codes {
   /// In one vector.
   int words;
   Matrix<std::uint32_t> planes;
 
-  static Codes unplaced_for(std::int64_t vectors, std::int64_t dimension, int features, int planes) {
+  static Codes unplaced_for(std::int64_t vectors, std::int64_t dimension, int features,
+                            int planes) {
     const std::int64_t words = features * padded_dimension(dimension) / 4;
     return {static_cast<int>(words), unplaced<std::uint32_t>(planes, vectors * words)};
   }

@@ -35,7 +35,8 @@ struct CopyIds {
   }
 };
 
-/// Open addressing. Which of several equal ids owns a slot varies, but not the first place it tells.
+/// Open addressing. Which of several equal ids owns a slot varies, but not the first place it
+/// tells.
 struct IdTable {
   Ids ids;
   /// A place in the list, plus 1; 0 for a free slot.
@@ -59,7 +60,8 @@ struct IdTable {
   ISOKERN_INLINE void operator()(std::int64_t place) const {
     for (std::uint64_t probe = mixed(ids[place]);; ++probe) {
       const std::uint64_t slot = probe & (owners.rows - 1);
-      const unsigned owner = backend::atomic_claim(owners.data[slot], static_cast<unsigned>(place + 1));
+      const unsigned owner =
+          backend::atomic_claim(owners.data[slot], static_cast<unsigned>(place + 1));
       if (owner != 0 && ids[owner - 1] != ids[place]) continue;
       backend::atomic_max(from_end.data[slot], ids.size - place);
       return;

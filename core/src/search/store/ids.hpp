@@ -1,5 +1,5 @@
-// What is done with lists of ids on the device. An index keeps no table of its own: each call hashes
-// the list that it was given, and looks up every item's id in that.
+// What is done with lists of ids on the device. An index keeps no table of its own: each call
+// hashes the list that it was given, and looks up every item's id in that.
 #pragma once
 
 #include <cstdint>

@@ -12,8 +12,8 @@ inline constexpr int tile_rows = 64;
 inline constexpr Row no_item = backend::largest<Row>;
 inline constexpr std::int64_t most_items = no_item - tile_rows;
 
-/// Of every `stride`-th tile, those that an earlier stage has not seen, and of those `tiles` from the
-/// `first` on. A position counts the rows of these.
+/// Of every `stride`-th tile, those that an earlier stage has not seen, and of those `tiles` from
+/// the `first` on. A position counts the rows of these.
 struct ItemRange {
   /// The items in the index, and a bit for each that may be found, if not all may.
   std::int64_t size;

@@ -67,11 +67,12 @@ ItemStore<Space, T>::ItemStore(std::int64_t dimension, const IndexKind& kind)
 template <class Space, class T>
 auto ItemStore<Space, T>::unplaced_arrays(std::int64_t capacity) const -> Arrays {
   const int dimension = rows().dimension;
-  return {{dimension, unplaced<T>(capacity, dimension), unplaced<T>(capacity, rows().variances.columns),
-           unplaced<T>(capacity, rows().log_weights.columns)},
-          unplaced<std::int64_t>(capacity, 1),
-          Frame::unplaced_for(dimension),
-          ItemCodes::unplaced_for(capacity, dimension, features_, 1)};
+  return {
+      {dimension, unplaced<T>(capacity, dimension), unplaced<T>(capacity, rows().variances.columns),
+       unplaced<T>(capacity, rows().log_weights.columns)},
+      unplaced<std::int64_t>(capacity, 1),
+      Frame::unplaced_for(dimension),
+      ItemCodes::unplaced_for(capacity, dimension, features_, 1)};
 }
 
 template <class Space, class T>
@@ -144,7 +145,8 @@ void ItemStore<Space, T>::remove(const Space& exec, const std::vector<std::uint6
   std::vector<Row> moved;
   moved.reserve(block_rows);
   for (std::int64_t row = kept; row < size_; kept += static_cast<std::int64_t>(moved.size())) {
-    for (moved.clear(); row < size_ && static_cast<std::int64_t>(moved.size()) < block_rows; ++row) {
+    for (moved.clear(); row < size_ && static_cast<std::int64_t>(moved.size()) < block_rows;
+         ++row) {
       if (!is_removed(row)) moved.push_back(static_cast<Row>(row));
     }
     Transfer::to_device(exec, listed.data, moved);
@@ -153,7 +155,8 @@ void ItemStore<Space, T>::remove(const Space& exec, const std::vector<std::uint6
       const std::int64_t values = static_cast<std::int64_t>(moved.size()) * own.columns;
       backend::for_each(exec, "isokern::search::gather_rows", values,
                         GatherRows<Value>{own, listed.data, staged.data});
-      Transfer::bytes_on_device(exec, own.data + kept * own.columns, staged.data, values * sizeof(Value));
+      Transfer::bytes_on_device(exec, own.data + kept * own.columns, staged.data,
+                                values * sizeof(Value));
     });
   }
   truncate(kept);

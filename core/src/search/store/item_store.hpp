@@ -39,8 +39,8 @@ class ItemStore {
   void truncate(std::int64_t size);
 
   /// Closes the gaps of the rows whose bit is set.
-  void remove(const Space& exec, const std::vector<std::uint64_t>& bits, Workspace<Space>& workspace,
-              std::int64_t block_rows);
+  void remove(const Space& exec, const std::vector<std::uint64_t>& bits,
+              Workspace<Space>& workspace, std::int64_t block_rows);
 
  private:
   struct Arrays {

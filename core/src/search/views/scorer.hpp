@@ -66,10 +66,9 @@ class Scorer {
   /// Comes first, on `Width` threads of one warp.
   template <int Width, class Team>
   ISOKERN_INLINE void prepare(const Team& team, int rank) const {
-    const double square =
-        sum_in_order<Width>(team, rank, formula_ == Posterior::id ? query.size : 0, [&](std::int64_t k) {
-          return (query[k] * query_factor_) * (query[k] * query_factor_);
-        });
+    const double square = sum_in_order<Width>(
+        team, rank, formula_ == Posterior::id ? query.size : 0,
+        [&](std::int64_t k) { return (query[k] * query_factor_) * (query[k] * query_factor_); });
     if (rank != 0) return;
     if (staging_.first_invalid_row != nullptr) *staging_.first_invalid_row = no_row;
     *staging_.query_square = square;
@@ -95,10 +94,12 @@ class Scorer {
     Squares squares{distance * query_factor_ * query_factor_, square * factor * factor};
     const bool centres_are_finite =
         backend::is_finite(squares.distance + squares.item) || sum_in_double(row, factor, squares);
-    const QueryScalars asked{query_variance_, formula_ == Posterior::id ? *staging_.query_square : 0, 0};
+    const QueryScalars asked{query_variance_,
+                             formula_ == Posterior::id ? *staging_.query_square : 0, 0};
     IsotropicFormulas::with(formula_, [&](auto formula) {
-      const Key key = decltype(formula)::key({squares.distance, squares.item}, {variance, item.log_weight},
-                                             asked, static_cast<double>(query.size));
+      const Key key =
+          decltype(formula)::key({squares.distance, squares.item}, {variance, item.log_weight},
+                                 asked, static_cast<double>(query.size));
       staging_.scores[row] = static_cast<T>(key.high);
     });
     if (staging_.first_invalid_row == nullptr) return;

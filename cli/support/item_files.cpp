@@ -1,5 +1,6 @@
-#include "cli/support/gaussian_files.hpp"
+#include "cli/support/item_files.hpp"
 
+#include "cli/support/id_files.hpp"
 #include "cli/support/real_values.hpp"
 #include "isokern/io/npy.hpp"
 #include "isokern/text.hpp"
@@ -32,9 +33,13 @@ io::HostArray one_for_each(const std::string& file, io::HostArray array, std::in
 
 }  // namespace
 
-std::map<std::string, std::string> GaussianFiles::names() const {
+std::map<std::string, std::string> ItemFiles::names() const {
   std::map<std::string, std::string> by_argument{{"log_weights", log_weight + ": log weight"},
                                                  {"options.score", "--score"},
+                                                 {"threshold", "--threshold"},
+                                                 {"ids", ids.empty() ? "ids" : ids + ": id"},
+                                                 {"vectors", vectors + ": vector"},
+                                                 {"queries", vectors + ": vector"},
                                                  {"dimension", centres() + ": dimension"}};
   for (const std::string prefix : {"", "query_"}) {
     by_argument.insert({{prefix + "means", mean + ": mean"},
@@ -45,7 +50,14 @@ std::map<std::string, std::string> GaussianFiles::names() const {
   return by_argument;
 }
 
-io::HostArray read_centres(const GaussianFiles& files) {
+void check_kind(const ItemFiles& files, const std::string& database, const io::IndexShape& shape) {
+  if (shape.metric.has_value() != files.vectors.empty()) return;
+  throw Error(database + (shape.metric
+                              ? ": holds plain vectors; expected --vectors for it"
+                              : ": holds Gaussians; expected --mean and --variance for it"));
+}
+
+io::HostArray read_centres(const ItemFiles& files) {
   io::HostArray centres = read_reals(files.centres());
   if (centres.shape.size() == 1) centres.shape.insert(centres.shape.begin(), 1);
   if (centres.shape.size() != 2) {
@@ -56,8 +68,7 @@ io::HostArray read_centres(const GaussianFiles& files) {
 }
 
 template <class T>
-HostGaussians<T> read_gaussians(const GaussianFiles& files, io::HostArray centres,
-                                std::int64_t dimension) {
+HostGaussians<T> read_items(const ItemFiles& files, io::HostArray centres, std::int64_t dimension) {
   const Extents shape = centres.shape;
   const std::int64_t rows = shape[0];
   if (shape[1] != dimension) {
@@ -65,6 +76,12 @@ HostGaussians<T> read_gaussians(const GaussianFiles& files, io::HostArray centre
                 " columns; expected the index's dimension, " + std::to_string(dimension));
   }
   HostGaussians<T> read{values_of<T>(files.centres(), std::move(centres)), {}};
+  if (!files.ids.empty()) read.ids = read_ids(files.ids);
+  if (!files.ids.empty() && static_cast<std::int64_t>(read.ids.size()) != rows) {
+    throw Error(files.ids + ": has " + std::to_string(read.ids.size()) + " ids; expected " +
+                std::to_string(rows) + ", one for each row");
+  }
+  if (!files.vectors.empty()) return read;
   read.form = files.mean.empty() ? Form::natural : Form::moments;
   io::HostArray spreads = read_reals(files.spreads());
   if (dimension > 1 &&
@@ -79,7 +96,7 @@ HostGaussians<T> read_gaussians(const GaussianFiles& files, io::HostArray centre
   return read;
 }
 
-template HostGaussians<float> read_gaussians(const GaussianFiles&, io::HostArray, std::int64_t);
-template HostGaussians<double> read_gaussians(const GaussianFiles&, io::HostArray, std::int64_t);
+template HostGaussians<float> read_items(const ItemFiles&, io::HostArray, std::int64_t);
+template HostGaussians<double> read_items(const ItemFiles&, io::HostArray, std::int64_t);
 
 }  // namespace isokern::cli
