@@ -72,6 +72,7 @@ void run_network_cases(Bench& bench);
 void run_training_cases(Bench& bench);
 void run_file_cases(Bench& bench);
 
+void run_search_sweep(Bench& bench, std::uint64_t seed);
 void run_smooth_sweep(Bench& bench, std::uint64_t seed);
 
 }  // namespace isokern::perf

@@ -28,7 +28,12 @@ int run(const Arguments& arguments) {
   const Kokkos::ScopeGuard kokkos;
   print_heading(machine());
   Bench bench(arguments);
-  arguments.sweep_seed ? run_smooth_sweep(bench, *arguments.sweep_seed) : run_listed_cases(bench);
+  if (arguments.sweep_seed) {
+    run_search_sweep(bench, *arguments.sweep_seed);
+    run_smooth_sweep(bench, *arguments.sweep_seed);
+  } else {
+    run_listed_cases(bench);
+  }
   const std::vector<Measurement> results = bench.finish();
   if (results.empty()) throw std::runtime_error("no case matches --filter");
   if (!arguments.json_file.empty()) write_json(arguments.json_file, machine(), results);

@@ -28,7 +28,7 @@ add_library(isokern_host_tests OBJECT
   support/session.cpp)
 # Saved files of each format version, compiled in so that the tests run from any folder.
 set(fixtures "#pragma once\n")
-foreach(fixture index_v1 model_v1)
+foreach(fixture index_v1 index_v2 model_v1)
   file(READ fixtures/${fixture}.safetensors digits HEX)
   string(APPEND fixtures "#define ISOKERN_FIXTURE_${fixture} \"${digits}\"\n")
 endforeach()
@@ -73,8 +73,11 @@ add_executable(isokern-tests
   common/faults.cpp
   common/jobs.cpp
   common/tools.cpp
+  search/ids.cpp
   search/index.cpp
+  search/saved.cpp
   search/score.cpp
+  search/screen.cpp
   smooth/box.cpp
   smooth/cascade.cpp
   smooth/cascade_runs.cpp

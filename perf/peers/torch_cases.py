@@ -1,4 +1,7 @@
-"""Each benchmark case as one would write it in PyTorch, at the same size and in float32."""
+"""Each benchmark case as one would write it in PyTorch, at the same size.
+
+All is in float32 but the products of searches for the best k, which users settle for in float16.
+"""
 
 import itertools
 import math
@@ -213,9 +216,11 @@ def search(queries: int, k: int) -> Iterator[Work]:
     means = torch.rand(1 << 21, 256)
     variances, log_weights = uniform(0.5, 1, len(means)), uniform(-5, 0, len(means))
     squares = means.square().sum(1)
+    means = means.half() if k else means
 
     def best(query: Tensor, variance: Tensor) -> Any:
-        distances = query.square().sum(1, keepdim=True) + squares - 2 * (query @ means.T)
+        products = query.to(means.dtype) @ means.T
+        distances = query.square().sum(1, keepdim=True) + squares - 2 * products
         scores = overlap(distances, variance + variances, log_weights)
         return scores.topk(k) if k else scores
 
@@ -223,16 +228,27 @@ def search(queries: int, k: int) -> Iterator[Work]:
     yield Work(best, list(groups))
 
 
-def search_diagonal() -> Iterator[Work]:
-    means, variances = torch.rand(1 << 20, 256), uniform(0.5, 1, 1 << 20, 256)
-    log_weights = uniform(-5, 0, len(means))
+def search_vectors(items: float, dimension: float, queries: float, k: float) -> Iterator[Work]:
+    """The product and topk alone, which is the least that any score takes."""
+    # The product is slower unless both sides are multiples of 8.
+    rows, columns = (math.ceil(extent / 8) * 8 for extent in (items, dimension))
+    vectors = torch.randn(rows, columns, dtype=torch.float16)
+    groups = torch.randn(int(queries), columns, dtype=torch.float16).split(2**30 // rows)
+    calls = [(group,) for group in groups]
+    yield Work(lambda group: (group @ vectors.T).topk(int(k)), calls, compiles=False)
+
+
+def search_diagonal(items: int, dimension: int, queries: int, k: int) -> Iterator[Work]:
+    means, variances = torch.rand(items, dimension), uniform(0.5, 1, items, dimension)
+    log_weights = uniform(-5, 0, items)
 
     def best(query: Tensor, variance: Tensor) -> Any:
         s = variance + variances
         terms = (query - means).square() / s + torch.log(2 * math.pi * s)
-        return (log_weights - terms.sum(1) / 2).topk(100)
+        return (log_weights - terms.sum(1) / 2).topk(k)
 
-    yield once(best, torch.rand(256), uniform(0.5, 1, 256))
+    asked = zip(torch.rand(queries, dimension), uniform(0.5, 1, queries, dimension))
+    yield Work(best, list(asked))
 
 
 def output_layer() -> Iterator[Work]:
@@ -294,7 +310,10 @@ CASES: dict[str, Callable[[], Iterator[Work]]] = {
     "search.top.1": partial(search, 1, 100),
     "search.top.64": partial(search, 64, 100),
     "search.top.1024": partial(search, 1024, 100),
-    "search.diagonal": search_diagonal,
+    "search.vectors.1024": partial(search_vectors, 1 << 21, 256, 1024, 100),
+    "search.vectors.768": partial(search_vectors, 500_000, 768, 1000, 10),
+    "search.diagonal": partial(search_diagonal, 1 << 20, 256, 1, 100),
+    "search.diagonal.batch": partial(search_diagonal, 500_000, 512, 1000, 10),
     "network.output_layer": output_layer,
     "network.spirals": partial(training, [2, 30, 10, 1], 194),
     "network.sonar": partial(training, [60, 30, 1], 208),
@@ -304,4 +323,4 @@ CASES: dict[str, Callable[[], Iterator[Work]]] = {
 }
 
 # Each takes the shape that isokern-perf gives for a case of that sweep.
-SWEEPS: dict[str, Callable[..., Iterator[Work]]] = {"smooth": cascades}
+SWEEPS: dict[str, Callable[..., Iterator[Work]]] = {"search": search_vectors, "smooth": cascades}

@@ -30,10 +30,13 @@ GPU = {
     "smooth.wide": Target("4096², counts 200000, radii 1–32, drop", 2.5, 106),
     "smooth.sparse": Target("4096² Poisson counts, tophat, counts 100, radii 1–64", 25),
     "search.score": Target("2^21 × 256, one query, every score", 0.75, 13.5),
-    "search.top.1": Target("the same, best 100", 0.79),
-    "search.top.64": Target("64 queries", 2.5),
-    "search.top.1024": Target("1024 queries", 32),
+    "search.top.1": Target("the same, best 100", 0.30),
+    "search.top.64": Target("64 queries", 0.55),
+    "search.top.1024": Target("1024 queries", 4.0),
+    "search.vectors.1024": Target("the same as plain vectors, slowest metric", 3.3),
+    "search.vectors.768": Target("500,000 × 768, 1000 queries, best 10, slowest metric", 2.4),
     "search.diagonal": Target("2^20 × 256, diagonal, one query", 0.9),
+    "search.diagonal.batch": Target("500,000 × 512, diagonal, 1000 queries, best 10", 80),
     "network.output_layer": Target("2^20 patterns, 256 → 10, gated", 0.55, 6.50),
     "network.spirals": Target("an epoch of 2-30-10-1, 194 patterns", 0.010),
     "network.sonar": Target("60-30-1, 208 patterns", 0.015),
@@ -43,7 +46,7 @@ GPU = {
 }
 
 # The least lead over PyTorch on any shape of a sweep, and in the geometric mean.
-SWEEP_LEAD = {"smooth": (3, 8)}
+SWEEP_LEAD = {"search": (1, 2.5), "smooth": (3, 8)}
 
 # On one CPU thread: the least share of the memory limit, and the least lead over the case's peer.
 CPU_SHARE = {
@@ -61,6 +64,10 @@ CPU_LEAD = {
     "smooth.hecbench": 10,
     "smooth.wide": 100,
     "search.top.64": 2,
+    "search.k10000.1": 1,
+    "search.k10000.64": 1,
+    "search.small.1": 2.5,
+    "search.small.256": 2,
     "network.spirals": 3,
     "network.tall": 3,
 }

@@ -95,6 +95,56 @@ TEST_CASE("index and search name the file and row at fault, and keep the index",
   CHECK(read_bytes(folder / "db") == before);
 }
 
+TEST_CASE("vectors are indexed under own ids, replaced, removed and matched", "[cli]") {
+  using isokern::io::write_npy;
+  using nlohmann::json;
+  constexpr std::int64_t large = (1L << 60) + 1;
+  const LineOfItems line;
+  const ScratchFolder& folder = line.folder;
+  const std::string db = folder / "vectors";
+  write_npy(folder / "ids.npy", {std::vector<std::int64_t>{-7, large, 4}, {3}});
+  write_npy(folder / "four.npy", {std::vector<std::uint8_t>{4}, {}});
+  write_npy(folder / "gone.npy", {std::vector<std::int64_t>{large, large - 1, large}, {3}});
+  const auto with = [](Words words, const Words& more) {
+    words.insert(words.end(), more.begin(), more.end());
+    return words;
+  };
+  const Words index{"index", db, "--vectors", folder / "m.npy", "--item-ids", folder / "ids.npy"};
+  const Words search{"search", db, "--vectors", folder / "m.npy"};
+  const auto found = [&](const Words& more) {
+    return json::parse(run_isokern(with(with(search, more), {"--json"})).out);
+  };
+  CHECK_THAT(refusal_of(index), has("needs --metric"));
+  CHECK_THAT(refusal_of(with(index, {"--metric", "cosine"})), has("m.npy: vector(0) is all zeros"));
+  CHECK_THAT(run_isokern(with(index, {"--metric", "l2"})).out,
+             has("3 x 2 in float32, with the metric l2"));
+  CHECK(found({"-k", "4"})["ids"][0] == json{-7, large, 4, -1});
+  CHECK(found({"-k", "4"})["scores"][0] == json{0, 1, 4, "inf"});
+  CHECK(found({"--threshold", "4"})["ids"] == json{{-7, large}, {large, -7, 4}, {4, large}});
+  CHECK(found({"-k", "2", "--allowed", folder / "gone.npy"})["ids"][0] == json{large, -1});
+  CHECK_THAT(run_isokern(with(search, {"-k", "1"})).out, has("     0     1           -7  0"));
+  run_isokern(with(search, {"--threshold", "4", "--ids", folder / "out.npy"}));
+  CHECK(std::get<std::vector<std::int64_t>>(isokern::io::read_npy(folder / "out.npy").values) ==
+        std::vector<std::int64_t>{-7, large, -1, large, -7, 4, 4, large, -1});
+
+  const std::string before = read_bytes(db);
+  CHECK_THAT(refusal_of(with(index, {"--append"})), has("ids.npy: id(0) is -7"));
+  CHECK_THAT(refusal_of(with(index, {"--append", "--metric", "ip"})), has("has the metric l2"));
+  CHECK_THAT(refusal_of({"index", db, "--remove", folder / "v.npy"}), has("expected integer ids"));
+  CHECK_THAT(refusal_of({"search", folder / "db", "--vectors", folder / "q.npy", "-k", "1"}),
+             has("holds Gaussians"));
+  CHECK_THAT(refusal_of(search), has("-k or --threshold"));
+  CHECK(read_bytes(db) == before);
+
+  CHECK_THAT(run_isokern({"index", db, "--remove", folder / "gone.npy"}).out,
+             has("removed 1; did not find 1;"));
+  CHECK_THAT(run_isokern({"index", db, "--remove", folder / "four.npy", "--vectors",
+                          folder / "q.npy", "--item-ids", folder / "four.npy"})
+                 .out,
+             has("removed 1; added 1;"));
+  CHECK(found({"-k", "2"})["scores"][0] == json{0, 9});
+}
+
 TEST_CASE("an index rounds no mean", "[cli]") {
   using isokern::io::write_npy;
   const LineOfItems line;

@@ -109,9 +109,12 @@ void read_items(const io::IndexReader& saved) {
   std::int64_t rows = 0;
   const std::int64_t first = saved.shape().size / 3;
   saved.read<T>(first, saved.shape().size - first, [&](const isokern::HostGaussians<T>& items) {
-    rows += static_cast<std::int64_t>(items.log_weights.size());
-    insist(items.centres.size() == items.log_weights.size() * saved.shape().dimension,
-           "a block has too few means");
+    const io::IndexShape& shape = saved.shape();
+    const std::size_t count = items.centres.size() / shape.dimension;
+    rows += static_cast<std::int64_t>(count);
+    insist(items.log_weights.size() == (shape.metric ? 0 : count) &&
+               items.ids.size() == (shape.has_own_ids ? count : 0),
+           "a block's tensors differ in length");
   });
   insist(rows == saved.shape().size - first, "rows were lost");
 }
@@ -127,7 +130,8 @@ Files index_seeds() {
       [](std::int64_t /*first*/, std::int64_t /*count*/) {
         return isokern::HostGaussians<double>{{1, 2, 3, 4}, {1, 1, 2, 2}, {0, 0}};
       });
-  return {from_hex(ISOKERN_FIXTURE_index_v1), read_bytes(scratch_file("seed"))};
+  return {from_hex(ISOKERN_FIXTURE_index_v1), from_hex(ISOKERN_FIXTURE_index_v2),
+          read_bytes(scratch_file("seed"))};
 }
 
 void read_model(const std::string& file) {

@@ -33,6 +33,17 @@ TEST_CASE("an index of format version 1 opens", "[io]") {
   CHECK(IndexReader(folder / "v1").shape().dimension == 2);
 }
 
+TEST_CASE("an index of format version 2 opens", "[io]") {
+  const ScratchFolder folder;
+  write_bytes(folder / "v2", from_hex(ISOKERN_FIXTURE_index_v2));
+  const HostGaussians<float> rows = all_rows_of(folder / "v2");
+  CHECK(rows.centres == std::vector<float>{1, 2, 3, 4, 5, 6});
+  CHECK(rows.ids == std::vector<std::int64_t>{70, -5, 1L << 40});
+  const isokern::io::IndexShape shape = IndexReader(folder / "v2").shape();
+  CHECK(shape.metric == isokern::Metric::cosine);
+  CHECK(shape.next_id == (1L << 40) + 1);
+}
+
 TEST_CASE("an index that is cut short, altered or too new is refused by name", "[io]") {
   const ScratchFolder folder;
   const std::string good = from_hex(ISOKERN_FIXTURE_index_v1);
@@ -53,8 +64,8 @@ TEST_CASE("an index that is cut short, altered or too new is refused by name", "
                                                           : "is truncated"));
   }
   CHECK_THAT(refusal(good + " "), has("has been altered"));
-  CHECK_THAT(refusal(replaced("\"version\":\"1\"", "\"version\":\"2\"")),
-             has("has format version 2; this isokern reads up to 1"));
+  CHECK_THAT(refusal(replaced("\"version\":\"1\"", "\"version\":\"3\"")),
+             has("has format version 3; this isokern reads up to 2"));
   CHECK_THAT(refusal(replaced("isokern.index", "isokern.model")), has("is not a saved index"));
   CHECK_THAT(refusal(replaced("[3,2]", "[2,3]")), has("its header fails its checksum"));
   write_bytes(folder / "db", good);

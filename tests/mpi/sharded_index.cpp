@@ -1,8 +1,9 @@
 // Every rank runs these cases, under mpirun.
-#include "isokern/mpi/sharded_index.hpp"
+#include "isokern/io/sharded_index.hpp"
 
 #include "tests/mpi/world.hpp"
 #include "tests/search/given.hpp"
+#include "tests/support/files.hpp"
 
 namespace test {
 namespace {
@@ -37,6 +38,43 @@ TEMPLATE_TEST_CASE("uneven and empty shards give the single index's bits", "[.][
                best_of(single, queries.rows(0, 1), k, options)));
       }
     }
+  }
+}
+
+TEST_CASE("shards take ids, remove, match and save as one index does", "[.][mpi]") {
+  using isokern::mpi::ShardedVectorIndex;
+  const World world;
+  Random random(76);
+  Given pool = random_gaussians(random, false, 400L * world.ranks, 700, 1);
+  const Given queries = random_gaussians(random, false, 5, 700, 1);
+  for (int64_t row = 0; row < pool.centres.rows; ++row) pool.ids.push_back(100'000 - 7 * row);
+  isokern::VectorIndex<float> single(ExecutionSpace(), 700, {Metric::cosine});
+  ShardedVectorIndex<float> sharded(ExecutionSpace(), MPI_COMM_WORLD, 700, {Metric::cosine});
+  add_from_host(single, pool);
+  add_views(sharded, pool.rows(400L * world.rank, 400), left);
+  const Given of_next_rank =
+      pool.rows(400L * ((world.rank + 1) % world.ranks), world.is_last() ? 1 : 0);
+  CHECK_THAT(error_of([&] { add_from_host(sharded, of_next_rank); }), has("ids(0) is 100000"));
+
+  const Placed<int64_t> removed(Extents{pool.ids.back(), 3, pool.ids[0], pool.ids[5]});
+  CHECK(sharded.remove(removed.vector()) == single.remove(removed.vector()));
+  const ScratchFolder folder;
+  std::string file = folder / "db";
+  file.resize(4096);
+  MPI_Bcast(file.data(), 4096, MPI_CHAR, 0, MPI_COMM_WORLD);
+  file.resize(file.find('\0'));
+  isokern::io::save_index(file, sharded);
+  isokern::io::save_index(folder / "single", single);
+  CHECK((read_bytes(file) == read_bytes(folder / "single")));
+  CHECK_THAT(error_of([&] { isokern::io::save_index(file + "/below", sharded); }), has("below"));
+
+  ShardedVectorIndex<float> loaded(ExecutionSpace(), MPI_COMM_WORLD, 700, {Metric::cosine});
+  isokern::io::add_saved(file, loaded);
+  add_from_host(single, queries);
+  for (auto* index : {&sharded, &loaded}) {
+    add_from_host(*index, queries.rows(0, world.is_last() ? 5 : 0));
+    CHECK((best_of(*index, queries, 30) == best_of(single, queries, 30)));
+    CHECK((all_beyond(*index, queries, 0.05) == all_beyond(single, queries, 0.05)));
   }
 }
 

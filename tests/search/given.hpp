@@ -1,19 +1,26 @@
-// Gaussians on the host, and the ways to hand them to an index and to the oracle.
+// Gaussians on the host, and the ways to hand them to an index and to the oracle. A VectorIndex
+// takes just their means.
 #pragma once
 
 #include <cmath>
 #include <vector>
 
 #include "isokern/gaussian_index.hpp"
+#include "isokern/vector_index.hpp"
 #include "tests/reference/search.hpp"
 #include "tests/support/placed.hpp"
 
 namespace test {
 
+using isokern::Metric;
 using isokern::Score;
 using reference::Grid;
 
-inline constexpr Score all_scores[] = {Score::overlap, Score::codec, Score::posterior};
+inline constexpr Score all_scores[] = {Score::overlap,     Score::codec, Score::posterior,
+                                       Score::wasserstein, Score::kl,    Score::reverse_kl};
+inline constexpr Score diagonal_scores[] = {Score::overlap, Score::codec, Score::wasserstein,
+                                            Score::kl, Score::reverse_kl};
+inline constexpr Metric all_metrics[] = {Metric::inner_product, Metric::cosine, Metric::l2};
 
 /// Means and variances, or b and a. There is a spread for each row, or for each element.
 struct Given {
@@ -21,15 +28,17 @@ struct Given {
   Grid centres;
   std::vector<double> spreads;
   std::vector<double> log_weights{};
+  Extents ids{};
 
   bool is_diagonal() const { return static_cast<int64_t>(spreads.size()) > centres.rows; }
 
   Given rows(int64_t first, int64_t count) const {
-    const auto part = [&](const std::vector<double>& all) {
+    const auto part = [&](const auto& all) {
       const auto each = static_cast<int64_t>(all.size()) / std::max<int64_t>(centres.rows, 1);
-      return std::vector<double>(all.begin() + first * each, all.begin() + (first + count) * each);
+      return std::vector(all.begin() + first * each, all.begin() + (first + count) * each);
     };
-    Given some{is_natural, Grid(count, centres.columns), part(spreads), part(log_weights)};
+    Given some{is_natural, Grid(count, centres.columns), part(spreads), part(log_weights),
+               part(ids)};
     some.centres.values = part(centres.values);
     return some;
   }
@@ -52,7 +61,8 @@ struct Given {
             {spreads.begin(), spreads.end()},
             {log_weights.begin(), log_weights.end()},
             is_diagonal() ? isokern::Variances::diagonal : isokern::Variances::isotropic,
-            is_natural ? isokern::Form::natural : isokern::Form::moments};
+            is_natural ? isokern::Form::natural : isokern::Form::moments,
+            ids};
   }
 
   /// Calls use(what isokern::gaussians returns), without the log weights.
@@ -101,7 +111,53 @@ struct Hits {
   }
 };
 
-/// `index` may be sharded.
+/// An index here and below may be sharded.
+template <class Index, class = void>
+inline constexpr bool holds_vectors = false;
+template <class Index>
+inline constexpr bool holds_vectors<Index, std::void_t<decltype(&Index::metric)>> = true;
+
+template <template <class, class> class Index, class T, class Space>
+void add_from_host(Index<T, Space>& index, const Given& items) {
+  if constexpr (holds_vectors<Index<T, Space>>) {
+    index.add(isokern::HostVectors<T>{items.on_host<T>().centres, items.ids});
+  } else {
+    index.add(items.on_host<T>());
+  }
+}
+
+template <template <class, class> class Index, class T, class Space>
+void add_views(Index<T, Space>& index, const Given& items, const Placement& placement) {
+  const Placed<T, Space> weights(std::vector<T>(items.log_weights.begin(), items.log_weights.end()),
+                                 placement);
+  const Placed<int64_t, Space> ids(items.ids, placement);
+  const auto add = [&](const auto& rows) {
+    items.ids.empty() ? index.add(rows) : index.add(rows, ids.vector());
+  };
+  items.on_device<T, Space>(placement, [&](const auto& given) {
+    if constexpr (holds_vectors<Index<T, Space>>) {
+      add(given.centres);
+    } else {
+      auto weighted = isokern::gaussians(given.centres, given.spreads, weights.vector());
+      weighted.form = given.form;
+      items.log_weights.empty() ? add(given) : add(weighted);
+    }
+  });
+}
+
+/// Calls use(queries, options) as this kind of index takes them.
+template <template <class, class> class Index, class T, class Space, class Use>
+void ask(const Index<T, Space>& /*index*/, const Given& queries,
+         const isokern::SearchOptions<Space>& options, const Placement& placement, const Use& use) {
+  queries.on_device<T, Space>(placement, [&](const auto& asked) {
+    if constexpr (holds_vectors<Index<T, Space>>) {
+      use(asked.centres, isokern::VectorSearchOptions<Space>{options.allowed, options.allowed_ids});
+    } else {
+      use(asked, options);
+    }
+  });
+}
+
 template <template <class, class> class Index, class T, class Space>
 Hits<T> best_of(Index<T, Space>& index, const Given& queries, int64_t k,
                 const isokern::SearchOptions<Space>& options = {},
@@ -109,10 +165,22 @@ Hits<T> best_of(Index<T, Space>& index, const Given& queries, int64_t k,
   const Grid spoiled(queries.centres.rows, k, 7);
   const Placed<T, Space> scores(spoiled, placement);
   const Placed<int64_t, Space> ids(spoiled, placement);
-  queries.on_device<T, Space>(placement, [&](const auto& asked) {
-    index.search(asked, scores.matrix(), ids.matrix(), options);
+  ask(index, queries, options, placement, [&](const auto& asked, const auto& own_options) {
+    index.search(asked, scores.matrix(), ids.matrix(), own_options);
   });
   return {scores.values(), ids.values()};
+}
+
+/// The offsets follow the ids.
+template <template <class, class> class Index, class T, class Space>
+Hits<T> all_beyond(Index<T, Space>& index, const Given& queries, double threshold,
+                   const isokern::SearchOptions<Space>& options = {}) {
+  isokern::Matches<T> matches;
+  ask(index, queries, options, left, [&](const auto& asked, const auto& own_options) {
+    matches = index.search_beyond(asked, static_cast<T>(threshold), own_options);
+  });
+  matches.ids.insert(matches.ids.end(), matches.offsets.begin(), matches.offsets.end());
+  return {matches.scores, matches.ids};
 }
 
 }  // namespace test

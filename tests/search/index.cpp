@@ -1,106 +1,11 @@
-#include "isokern/io/index.hpp"
-
 #include <algorithm>
 #include <numeric>
 
-#include "tests/search/given.hpp"
+#include "tests/search/checks.hpp"
 #include "tests/support/data.hpp"
-#include "tests/support/files.hpp"
 
 namespace test {
 namespace {
-
-using isokern::GaussianIndex;
-using isokern::Variances;
-
-template <class T, class Space>
-void add_views(GaussianIndex<T, Space>& index, const Given& items, const Placement& placement) {
-  const Placed<T, Space> weights(std::vector<T>(items.log_weights.begin(), items.log_weights.end()),
-                                 placement);
-  items.on_device<T, Space>(placement, [&](const auto& given) {
-    auto weighted = isokern::gaussians(given.centres, given.spreads, weights.vector());
-    weighted.form = given.form;
-    items.log_weights.empty() ? index.add(given) : index.add(weighted);
-  });
-}
-
-/// Adds a third from Views and the rest from the host, so the index has to grow.
-template <class T, class Space = ExecutionSpace>
-GaussianIndex<T, Space> index_of(const Given& items, const Placement& placement = right,
-                                 std::size_t limit = std::size_t{1} << 30) {
-  GaussianIndex<T, Space> index(
-      Space(), items.centres.columns,
-      {items.is_diagonal() ? Variances::diagonal : Variances::isotropic, limit});
-  const int64_t third = items.centres.rows / 3;
-  add_views(index, items.rows(0, third), placement);
-  index.add(items.rows(third, items.centres.rows - third).on_host<T>());
-  return index;
-}
-
-template <class T>
-std::vector<T> every_score(GaussianIndex<T>& index, const Given& queries,
-                           const isokern::SearchOptions<>& options = {}) {
-  const Placed<T> scores(Grid(queries.centres.rows, index.size(), 7), left);
-  queries.on_device<T>(right,
-                       [&](const auto& asked) { index.score(asked, scores.matrix(), options); });
-  return scores.values();
-}
-
-/// Every score must be near the oracle's, and a search must equal a full sort of those scores. The
-/// oracle's own sort may then differ only among scores within that bound of each other.
-template <class T>
-Hits<T> check_search(GaussianIndex<T>& index, const Given& items, const Given& queries, int64_t k,
-                     const isokern::SearchOptions<>& options = {},
-                     const std::vector<std::uint8_t>& allowed = {},
-                     const Placement& placement = right) {
-  const int64_t size = items.centres.rows;
-  CAPTURE(size, items.centres.columns, queries.centres.rows, k, options.score, items.is_diagonal(),
-          queries.is_diagonal(), placement.name);
-  const std::vector<T> all = every_score(index, queries, options);
-  std::vector<reference::Gaussian> exact_items(size);
-  for (int64_t id = 0; id < size; ++id) exact_items[id] = items[id];
-  Hits<T> sorted;
-  int64_t wrong = 0;
-  for (int64_t query = 0; query < queries.centres.rows; ++query) {
-    const T* row = all.data() + query * size;
-    const reference::Gaussian asked = queries[query];
-    const bool is_sampled = query < 3 || query + 1 == queries.centres.rows;
-    for (int64_t id = 0; is_sampled && id < size; ++id) {
-      auto exact =
-          reference::score(static_cast<reference::Formula>(options.score), asked, exact_items[id]);
-      if (!allowed.empty() && allowed[id] == 0) exact.value = -HUGE_VAL;
-      wrong +=
-          row[id] == static_cast<T>(exact.value) ||
-                  std::abs(row[id] - exact.value) <= by_type<T>(1e-5, 1e-12) * exact.largest_term
-              ? 0
-              : 1;
-    }
-    Extents order(size);
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](int64_t a, int64_t b) { return row[a] > row[b]; });
-    for (int64_t place = 0; place < k; ++place) {
-      const bool exists = place < size && row[order[place]] > -HUGE_VAL;
-      sorted.ids.push_back(exists ? order[place] : -1);
-      sorted.scores.push_back(exists ? row[order[place]] : -std::numeric_limits<T>::infinity());
-    }
-  }
-  CHECK(wrong == 0);
-  CHECK((best_of(index, queries, k, options, placement) == sorted));
-  if (queries.centres.rows > 1) {
-    const Hits<T> alone = best_of(index, queries.rows(0, 1), k, options);
-    CHECK(std::equal(alone.ids.begin(), alone.ids.end(), sorted.ids.begin()));
-    CHECK(std::equal(alone.scores.begin(), alone.scores.end(), sorted.scores.begin()));
-  }
-  return sorted;
-}
-
-template <class T>
-Hits<T> check_search(const Given& items, const Given& queries, int64_t k,
-                     Score score = Score::overlap) {
-  auto index = index_of<T>(items);
-  return check_search(index, items, queries, k, {score});
-}
 
 TEMPLATE_TEST_CASE("search equals a full sort for awkward shapes, forms and layouts", "[search]",
                    float, double) {
@@ -108,65 +13,111 @@ TEMPLATE_TEST_CASE("search equals a full sort for awkward shapes, forms and layo
   for (const int64_t dimension : {1, 2, 3, 4, 7, 16, 33, 64, 100, 256, 260, 1027, 4096}) {
     for (int kind = 0; kind < 4; ++kind) {
       const int64_t size =
-          dimension > 200 ? 1 + random.below(100) : random.pick(Extents{1, 63, 257, 2047, 2500});
+          dimension > 200 ? 1 + random.below(300) : random.pick(Extents{1, 63, 257, 2047, 2500});
       Given items =
           random_gaussians(random, random.below(2) == 0, size, dimension, 1.5, 0, kind == 2);
       if (kind != 1) items.log_weights = random.grid(size, 1, -9, 9).values;
       const bool is_diagonal = kind == 3 || (kind == 2 && random.below(2) == 0);
       const Given queries =
-          random_gaussians(random, random.below(2) == 0, random.pick(Extents{1, 2, 9, 17}),
+          random_gaussians(random, random.below(2) == 0, random.pick(Extents{1, 2, 9, 17, 33}),
                            dimension, 1.5, 0, is_diagonal);
       const Placement& placement = random.pick(placements);
-      const Score score = all_scores[random.below(kind < 2 ? 3 : 2)];
+      const Score score = kind < 2 ? random.pick(all_scores) : random.pick(diagonal_scores);
       const int64_t k = random.pick(Extents{1, 10, 100, 300});
       auto index = index_of<TestType>(items, placement);
       const auto found = check_search(index, items, queries, k, {score}, {}, placement);
       auto serial = index_of<TestType, ReferenceSpace>(items, placement);
-      const auto reference_hits = best_of(serial, queries, k, {score});
-      CHECK((!has_serial_bits || found == reference_hits));
-      CHECK_THAT(Placed<TestType>(found.scores).vector(),
-                 IsCloseTo(Placed<TestType>(reference_hits.scores).vector(),
-                           Tolerance::either(1e-4 * dimension, 1e-5)));
+      CHECK((found == best_of(serial, queries, k, {score})));
     }
   }
 }
 
-TEMPLATE_TEST_CASE("the screen drops no true result, whatever the scale and offset", "[search]",
-                   float, double) {
-  Random random(52);
-  for (const double variance : {1e-36, 1e-6, 1.0, 4.0, 1e30, 1e37}) {
-    for (const double offset : {0.0, 1000 * std::sqrt(variance)}) {
-      for (const Score score : all_scores) {
-        CAPTURE(variance, offset);
-        Given items = random_gaussians(random, false, 3000, 24, variance, offset);
-        // Near ties, which the product cannot tell apart.
-        for (int64_t row = 0; row < 3000; row += 2) items.spreads[row] = items.spreads[0];
-        for (int64_t at = 0; at < 3000L * 24; ++at) {
-          if (at / 24 % 2 == 0 && random.below(24) > 0)
-            items.centres.values[at] = items.centres.values[at % 24];
-        }
-        check_search<TestType>(items, random_gaussians(random, false, 9, 24, variance, offset), 20,
-                               score);
-      }
+TEMPLATE_TEST_CASE("vectors of awkward shapes and layouts rank by each metric", "[search]", float,
+                   double) {
+  Random random(64);
+  for (const int64_t dimension : {1, 2, 31, 32, 33, 96, 385, 5000}) {
+    for (const Metric metric : all_metrics) {
+      const int64_t size = dimension > 200 ? 200 : random.pick(Extents{1, 129, 1000, 3001});
+      const Given items = random_gaussians(random, false, size, dimension, 1, 0.5);
+      const Given queries =
+          random_gaussians(random, false, random.pick(Extents{1, 3, 4, 35}), dimension, 1);
+      const Placement& placement = random.pick(placements);
+      const int64_t k = random.pick(Extents{1, 10, 70});
+      auto index = vectors_of<TestType>(items, metric, placement);
+      auto serial = vectors_of<TestType, ReferenceSpace>(items, metric, placement);
+      CHECK((check_search(index, items, queries, k, {}, {}, placement) ==
+             best_of(serial, queries, k)));
     }
   }
 }
 
-// A product in TF32 would lose half of these. CTest runs the suite with that switched on too.
-TEST_CASE("the best of many items in tight clusters are found", "[search]") {
-  constexpr int64_t size = 20'000;
-  constexpr int64_t dimension = 32;
-  Random random(63);
-  const Grid centres = random.grid(20, dimension, -30, 30);
-  const auto clustered = [&](int64_t count) {
-    Given given{false, random.grid(count, dimension, -0.1, 0.1), std::vector<double>(count, 1)};
-    for (int64_t at = 0; at < count * dimension; ++at) {
-      double& value = given.centres.values[at];
-      value = static_cast<float>(value + centres.values[at % centres.values.size()]);
-    }
-    return given;
+TEST_CASE("a large constant term does not spoil the order", "[search]") {
+  Random random(65);
+  const auto with_variance = [&](int64_t count) {
+    return Given{false, random.grid(count, 384, -0.09, 0.09), std::vector<double>(count, 100)};
   };
-  check_search<float>(clustered(size), clustered(64), 10);
+  Given items = with_variance(2000);
+  const Given queries = with_variance(16);
+  auto by_distance = vectors_of<float>(items, Metric::l2);
+  const Extents nearest = check_search(by_distance, items, queries, 10).ids;
+  for (const double log_weight : {0.0, -1e18}) {
+    items.log_weights.assign(2000, log_weight);
+    auto index = index_of<float>(items);
+    for (const Score score : {Score::overlap, Score::codec, Score::wasserstein, Score::kl})
+      CHECK(best_of(index, queries, 10, {score}).ids == nearest);
+  }
+}
+
+TEMPLATE_TEST_CASE("a threshold finds the head of the full order", "[search]", float, double) {
+  Random random(66);
+  const Given queries = random_gaussians(random, false, 7, 20, 1);
+  const auto check = [&](auto index, Score score, bool rises) {
+    const int64_t size = index.size();
+    const auto order = best_of(index, queries, size, {score});
+    for (const double threshold :
+         std::vector<double>{order.scores[0], order.scores[40], HUGE_VAL, -HUGE_VAL}) {
+      Hits<TestType> expected;
+      Extents offsets{0};
+      for (int64_t at = 0; at < 7 * size; ++at) {
+        if (rises ? order.scores[at] < threshold : order.scores[at] > threshold) {
+          expected.scores.push_back(order.scores[at]);
+          expected.ids.push_back(order.ids[at]);
+        }
+        if ((at + 1) % size == 0) offsets.push_back(static_cast<int64_t>(expected.ids.size()));
+      }
+      expected.ids.insert(expected.ids.end(), offsets.begin(), offsets.end());
+      CHECK((all_beyond(index, queries, threshold, {score}) == expected));
+    }
+    CHECK_THAT(error_of([&] { all_beyond(index, queries, NAN); }), has("threshold is nan"));
+  };
+  for (const bool is_diagonal : {false, true}) {
+    const Given items = random_gaussians(random, false, 1500, 20, 1, 0, is_diagonal);
+    for (const Score score : diagonal_scores)
+      check(index_of<TestType>(items, right, score == Score::kl ? 100'000 : 1 << 30), score, false);
+  }
+  for (const Metric metric : all_metrics) {
+    check(vectors_of<TestType>(random_gaussians(random, false, 1500, 20, 1), metric), Score{},
+          metric == Metric::l2);
+  }
+}
+
+TEST_CASE("a bad vector is named, and leaves the index as it was", "[search]") {
+  Random random(67);
+  Given items = random_gaussians(random, false, 200, 3, 1);
+  auto index = vectors_of<float>(items, Metric::cosine);
+  const Given queries = items.rows(0, 5);
+  const auto before = best_of(index, queries, 300);
+  for (int k = 0; k < 3; ++k) items.centres(150, k) = 0;
+  CHECK_THAT(error_of([&] { add_from_host(index, items); }),
+             has("isokern::VectorIndex::add: vectors(150) is all zeros"));
+  CHECK_THAT(error_of([&] { best_of(index, items, 1); }), has("queries(150) is all zeros"));
+  items.centres(9, 2) = NAN;
+  CHECK_THAT(error_of([&] { add_views(index, items, left); }), has("vectors(9, 2) is nan"));
+  CHECK_THAT(error_of([&] { add_views(index, random_gaussians(random, false, 2, 4, 1), right); }),
+             has("vectors has shape 2 x 4; expected 2 x 3"));
+  CHECK_THAT(error_of([] { VectorIndex<float>(ExecutionSpace(), 3, {Metric{7}}); }),
+             has("options.metric is 7"));
+  CHECK((best_of(index, queries, 300) == before));
 }
 
 TEST_CASE("extreme diagonal variances are summed in double", "[search]") {
@@ -322,46 +273,20 @@ TEST_CASE("a bad item or query is named, and leaves the index and the outputs as
   CHECK(all.values() == std::vector<float>(40, 7));
 }
 
-TEST_CASE("an index holds d + 4 values an item, and keeps its workspace", "[search]") {
+TEST_CASE("an index holds at most 5d + 48 bytes an item, and keeps its workspace", "[search]") {
   Random random(59);
-  const Given items = random_gaussians(random, false, 4096, 12, 1);
-  GaussianIndex<float> index(ExecutionSpace(), 12);
+  const Given items = random_gaussians(random, false, 4096, 32, 1);
+  GaussianIndex<float> index(ExecutionSpace(), 32);
+  GaussianIndex<float> diagonal(ExecutionSpace(), 32, {Variances::diagonal});
   index.reserve(4096);
+  diagonal.reserve(4096);
   index.add(items.on_host<float>());
-  CHECK(index.storage_bytes() == 4096 * 4 * (12 + 4) + 256);
+  CHECK(index.storage_bytes() <= 4096 * (5 * 32 + 48));
+  CHECK(diagonal.storage_bytes() <= 4096 * (10 * 32 + 48));
   best_of(index, items.rows(0, 9), 5);
   const std::size_t bytes = index.workspace_bytes();
   for (const int64_t queries : {9, 1, 4}) best_of(index, items.rows(0, queries), 5);
   CHECK(index.workspace_bytes() == bytes);
-}
-
-TEMPLATE_TEST_CASE("a saved index loads on any backend, whole or in parts", "[search]", float,
-                   double) {
-  namespace io = isokern::io;
-  const ScratchFolder folder;
-  Random random(60);
-  for (const auto& [size, is_diagonal] :
-       {std::pair(0, false), std::pair(1100, false), std::pair(30, true)}) {
-    Given items = random_gaussians(random, true, size, 1000, 1, 0, is_diagonal);
-    items.log_weights = random.grid(size, 1, -5, 5).values;
-    const Given queries = random_gaussians(random, false, 2, 1000, 1);
-    auto index = index_of<TestType>(items);
-    io::save_index(folder / "a", index);
-    io::save_index(folder / "b", io::load_index<TestType>(ReferenceSpace(), folder / "a"));
-    CHECK((read_bytes(folder / "a") == read_bytes(folder / "b")));
-    auto loaded = io::load_index<TestType>(ExecutionSpace(), folder / "b");
-    CHECK((best_of(loaded, queries, 20) == best_of(index, queries, 20)));
-    loaded.truncate(0);
-    for (int part = 0; part < 3; ++part)
-      io::add_saved(io::IndexReader(folder / "a"), loaded, io::Part{part, 3});
-    CHECK((best_of(loaded, queries, 20) == best_of(index, queries, 20)));
-    CHECK_THAT(error_of([&] {
-                 io::add_saved(io::IndexReader(folder / "a"), loaded, {3, 3});
-               }),
-               has("part is number 3 of 3"));
-    CHECK(io::load_index<TestType>(ExecutionSpace(), folder / "a", {isokern::Variances::diagonal})
-              .variances() == isokern::Variances::diagonal);
-  }
 }
 
 TEMPLATE_TEST_CASE("real digits rank as their expected scores do", "[.][data]", float, double) {

@@ -65,7 +65,7 @@ void check_scores(const Given& items, const Given& query, Score score, const Pla
   const Placed<T> trusted(std::vector<T>(found.size()), placement);
   score_into(trusted, items, query, score, placement, true);
   CHECK(identical(found, trusted.values()));
-  CHECK(identical(found, has_serial_bits ? serial : scores_of<T>(items, query, score, placement)));
+  CHECK(identical(found, serial));
 }
 
 TEMPLATE_TEST_CASE("scores are those of the specification's table", "[search]", float, double) {

@@ -136,7 +136,7 @@ bool identical(const std::vector<T>& a, const std::vector<T>& b) {
 inline constexpr bool is_host_backend =
     std::is_same_v<ExecutionSpace::memory_space, Kokkos::HostSpace>;
 
-/// In search and training, only OpenMP with teams of one thread must give Serial's very bits.
+/// In training, only OpenMP with teams of one thread must give Serial's very bits.
 inline constexpr bool has_serial_bits =
     ISOKERN_PORTABLE != 0 ? std::is_same_v<ExecutionSpace, ReferenceSpace> : is_host_backend;
 

@@ -40,7 +40,8 @@ struct PrepareQueries {
       to.means(query, k) = asked.mean;
       if (k < to.variances.columns) to.variances(query, k) = asked.variance;
     }
-    QueryState state{threshold};
+    QueryState state{};
+    state.threshold = threshold;
     state.is_valid = !team.any(has_fault);
     if (team.rank() >= warp) return;
     state.scalars = {
