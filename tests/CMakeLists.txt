@@ -157,7 +157,7 @@ if(ISOKERN_BACKEND STREQUAL "CUDA" AND NOT ISOKERN_PORTABLE)
   add_test(NAME kernels COMMAND sh -c [[nm "$1" | "$0" "[kernels]"]]
     $<TARGET_FILE:isokern-tests> $<TARGET_FILE:isokern>)
   set_tests_properties(kernels PROPERTIES SKIP_REGULAR_EXPRESSION "libcuda.so.1: cannot open")
-  isokern_add_test(tf32_override "[search]~[data]~[huge],[network]~[data]~[huge]" 1
+  isokern_add_test(tf32_override "[network]~[data]~[huge]" 1
     env NVIDIA_TF32_OVERRIDE=1)
 endif()
 if(NOT waits_at_barriers)

@@ -8,6 +8,7 @@
 #include "core/src/common/random.hpp"
 #include "isokern/layout.hpp"
 #include "tests/layout/terms.hpp"
+#include "tests/search/checks.hpp"
 #include "tests/smooth/cascade_runs.hpp"
 #include "tests/smooth/runs.hpp"
 
@@ -167,6 +168,26 @@ void add_cascade(Checksum& checksum, int64_t rows, int64_t columns) {
   add(busy);
 }
 
+template <class T>
+void add_search(Checksum& checksum) {
+  Random random(56);
+  const auto add = [&](auto& index, bool is_diagonal, Score score) {
+    const Hits<T> hits =
+        best_of(index, random_gaussians(random, true, 6, 150, 0.7, 0, is_diagonal), 20, {score});
+    checksum.add(hits.scores);
+    checksum.add(hits.ids);
+  };
+  for (const bool is_diagonal : {false, true}) {
+    auto index = index_of<T>(random_gaussians(random, true, 700, 150, 0.7, 0, is_diagonal));
+    for (const Score score : diagonal_scores) add(index, is_diagonal, score);
+    if (!is_diagonal) add(index, false, Score::posterior);
+  }
+  for (const Metric metric : all_metrics) {
+    auto index = vectors_of<T>(random_gaussians(random, false, 700, 150, 1), metric);
+    add(index, false, Score{});
+  }
+}
+
 /// The checksum of a problem in float and then in double.
 template <class Add>
 std::string checksum_of(const Add& add) {
@@ -189,6 +210,11 @@ TEST_CASE("layout has the same bits everywhere", "[common][checksums]") {
 TEST_CASE("compare has the same bits everywhere", "[common][checksums]") {
   CHECK(checksum_of([](Checksum& sum, auto real) { add_compare<decltype(real)>(sum); }) ==
         "944c03d9c9b4");
+}
+
+TEST_CASE("search has the same bits everywhere", "[common][checksums]") {
+  CHECK(checksum_of([](Checksum& sum, auto real) { add_search<decltype(real)>(sum); }) ==
+        "SEARCHSUM");
 }
 
 TEST_CASE("the cascade has the same bits everywhere", "[common][checksums]") {
