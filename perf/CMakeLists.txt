@@ -40,6 +40,7 @@ add_executable(isokern-perf
   cases/points.cpp
   cases/score.cpp
   cases/search.cpp
+  cases/skies.cpp
   cases/smooth.cpp
   cases/sums.cpp
   cases/training.cpp)

@@ -214,7 +214,7 @@ TEST_CASE("compare has the same bits everywhere", "[common][checksums]") {
 
 TEST_CASE("search has the same bits everywhere", "[common][checksums]") {
   CHECK(checksum_of([](Checksum& sum, auto real) { add_search<decltype(real)>(sum); }) ==
-        "SEARCHSUM");
+        "f676dff5df62");
 }
 
 TEST_CASE("the cascade has the same bits everywhere", "[common][checksums]") {

@@ -176,12 +176,15 @@ TEST_CASE("a filter and a small workspace change nothing else", "[search]") {
   CHECK(std::is_sorted(fractions.begin(), fractions.end()));
   REQUIRE(fractions.size() > 10);
   CHECK(fractions.back() == 1);
-  CHECK((unfiltered == check_search<float>(items, queries, 10)));
+  auto roomy = index_of<float>(items);
+  CHECK((unfiltered == check_search(roomy, items, queries, 10)));
   for (const int64_t one_in : {2, 2000}) {
     std::vector<std::uint8_t> allowed(9000);
     for (auto& flag : allowed) flag = random.below(one_in) == 0 ? 1 : 0;
     const Placed<std::uint8_t> flags(allowed, placements[6]);
-    check_search(index, items, queries, 10, {Score::overlap, flags.vector()}, allowed);
+    const isokern::SearchOptions<> options{Score::overlap, flags.vector()};
+    CHECK((best_of(index, queries, 10, options) ==
+           check_search(roomy, items, queries, 10, options, allowed)));
   }
   CHECK(index.workspace_bytes() <= limit);
 }

@@ -180,10 +180,10 @@ class RowSums {
       const Doubles query_means = backend::load_wide<lanes>(queries.means.data + at);
       const Doubles query_variances =
           Summand::is_diagonal ? backend::load_wide<lanes>(queries.variances.data + at) : Doubles{};
-      ISOKERN_SIMD
-      for (int lane = 0; lane < lanes; ++lane) {
+      const auto add_lane = [&](int lane) {
         // Past the row's end both sides are all zeros.
-        const Coordinate item{means[step][lane], has(k + lane) ? variances[step][lane] : T{}};
+        const T variance = variances[step][lane];
+        const Coordinate item{means[step][lane], has(k + lane) ? variance : T{}};
         const Coordinate asked{query_means[lane], query_variances[lane]};
         if constexpr (Summand::divides) {
           const Quotient next = Summand::quotient(item, asked);
@@ -194,7 +194,9 @@ class RowSums {
         } else {
           Summand::add(sums.first[lane], sums.second[lane], item, asked);
         }
-      }
+      };
+      ISOKERN_SIMD
+      for (int lane = 0; lane < lanes; ++lane) add_lane(lane);
       if constexpr (Summand::divides) {
         if ((step + 1) % shared_steps == 0 || !has(k + dimension_step)) quotients.add_to(sums);
       }

@@ -18,8 +18,8 @@
 // 5. A rough_log2 of a number within 2^+-90 is off by under 2^-15, and `log_margin` covers two.
 // 6. Terms are kept within ranges in which no product overflows or underflows. One that is too
 // small
-//    is rounded up or moved into the residual. One that is too large makes the bound NaN, and no
-//    comparison drops that.
+//    is rounded up, or the most that it could give is added. One that is too large makes the bound
+//    NaN, and no comparison drops that.
 #pragma once
 
 #include <cmath>
@@ -41,7 +41,8 @@ ISOKERN_INLINE double slack_of(double size, double dimension) {
   return (dimension + 64) * 0x1p-50 * size;
 }
 
-/// `spread` and `square` mean what the bound says.
+/// `residual` and `length` are in units of the scale, where they vary so little that neighbours can
+/// share their greatest. `spread` and `square` mean what the bound says.
 struct ItemTerms {
   float scale;
   float residual;
@@ -73,11 +74,10 @@ struct Fraction {
 };
 
 ISOKERN_INLINE float gain(int product, const ItemTerms& item, const QueryTerms& query) {
-  float sum = item.own;
-  backend::add_product(sum, static_cast<float>(product) * item.scale, query.scale);
-  backend::add_product(sum, item.residual, query.length);
-  backend::add_product(sum, item.length, query.residual);
-  return sum;
+  const float error =
+      backend::fused_multiply_add(item.residual, query.length, item.length * query.residual);
+  const float units = backend::fused_multiply_add(static_cast<float>(product), query.scale, error);
+  return backend::fused_multiply_add(units, item.scale, item.own);
 }
 
 // In each, `per_log2` is -(d/2) ln 2.

@@ -31,12 +31,17 @@ struct Feature {
   double size;
 };
 
-/// -|query - item|^2.
-struct Offsets {
-  static constexpr int count = 1;
+template <int Count>
+struct Gives {
+  static constexpr int count = Count;
   /// Whether each vector is first divided by its length.
   static constexpr bool normalizes = false;
+  /// Whether the formula reads Side::square.
+  static constexpr bool has_square = false;
+};
 
+/// -|query - item|^2.
+struct Offsets : Gives<1> {
   ISOKERN_INLINE static Feature of(bool is_query, int, Coordinate given, const Axis& axis) {
     const double offset = given.mean - axis.origin;
     return {is_query ? 2 * offset : offset, -offset * offset, offset * offset};
@@ -47,11 +52,12 @@ struct UnitOffsets : Offsets {
   static constexpr bool normalizes = true;
 };
 
-/// query . item.
-struct Projections {
-  static constexpr int count = 1;
-  static constexpr bool normalizes = false;
+struct OffsetsAndSquare : Offsets {
+  static constexpr bool has_square = true;
+};
 
+/// query . item.
+struct Projections : Gives<1> {
   ISOKERN_INLINE static Feature of(bool is_query, int, Coordinate given, const Axis& axis) {
     const double along = given.mean * axis.origin;
     if (is_query) return {given.mean, along, std::fabs(along)};
@@ -60,10 +66,7 @@ struct Projections {
 };
 
 /// Offsets of the means, and of the standard deviations.
-struct BothOffsets {
-  static constexpr int count = 2;
-  static constexpr bool normalizes = false;
-
+struct BothOffsets : Gives<2> {
   ISOKERN_INLINE static Feature of(bool is_query, int which, Coordinate given, Axis axis) {
     if (which == 0) return Offsets::of(is_query, 0, given, axis);
     axis.origin = axis.root;
@@ -76,10 +79,7 @@ struct BothOffsets {
 /// is
 ///   2 m_1 m_2 p - (t - S) (p - 1/V) - (t - S) / V + ln(v_1 / V) - (S + m_2^2) p + 1 - ln(v_2 / V).
 template <bool QueryIsFirst>
-struct MomentsAndParameters {
-  static constexpr int count = 2;
-  static constexpr bool normalizes = false;
-
+struct MomentsAndParameters : Gives<2> {
   ISOKERN_INLINE static Feature of(bool is_query, int which, Coordinate given, const Axis& axis) {
     const bool is_first = is_query == QueryIsFirst;
     const double m = given.mean - axis.origin;

@@ -48,7 +48,7 @@ struct Overlap {
 struct Posterior {
   static constexpr FormulaId id = formula_id(Score::posterior);
   using Summand = WithSquare<Distance>;
-  using Features = Offsets;
+  using Features = OffsetsAndSquare;
   using Bound = PosteriorBound;
 
   ISOKERN_INLINE static Key key(Sums sums, ItemScalars item, const QueryScalars& query, double d) {

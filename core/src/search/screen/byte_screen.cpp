@@ -62,27 +62,34 @@ struct ByteScreen {
     return Bound::of(gain(product, item, query), item, query, per_log2);
   }
 
-  /// For each of the lane's rows, a bit for each column that keeps it.
-  ISOKERN_INLINE backend::Pack<unsigned, own_rows> test(const backend::LaneProducts& products,
-                                                        std::int64_t first_slot,
-                                                        int first_query) const {
+  /// A bit for each of the lane's pairs that may be kept, in the order of the products. Its rows
+  /// share their greatest error, which spares registers and arithmetic.
+  ISOKERN_INLINE std::uint64_t test(const backend::LaneProducts& products, std::int64_t first_slot,
+                                    int first_query) const {
     backend::Pack<float, own_rows> terms[ItemCodes::members];
     ISOKERN_FLATTEN
     for (int member = 0; member < ItemCodes::members; ++member)
       terms[member] = backend::load_wide<own_rows>(items.term(member, first_slot));
-    backend::Pack<unsigned, own_rows> kept{};
+    const ItemTerms greatest = ItemCodes::collect([&](int member) {
+      return backend::join_lanes(terms[member],
+                                 [](float a, float b) { return backend::max(a, b); });
+    });
+    std::uint64_t pairs = 0;
     ISOKERN_UNROLL
     for (int j = 0; j < own_columns; ++j) {
-      if (first_query + j >= queries.count) break;
       const QueryTerms query = terms_of(first_query + j);
+      const auto keeps = [&](int i) {
+        ItemTerms item = ItemCodes::collect([&](int member) { return terms[member][i]; });
+        item.residual = greatest.residual;
+        item.length = greatest.length;
+        return !bound_of(products[j * own_rows + i], item, query).is_below(query.threshold);
+      };
+      backend::Pack<unsigned, own_rows> kept;
       ISOKERN_SIMD
-      for (int i = 0; i < own_rows; ++i) {
-        const ItemTerms item = ItemCodes::collect([&](int member) { return terms[member][i]; });
-        if (!bound_of(products[j * own_rows + i], item, query).is_below(query.threshold))
-          kept[i] |= 1U << j;
-      }
+      for (int i = 0; i < own_rows; ++i) kept[i] = keeps(i) ? 1U << i : 0;
+      pairs |= std::uint64_t{backend::lane_sum(kept)} << j * own_rows;
     }
-    return kept;
+    return pairs;
   }
 
   ISOKERN_INLINE void screen(int number, int column_tile, int lane) const {
@@ -91,26 +98,27 @@ struct ByteScreen {
     const std::int64_t first_slot = code_tile * tile_rows + Product::first_row(lane);
     const int first_query = column_tile * Product::tile_columns + Product::first_column(lane);
     const backend::LaneProducts products = multiply(code_tile, column_tile, lane);
-    const auto kept = test(products, first_slot, first_query);
-    if (!backend::any_lane(kept)) return;
+    std::uint64_t pairs = test(products, first_slot, first_query);
+    if (pairs == 0) return;
 
-    const auto wanted = static_cast<unsigned>(range.wanted_in(tile) >> Product::first_row(lane));
-    std::uint64_t pairs = 0;
-    ISOKERN_UNROLL
-    for (int i = 0; i < own_rows; ++i)
-      pairs |= std::uint64_t{(wanted >> i & 1) != 0 ? kept[i] : 0} << i * own_columns;
-    constexpr std::uint64_t first_column = ~std::uint64_t{0} / ((1U << own_columns) - 1);
+    constexpr std::uint64_t first_column = (1U << own_rows) - 1;
+    constexpr std::uint64_t first_row = ~std::uint64_t{0} / first_column;
+    pairs &= (range.wanted_in(tile) >> Product::first_row(lane) & first_column) * first_row;
     while (pairs != 0) {
-      const int i = backend::lowest_bit(pairs) / own_columns;
-      const int j = backend::lowest_bit(pairs) % own_columns;
+      const int pair = backend::lowest_bit(pairs);
+      const int i = pair % own_rows;
+      const int query = first_query + pair / own_rows;
+      if (query >= queries.count) return;
+      const QueryTerms asked = terms_of(query);
       const Fraction bound = bound_of(
-          backend::pick(products, j * own_rows + i),
+          backend::pick(products, pair),
           ItemCodes::collect([&](int member) { return *items.term(member, first_slot + i); }),
-          terms_of(first_query + j));
+          asked);
       const bool has_room =
-          queries.propose(first_query + j, tile * tile_rows + Product::first_row(lane) + i,
+          bound.is_below(asked.threshold) ||
+          queries.propose(query, tile * tile_rows + Product::first_row(lane) + i,
                           bound.numerator * backend::rough_reciprocal(bound.divisor));
-      pairs &= has_room ? pairs - 1 : ~(first_column << j);
+      pairs &= has_room ? pairs - 1 : ~(first_column << (pair - i));
     }
   }
 

@@ -9,29 +9,54 @@ ISOKERN_INLINE float raised(double term) {
   return static_cast<float>(term + margin * std::fabs(term) + least_term);
 }
 
-/// The terms that both sides have, with the formula's factor.
-struct SharedTerms {
-  float scale;
-  float residual;
-  float length;
+/// A side's features with the formula's factor, and how they fit the ranges of a bound.
+struct Scaled {
+  double scale;
+  double residual;
+  double length;
+  bool is_in_range;
 
   template <class Formula, class Part>
-  ISOKERN_INLINE static SharedTerms of(const Encoded& encoded, const Part& part, double weight) {
+  ISOKERN_INLINE static Scaled of(const Encoded& encoded, const Part& part, double weight) {
     const double variance = Formula::Summand::is_diagonal ? 1 : encoded.side.variance;
-    const double scale = encoded.scale * part.factor;
     const double length = encoded.length * part.factor;
-    const bool is_in_range = length <= largest_factor && std::fabs(part.spread) <= largest_factor &&
-                             std::fabs(part.own) <= largest_factor * largest_factor &&
-                             part.square <= largest_scalar * largest_scalar &&
-                             weight <= largest_scalar && variance <= largest_scalar &&
-                             variance >= 1 / largest_scalar;
-    if (!is_in_range) return {0, backend::not_a_number<float>, backend::not_a_number<float>};
-    const bool is_tiny = scale < least_factor;
-    const double residual = is_tiny ? length : encoded.residual * part.factor;
-    return {is_tiny ? 0 : static_cast<float>(scale),
-            raised(residual + margin * length + least_factor), raised(length + least_factor)};
+    return {encoded.scale * part.factor, encoded.residual * part.factor + margin * length, length,
+            length <= largest_factor && std::fabs(part.spread) <= largest_factor &&
+                std::fabs(part.own) <= largest_factor * largest_factor &&
+                part.square <= largest_scalar * largest_scalar && weight <= largest_scalar &&
+                variance <= largest_scalar && variance >= 1 / largest_scalar};
   }
+
+  ISOKERN_INLINE bool is_tiny() const { return scale < least_factor; }
 };
+
+ISOKERN_INLINE ItemTerms terms_of(const Scaled& scaled, const ItemPart& part, double dimension) {
+  const double dropped = scaled.is_tiny() ? scaled.length * largest_factor : 0;
+  ItemTerms terms{scaled.is_in_range ? 0 : backend::not_a_number<float>,
+                  0,
+                  0,
+                  raised(part.own + slack_of(part.size, dimension) + dropped),
+                  static_cast<float>(part.spread),
+                  raised(part.weight),
+                  raised(part.square)};
+  if (!scaled.is_in_range || scaled.is_tiny()) return terms;
+  terms.scale = static_cast<float>(scaled.scale);
+  terms.residual = raised(scaled.residual / scaled.scale);
+  terms.length = raised(scaled.length / scaled.scale);
+  return terms;
+}
+
+ISOKERN_INLINE QueryTerms terms_of(const Scaled& scaled, const QueryPart& part, float threshold) {
+  const double residual = scaled.residual + (scaled.is_tiny() ? scaled.length : 0);
+  return {scaled.is_tiny() ? 0 : static_cast<float>(scaled.scale),
+          raised(residual + least_factor),
+          scaled.is_in_range ? raised(scaled.length + least_factor) : backend::not_a_number<float>,
+          threshold,
+          raised(part.own),
+          static_cast<float>(part.spread),
+          static_cast<float>(part.extra),
+          raised(part.square)};
+}
 
 template <class Space, class Formula, class T>
 struct EncodeItems {
@@ -51,11 +76,8 @@ struct EncodeItems {
         encode(team, backend::min(range.row(position), range.size - 1), first_slot + position);
     if (thread % Encode::threads != 0) return;
     const ItemPart part = Formula::item_part(item.side);
-    const auto shared = SharedTerms::of<Formula>(item, part, item.side.log_weight);
     const auto terms = backend::bit_cast<backend::Pack<float, ItemCodes::members>>(
-        ItemTerms{shared.scale, shared.residual, shared.length,
-                  raised(part.own + slack_of(part.size, item.side.dimension)),
-                  static_cast<float>(part.spread), raised(part.weight), raised(part.square)});
+        terms_of(Scaled::of<Formula>(item, part, item.side.log_weight), part, item.side.dimension));
     ISOKERN_UNROLL
     for (int member = 0; member < ItemCodes::members; ++member)
       *to.term(member, first_slot + position) = terms[member];
@@ -74,20 +96,16 @@ struct EncodeQueries {
   ISOKERN_INLINE void operator()(const backend::Team<Space>& team, std::int64_t thread) const {
     const auto slot = static_cast<int>(thread / Encode::threads);
     const Encoded query = encode(team, backend::min(slot, group.count - 1), slot);
-    if (thread % Encode::threads != 0 || slot >= group.count) return;
+    if (thread % Encode::threads != 0) return;
+    if (slot >= group.count) {
+      group.terms[slot] = {0, 0, 0, backend::infinity<float>, 0, 1, 0, 0};
+      return;
+    }
     const QueryPart part = Formula::query_part(query.side);
-    const auto shared = SharedTerms::of<Formula>(query, part, 0);
     QueryState& state = group.states[slot];
     state.constant = part.constant;
     state.slack = slack_of(part.size, query.side.dimension);
-    group.terms[slot] = {shared.scale,
-                         shared.residual,
-                         shared.length,
-                         state.level(),
-                         raised(part.own),
-                         static_cast<float>(part.spread),
-                         static_cast<float>(part.extra),
-                         raised(part.square)};
+    group.terms[slot] = terms_of(Scaled::of<Formula>(query, part, 0), part, state.level());
   }
 };
 

@@ -35,15 +35,7 @@ class Encoder {
   /// Writes a row's bytes as vector `slot` of the codes. The whole warp must call.
   ISOKERN_INLINE Encoded operator()(const Team& team, std::int64_t row, std::int64_t slot) const {
     const int start = team.rank() % threads * lanes;
-    const auto end = static_cast<int>(padded_dimension(rows.dimension));
-    Doubles squares{};
-    for (int k = start; k < end; k += step) {
-      const Doubles means = read(rows.means, row, k);
-      ISOKERN_SIMD
-      for (int lane = 0; lane < lanes; ++lane) squares[lane] += means[lane] * means[lane];
-    }
-    const double square = add_partials<threads>(team, squares);
-    const double factor = Features::normalizes ? 1 / std::sqrt(square) : 1;
+    const double factor = Features::normalizes ? 1 / std::sqrt(square_of(team, row, start)) : 1;
 
     Doubles greatest{};
     for_features(row, start, factor,
@@ -76,7 +68,7 @@ class Encoder {
                     backend::max<double>(rows.log_weight(row), -largest_scalar),
                     add_partials<threads>(team, own),
                     add_partials<threads>(team, size),
-                    square};
+                    Features::has_square ? square_of(team, row, start) : 0};
     return {side, scale, residual, std::sqrt(add_partials<threads>(team, lengths)) + residual};
   }
 
@@ -88,6 +80,13 @@ class Encoder {
   ISOKERN_INLINE Doubles read(const Matrix<T>& from, std::int64_t row, int k) const {
     return backend::converted<double>(backend::load_run<lanes>(from.data, row * from.row_stride + k,
                                                                1, rows.dimension - k, true));
+  }
+
+  ISOKERN_INLINE double square_of(const Team& team, std::int64_t row, int start) const {
+    Doubles squares{};
+    for (int k = start; k < rows.dimension; k += step)
+      add_squares(squares, read(rows.means, row, k));
+    return add_partials<threads>(team, squares);
   }
 
   ISOKERN_INLINE static void add_squares(Doubles& sums, const Doubles& values) {
@@ -111,15 +110,16 @@ class Encoder {
         Doubles values;
         Doubles owns;
         Doubles sizes;
-        ISOKERN_SIMD
-        for (int lane = 0; lane < lanes; ++lane) {
+        const auto set_lane = [&](int lane) {
           const Feature feature = Features::of(
               IsQuery, which, {means[lane] * factor, variances[lane]}, frame[k + lane]);
           const bool is_real = k + lane < rows.dimension;
           values[lane] = is_real ? feature.value : 0;
           owns[lane] = is_real ? feature.own : 0;
           sizes[lane] = is_real ? feature.size : 0;
-        }
+        };
+        ISOKERN_SIMD
+        for (int lane = 0; lane < lanes; ++lane) set_lane(lane);
         visit(which * end + k, values, owns, sizes);
       }
     }
@@ -131,18 +131,20 @@ class Encoder {
     constexpr double largest = Product::largest_byte;
     constexpr int tile = IsQuery ? Product::tile_columns : Product::tile_rows;
     const double inverse = 1 / unit;
-    backend::Pack<std::uint8_t, lanes> bytes;
+    backend::Pack<std::uint32_t, lanes> bytes;
     ISOKERN_SIMD
     for (int lane = 0; lane < lanes; ++lane) {
       // NaN fails the comparison, and any byte will do for it.
       const double units = values[lane] * inverse;
-      const double whole =
-          std::rint(units > -largest ? (units < largest ? units : largest) : -largest);
-      backend::add_product(values[lane], -whole, unit);
-      bytes[lane] =
-          static_cast<std::uint8_t>(static_cast<int>(whole) + (IsQuery ? 0 : Product::row_offset));
+      const double kept = units > -largest ? (units < largest ? units : largest) : -largest;
+      // Adding this rounds to a whole number, and leaves that in the low bits.
+      constexpr double shift = 0x1.8p52 + (IsQuery ? 0 : Product::row_offset);
+      const double shifted = kept + shift;
+      backend::add_product(values[lane], shift - shifted, unit);
+      bytes[lane] = static_cast<std::uint32_t>(backend::bit_cast<std::uint64_t>(shifted));
     }
-    const auto words = backend::bit_cast<backend::Pack<std::uint32_t, lanes / 4>>(bytes);
+    const auto words = backend::bit_cast<backend::Pack<std::uint32_t, lanes / 4>>(
+        backend::converted<std::uint8_t>(bytes));
     std::uint32_t* const to = &codes.planes(plane, slot / tile * tile * codes.words);
     const auto in_tile = static_cast<int>(slot % tile);
     ISOKERN_UNROLL

@@ -114,6 +114,7 @@ class GroupSearch {
   /// Returns room for a list of queries. Plan counts the same bytes.
   std::int64_t* lay_out(std::int64_t count) {
     constexpr int tile_columns = backend::ByteProduct<Space>::tile_columns;
+    const std::int64_t padded = backend::divide_up(count, tile_columns) * tile_columns;
     const int dimension = store_.rows().dimension;
     const std::int64_t pitch = padded_dimension(dimension);
     const FormulaId formula = searcher_.formula;
@@ -122,14 +123,13 @@ class GroupSearch {
     auto listed = unplaced<std::int64_t>(count, 1);
     auto states = unplaced<QueryState>(count, 1);
     auto counts = unplaced<GroupCounts>(1, 1);
-    auto terms = unplaced<QueryTerms>(count, 1);
+    auto terms = unplaced<QueryTerms>(padded, 1);
     auto owners = unplaced<int>(plan_.k == 0 ? count : 0, plan_.found_room);
     group_.count = static_cast<int>(count);
     group_.formula = formula;
     group_.rows = {dimension, unplaced<double>(count, pitch),
                    unplaced<double>(count, is_diagonal(formula) ? pitch : 1)};
-    group_.codes = Codes::unplaced_for(backend::divide_up(count, tile_columns) * tile_columns,
-                                       dimension, features_of(formula), planes);
+    group_.codes = Codes::unplaced_for(padded, dimension, features_of(formula), planes);
     group_.proposed = unplaced<Row>(count, plan_.proposed_room);
     group_.bounds = unplaced<float>(count, choices);
     group_.chosen = unplaced<Row>(count, choices);

@@ -9,8 +9,8 @@ namespace isokern::detail::search {
 namespace {
 
 constexpr std::int64_t most_queries_together = 4096;
-/// What aligning the arrays takes, and padding the queries' codes to a tile of so many.
-constexpr std::int64_t alignment_bytes = 16 * 256;
+/// What aligning the arrays takes, and padding the queries to a tile of so many.
+constexpr std::int64_t alignment_bytes = 20 * 256;
 constexpr std::int64_t padded_queries = 32;
 /// A screen proposes about so many items for each that beats the threshold.
 constexpr std::int64_t proposed_per_hit = 3;

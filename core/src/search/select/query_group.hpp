@@ -51,7 +51,7 @@ struct QueryGroup {
   QueryState* states;
   GroupCounts* counts;
 
-  /// The codes go on to a whole tile of columns.
+  /// Both go on to a whole tile of columns, so that no branch holds up the screen's reads.
   Codes codes;
   QueryTerms* terms;
 
