@@ -53,6 +53,7 @@ target_link_libraries(isokern_host_tests PUBLIC isokern::jobs Catch2::Catch2
   PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 add_executable(isokern-tests
+  backends/byte_product.cpp
   backends/elementary.cpp
   compare/matcher.cpp
   compare/report.cpp

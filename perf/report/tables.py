@@ -3,7 +3,7 @@
 from statistics import geometric_mean
 
 from results import Results, by_name, peer_times
-from targets import CPU_LEAD, CPU_SHARE, GPU, SWEEP_LEAD
+from targets import CPU_LEAD, CPU_SHARE, GPU, LEAST_PEER_MS, SWEEP_LEAD
 
 GPU_PEERS = ["PyTorch eager", "PyTorch compiled", "PyTorch graph", "CUB"]
 
@@ -58,7 +58,7 @@ def sweep_table(results: Results) -> str:
             if not name.startswith(f"sweep.{workload}."):
                 continue
             peer = min(peer_times(results, name).values())
-            leads.append(peer / case["ms"])
+            leads.append(max(peer, LEAST_PEER_MS.get(workload, 0)) / case["ms"])
             shape = ", ".join(f"{key} {value:.4g}" for key, value in case["shape"].items())
             lead = figure(leads[-1], leads[-1] < worst, "×")
             rows.append([name, shape, figure(case["ms"]), figure(peer), lead])
