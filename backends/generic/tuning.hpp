@@ -80,10 +80,10 @@ struct DefaultTuning {
     /// The least that a stage is denser than the last.
     static constexpr int least_growth = 7;
     /// Tiles of items that a team screens together, if their codes have up to so many bytes.
-    static constexpr int screened_tiles = 4;
+    static constexpr int screened_tiles = 2;
     static constexpr int screened_bytes = 1 << 16;
     /// Queries that a thread takes when it estimates diagonal overlaps.
-    static constexpr int estimated_queries = 4;
+    static constexpr int estimated_queries = 8;
     /// Hits that a thread of a merge reads at once.
     static constexpr int merge_reads = 8;
   };

@@ -91,8 +91,8 @@ struct ExactScores {
       }
       const RowTotals totals = sum_row(team, i < rows ? scratch.rows[i] : no_item, query);
       if (team.rank() % Summer::threads == 0) scratch.totals[i] = totals;
-      team.barrier();
     }
+    team.barrier();
     for_own_rows(team, rows, [&](int i, int n) {
       const Row row = scratch.rows[i];
       deliver(query, first + i, row,

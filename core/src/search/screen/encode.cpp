@@ -61,7 +61,7 @@ ISOKERN_INLINE QueryTerms terms_of(const Scaled& scaled, const QueryPart& part, 
 template <class Space, class Formula, class T>
 struct EncodeItems {
   using Encode = Encoder<Space, typename Formula::Features, T, false>;
-  static constexpr int registers = 128;
+  static constexpr int registers = 64 * Formula::Features::count;
   static constexpr bool fuses = true;
 
   Encode encode;

@@ -49,7 +49,7 @@ struct EstimateOverlaps {
   static constexpr int team_queries = Team::size / threads_down * own_queries;
   /// Dimensions that share a denominator, and that are in scratch memory together.
   static constexpr int group = 4;
-  static constexpr int chunk = 128 / sizeof(T);
+  static constexpr int chunk = 64 / sizeof(T);
   using Pack = backend::Pack<T, own_rows>;
 
   /// Four more to a line spread the writes over the banks of scratch memory.
