@@ -37,6 +37,11 @@ std::int64_t free_bytes(const Problem& problem, Screen screen) {
   return problem.workspace_limit - alignment_bytes - padded_queries * code_bytes(problem, screen);
 }
 
+std::int64_t bytes_for_each(const Plan& plan, const Problem& problem) {
+  return query_bytes(problem, plan.screen) + plan.found_room * sizeof(Hit) +
+         plan.proposed_room * sizeof(Row) * (plan.chooses ? 3 : 1);
+}
+
 /// The size of groups that are about equal, and have at most so many.
 std::int64_t even_groups(std::int64_t queries, std::int64_t most) {
   const std::int64_t groups =
@@ -70,6 +75,11 @@ void set_stages(Plan& plan, const Problem& problem) {
 // take its threshold from not many more, and the next has far fewer items to score.
 std::int64_t Plan::wanted(int stride) const {
   return is_safe ? k : std::min(k, likely_most(static_cast<double>(k) / stride));
+}
+
+std::int64_t Plan::bytes(const Problem& problem) const {
+  return problem.workspace_limit - free_bytes(problem, screen) +
+         queries * bytes_for_each(*this, problem);
 }
 
 Plan Plan::for_all_scores(const Problem& problem) {
@@ -125,9 +135,7 @@ Plan Plan::quick(const Problem& problem, Screen screen) {
     plan.proposed_room = std::min(
         problem.items, std::max(proposed_per_hit * plan.found_room, problem.items / share));
   }
-  const std::int64_t each = query_bytes(problem, screen) + plan.found_room * sizeof(Hit) +
-                            plan.proposed_room * sizeof(Row) * (plan.chooses ? 3 : 1);
-  const std::int64_t fitting = free_bytes(problem, screen) / each;
+  const std::int64_t fitting = free_bytes(problem, screen) / bytes_for_each(plan, problem);
   plan.queries = even_groups(problem.queries, fitting);
   const bool fits = fitting >= std::min(problem.queries, padded_queries) &&
                     std::max(plan.found_room, plan.proposed_room) < std::int64_t{1} << 30;

@@ -59,6 +59,8 @@ struct Plan {
 
   /// How many hits a stage keeps.
   std::int64_t wanted(int stride) const;
+  /// The workspace for the best k, without fine codes.
+  std::int64_t bytes(const Problem& problem) const;
 
   /// For scoring every pair, with nothing to select.
   static Plan for_all_scores(const Problem& problem);

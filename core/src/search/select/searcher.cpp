@@ -39,10 +39,15 @@ Screen screen_from_floats(const Problem& problem) {
 template <class Space, class T>
 Screen screen_for(const Searcher<Space, T>& searcher, const Problem& problem) {
   if (problem.items <= std::max<std::int64_t>(2 * problem.k, 2 * tile_rows)) return Screen::none;
-  const bool has_room = problem.features == searcher.store.features();
-  return has_room && searcher.cache.is_worth_using(searcher.formula, problem.queries >= least_batch)
-             ? Screen::stored_codes
-             : screen_from_floats(problem);
+  if (problem.features != searcher.store.features()) return screen_from_floats(problem);
+  if (searcher.cache.is_worth_using(searcher.formula, problem.queries >= least_batch))
+    return Screen::stored_codes;
+  // The next such call will use the codes, and must not allocate.
+  if (problem.k > 0) {
+    searcher.workspace.reserve(searcher.exec,
+                               Plan::quick(problem, Screen::stored_codes).bytes(problem));
+  }
+  return Screen::none;
 }
 
 /// Calls search(first, count, report) for each group, where report(fraction) tells of its progress.
