@@ -19,12 +19,17 @@ add_library(isokern
   src/layout/indexed/normalize.cpp
   src/layout/mesh/scatter_add.cpp
   src/layout/sums/sums.cpp
+  src/network/layered/launches.cpp
+  src/network/layered/layered_schedule.cpp
+  src/network/layered/stages.cpp
   src/network/network.cpp
   src/network/output_layer/output_layer.cpp
   src/network/plan.cpp
   src/network/samples.cpp
   src/network/tiled/tiled_schedules.cpp
   src/network/trainer.cpp
+  src/network/training/checks.cpp
+  src/network/training/training_data.cpp
   src/network/training/training_run.cpp
   src/network/wide/wide_schedule.cpp
   src/search/exact/exact_scores.cpp

@@ -109,6 +109,17 @@ struct DefaultTuning {
     static constexpr double small_work = 1e6;
     /// Networks that can each have a team at the same time.
     static constexpr int concurrent_networks = 128;
+    /// Many networks with more weights than this are quicker in the layered schedule.
+    static constexpr int narrow_weights = 2048;
+    /// Products of a weight and a sample from which the BLAS is quicker for a lone network.
+    static constexpr double wide_work = 2e9;
+    /// The layered schedule's room for the rows that it takes at once.
+    static constexpr std::int64_t chunk_bytes = std::int64_t{1} << 30;
+    /// Cycles of a launch, and of a step of k in a flat, a square and a tall tile: for each team on
+    /// a processor, and once for the waits that other teams would fill.
+    static constexpr double launch_cycles = 6000;
+    static constexpr double tile_cycles[] = {26, 58, 95};
+    static constexpr double waiting_cycles = 25;
   };
 };
 

@@ -52,6 +52,9 @@ struct Tuning<Kokkos::Serial> : DefaultTuning<1, 1> {
     static constexpr int backward_reads = 1;
     static constexpr int narrow_layer_reads = 1;
     static constexpr int part_reads = 1;
+    static constexpr std::int64_t chunk_bytes = 1 << 24;
+    static constexpr double tile_cycles[] = {160, 300, 560};
+    static constexpr double waiting_cycles = 0;
   };
 };
 

@@ -5,7 +5,18 @@
 #include <limits>
 #include <vector>
 
+#include "isokern/encoding.hpp"
+
 namespace isokern {
+
+enum class Activation { sigmoid, tanh, relu, silu, linear };
+
+/// What the outputs are, and how they are held against the targets.
+enum class Loss {
+  sigmoid_squared_error,  ///< Sigmoids, for targets from 0 to 1.
+  squared_error,          ///< Linear outputs.
+  cross_entropy,          ///< A probability for each class. The one target is the class's number.
+};
 
 struct Topology {
   /// The inputs, each hidden layer and the outputs.
@@ -14,6 +25,20 @@ struct Topology {
   std::vector<int> gated{};
   /// The hidden layers of the space network, which gives the gates.
   std::vector<int> space_hidden{};
+  /// That of the main network's hidden layers.
+  Activation activation = Activation::sigmoid;
+  Loss loss = Loss::sigmoid_squared_error;
+  Encoding encoding{};
+
+  bool operator==(const Topology& other) const {
+    return widths == other.widths && gated == other.gated && space_hidden == other.space_hidden &&
+           activation == other.activation && loss == other.loss && encoding == other.encoding;
+  }
+
+  bool is_encoded() const { return encoding.columns != 0; }
+  /// Those of the inputs that it is given, and of the targets.
+  int input_columns() const { return is_encoded() ? encoding.columns : widths.at(0); }
+  int target_columns() const { return loss == Loss::cross_entropy ? 1 : widths.back(); }
 
   /// The widths of the space network; nothing if no layer is gated.
   std::vector<int> space_widths() const {
@@ -33,9 +58,13 @@ struct ChainWeights {
   std::vector<std::vector<T>> layers{};
   /// A bias and a weight for each input, if any input may be missing; otherwise nothing.
   std::vector<T> missing{};
+  /// With an encoding: one for each feature, and Embedding::width for each embedded category.
+  std::vector<T> factors{};
+  std::vector<T> embeddings{};
 
   bool operator==(const ChainWeights& other) const {
-    return layers == other.layers && missing == other.missing;
+    return layers == other.layers && missing == other.missing && factors == other.factors &&
+ embeddings == other.embeddings;
   }
 };
 
@@ -54,7 +83,7 @@ struct ColumnRange {
   double high = 1;
   /// What a missing input counts as, unless it has weights of its own.
   double mean = 0;
-  /// Whether it has, because training saw it missing.
+  /// Whether it has, because training saw it missing, or whether an encoding deals with it.
   bool may_be_missing = false;
 
   bool operator==(const ColumnRange& other) const {
@@ -76,17 +105,22 @@ struct Model {
   Scaling scaling{};
 };
 
-/// Weights for `topology`, uniform on [-1, 1] and fixed by `seed`, and no scaling.
+/// Weights for `topology`, fixed by `seed`, and no scaling. They are uniform on [-1, 1] if all its
+/// neurons are sigmoids, and else on that range over the root of a neuron's inputs.
 template <class T>
 Model<T> random_model(const Topology& topology, std::uint64_t seed);
 
 /// How an epoch is spread over the device. All follow the same formulas, but sum in other orders.
+/// The first three serve only full batches of plain sigmoid networks with adaptive steps.
 enum class Regime {
   automatic,
-  small,  ///< A team to a network, and many epochs in one launch.
-  tall,   ///< Teams share the samples, each taking its own through all layers.
-  wide,   ///< Layer by layer, as matrix products.
+  small,    ///< A team to a network, and many epochs in one launch.
+  tall,     ///< Teams share the samples, each taking its own through all layers.
+  wide,     ///< Layer by layer, with the matrix products of a BLAS.
+  layered,  ///< Tiles of all networks side by side, with the same bits on every backend.
 };
+
+enum class Optimizer { adaptive_steps, adamw };
 
 struct TrainOptions {
   /// Each weight's first step, and the factors by which it grows while its gradient keeps its sign
@@ -103,6 +137,17 @@ struct TrainOptions {
   /// Epochs without a better validation error after which a network stops; 0 for no limit.
   std::int64_t patience = 1000;
   Regime regime = Regime::automatic;
+  /// The first six options are those of adaptive steps. AdamW's are in NetworkSetup.
+  Optimizer optimizer = Optimizer::adaptive_steps;
+  /// The rows of one update, drawn in a new order for each pass; 0 for all at once.
+  std::int64_t batch = 0;
+  /// The batches of an epoch; 0 for as many as the rows of the inputs fill.
+  std::int64_t epoch_batches = 0;
+  /// The epochs after which training is finished. AdamW's rate rises over the first 5% of them, and
+  /// then falls to 0 as a cosine. With 0 there is no end, and the rate stays.
+  std::int64_t schedule_epochs = 0;
+  /// Whether a GPU's tensor cores may make the products of float training, in bfloat16.
+  bool allows_bfloat16 = false;
 };
 
 /// One of the networks that a Trainer trains.
@@ -111,11 +156,17 @@ struct NetworkSetup {
   std::uint64_t seed = 0;
   /// Rows that it does not train on, but is validated with.
   std::vector<std::int64_t> held_out{};
+  /// AdamW's greatest rate, and the share of that by which weights shrink in each update.
+  double rate = 0.01;
+  double decay = 0;
+  /// The share of hidden neurons that are switched off for each training row.
+  double dropout = 0;
 };
 
-enum class Stop { not_yet, goal, patience };
+enum class Stop { not_yet, goal, patience, finished };
 
-/// An error is the root mean square over samples and outputs, in scaled units.
+/// An error is the root mean square over samples and outputs, in scaled units, or else the mean
+/// cross-entropy.
 struct TrainStatus {
   static constexpr double none = std::numeric_limits<double>::infinity();
 
@@ -135,7 +186,8 @@ struct TrainStatus {
   double goal = 0;
 };
 
-/// The errors before an epoch's update. Without validation rows the second is TrainStatus::none.
+/// The errors before an epoch's update. With batches, they are the mean over the epoch and that at
+/// its end. Without validation rows the second is TrainStatus::none.
 struct EpochErrors {
   double training;
   double validation;
@@ -149,6 +201,7 @@ struct TrainState {
   /// Those with the least training error, and with the least validation error.
   Weights<T> best{};
   Weights<T> validated{};
+  /// AdamW keeps its mean squares in the first of these, and its mean gradients in the last.
   Weights<T> steps{};
   Weights<T> gradients{};
   Weights<T> velocities{};

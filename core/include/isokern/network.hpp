@@ -1,4 +1,4 @@
-// Dense sigmoid networks whose neurons may be gated: predicting, training, and one layer alone.
+// Dense networks whose neurons may be gated: predicting, training, and one layer alone.
 #pragma once
 
 #include <cstddef>
@@ -37,7 +37,7 @@ class Network {
 
   /// Waits for `exec` while it checks that no input is infinite.
   /// @param inputs   samples x inputs, in which NaN is missing
-  /// @param outputs  samples x outputs, in the targets' units
+  /// @param outputs  samples x outputs, in the targets' units, or the classes' probabilities
   template <class Inputs, class Outputs>
   void predict(const Inputs& inputs, const Outputs& outputs) {
     run(detail::as_matrix<const T, Space>(inputs), detail::as_matrix<T, Space>(outputs));

@@ -25,8 +25,8 @@ class Trainer {
 
  public:
   /// @param inputs    samples x inputs, in which NaN is missing
-  /// @param targets   samples x outputs, all finite
-  /// @param networks  one or more, each with the widths of those two at its ends
+  /// @param targets   samples x outputs, all finite; for cross-entropy, one column of classes
+  /// @param networks  one or more, all with one loss, and all or none with an encoding
   /// @param options   the same for all networks
   template <class Inputs, class Targets>
   Trainer(const Space& exec, const Inputs& inputs, const Targets& targets,
@@ -35,7 +35,17 @@ class Trainer {
     start(exec, Rows{matrix(inputs), matrix(targets)}, nullptr, networks, options);
   }
 
-  /// The same with further rows that every network is validated with.
+  /// The same with a weight for each row, 0 or more, by which it counts in the loss.
+  template <class Inputs, class Targets, class RowWeights>
+  Trainer(const Space& exec, const Inputs& inputs, const Targets& targets,
+          const std::vector<NetworkSetup>& networks, const TrainOptions& options,
+          const RowWeights& row_weights)
+      : Trainer() {
+    const Rows rows{matrix(inputs), matrix(targets), detail::as_vector<const T, Space>(row_weights)};
+    start(exec, rows, nullptr, networks, options);
+  }
+
+  /// With further rows that every network is validated with.
   template <class Inputs, class Targets, class MoreInputs, class MoreTargets,
             class = detail::ValueOf<MoreInputs>>
   Trainer(const Space& exec, const Inputs& inputs, const Targets& targets,
@@ -51,8 +61,8 @@ class Trainer {
   ~Trainer();
 
   /// Runs at most so many more epochs. A network stops at the epoch in which its error is `goal` or
-  /// less, or its patience runs out. The default goal is a tenth of the error of always guessing
-  /// the targets' means, and at most 0.02.
+  /// less, its patience runs out, or its schedule ends. For full batches of sigmoid outputs, the default goal is a tenth of the error of always guessing
+  /// the targets' means, and at most 0.02. Otherwise it is 0.
   const std::vector<TrainStatus>& train(std::int64_t epochs, std::optional<double> goal = {});
 
   /// The listener is called every `epochs` epochs, or with 0 about ten times a second.
@@ -84,6 +94,7 @@ class Trainer {
   struct Rows {
     detail::Matrix<const T> inputs;
     detail::Matrix<const T> targets;
+    std::optional<detail::Vector<const T>> weights{};
   };
 
   template <class View>

@@ -1,19 +1,16 @@
-// A gated neuron: activation f, gate m, and the error b that reaches it.
+// The mathematics of training, and the lists that its options choose from.
 #pragma once
 
-#include "backends/kernel.hpp"
+#include "core/src/common/formula_list.hpp"
+#include "core/src/network/formulas/activations.hpp"
+#include "core/src/network/formulas/inputs.hpp"
+#include "core/src/network/formulas/losses.hpp"
+#include "core/src/network/formulas/optimizers.hpp"
 
 namespace isokern::detail::network {
 
-template <class T>
-ISOKERN_INLINE T local_gradient(T error, T gate, T activation) {
-  return error * gate * activation * (1 - activation);
-}
-
-/// A gate is a sigmoid too, so the two swap roles.
-template <class T>
-ISOKERN_INLINE T gate_local_gradient(T error, T gate, T activation) {
-  return error * activation * gate * (1 - gate);
-}
+using Activations = FormulaList<Sigmoid, Tanh, Relu, Silu, Linear>;
+using Losses = FormulaList<SigmoidSquaredError, SquaredError, CrossEntropy>;
+using Optimizers = FormulaList<AdaptiveSteps, AdamW>;
 
 }  // namespace isokern::detail::network

@@ -1,4 +1,4 @@
-// The steps of a layer on a pack of samples. Every schedule is made of these, whether its
+// The steps of a layer on a pack of samples. The small, tall and wide schedules are made of these, whether their
 // activations lie in scratch memory or in the device's.
 #pragma once
 
@@ -101,14 +101,14 @@ struct LayerSteps {
 
   ISOKERN_INLINE void fill_missing(const Layer& layer, int input, Index sample) const {
     Pack values = backend::load_wide<lanes>(inputs.at(input, sample));
-    const T* const pair = weights + layer.first_weight + 2 * input;
+    const T* const bias = weights + layer.first_weight + input;
     if (input_ranges[input].may_be_missing) {
       ISOKERN_UNROLL
       for (int lane = 0; lane < lanes; ++lane)
         values[lane] =
             backend::is_nan(values[lane])
                 ? 0
-                : backend::tanh(backend::fused_multiply_add(pair[1], values[lane], pair[0]));
+                : backend::tanh(backend::fused_multiply_add(bias[layer.plane()], values[lane], *bias));
     }
     write(layer.output_row + input, sample, values);
   }

@@ -7,7 +7,9 @@
 #include "backends/kernel.hpp"
 #include "backends/runtime/buffer.hpp"
 #include "core/src/common/divide_workspace.hpp"
-#include "core/src/network/training/schedules.hpp"
+#include "core/src/network/layered/descriptions.hpp"
+#include "core/src/network/layered/launches.hpp"
+#include "core/src/network/samples.hpp"
 
 namespace isokern {
 namespace detail::network {
@@ -16,19 +18,24 @@ namespace {
 /// Adds one model's share of the prediction, in the targets' units.
 template <class T>
 struct AddPredictions {
-  Panel<T, std::int64_t> rows;
+  static constexpr bool fuses = true;
+
+  Values<T> last_stage;
+  Loss loss;
   const ColumnRange* ranges;
   Matrix<T> outputs;
   double share;
   bool is_first;
 
-  ISOKERN_INLINE void operator()(std::int64_t at) const {
-    const auto output = static_cast<int>(at / outputs.rows);
-    const std::int64_t sample = at % outputs.rows;
-    const double along = *rows.at(output, sample);
-    const double prediction = ranges[output].low * (1 - along) + ranges[output].high * along;
-    outputs(sample, output) =
-        static_cast<T>((is_first ? 0 : outputs(sample, output)) + share * prediction);
+  ISOKERN_INLINE void operator()(std::int64_t row) const {
+    const auto add = [&](int j, double along) {
+      const double prediction = ranges[j].low * (1 - along) + ranges[j].high * along;
+      outputs(row, j) = backend::with_plain_nan(
+          static_cast<T>((is_first ? 0 : outputs(row, j)) + share * prediction));
+    };
+    Losses::with(loss, [&](auto formula) {
+      decltype(formula)::predict(last_stage[static_cast<int>(row)], static_cast<int>(outputs.columns), add);
+    });
   }
 };
 
@@ -62,6 +69,7 @@ struct Network<T, Space>::State {
 
   Space exec;
   std::vector<Member> members;
+  detail::network::Descriptions<Space> descriptions;
   Workspace<Space> memory;
   Workspace<Space> workspace;
 
@@ -76,6 +84,52 @@ struct Network<T, Space>::State {
                                    "less than " + std::to_string(members.size()));
     return members[which];
   }
+
+  /// The members take turns with the workspace, a block of rows at a time.
+  void predict(const detail::Matrix<const T>& inputs, const detail::Matrix<T>& outputs) {
+    namespace network = detail::network;
+    using Launches = network::LayeredLaunches<Space, T>;
+    int width = 0;
+    for (const network::Stages& kind : descriptions.kinds()) width = std::max(width, kind.width);
+    const int line = members[0].plan.padded(inputs.columns);
+    constexpr std::int64_t block_values =
+        std::min<std::int64_t>(1 << 25, backend::Tuning<Space>::Network::chunk_bytes / sizeof(T));
+    const auto block = static_cast<int>(std::min(inputs.rows, block_values / (width + line) + 1));
+    auto scaled = detail::unplaced<T>(block, line);
+    auto values = detail::unplaced<T>(block, width);
+    auto on_device = detail::unplaced<network::LayeredNetwork<T>>(members.size(), 1);
+    detail::divide_workspace(exec, workspace, scaled, values, on_device);
+    std::vector<network::LayeredNetwork<T>> networks(members.size());
+    for (std::size_t which = 0; which < members.size(); ++which) {
+      descriptions.describe(which, networks[which]);
+      networks[which].state = members[which].weights;
+      networks[which].inputs = {scaled.data, line};
+      networks[which].input_ranges = members[which].ranges;
+      networks[which].values = values.data;
+      networks[which].batch_rows = block;
+    }
+    backend::Transfer<Space>::to_device(exec, on_device.data, networks);
+
+    for (std::int64_t first = 0; first < inputs.rows; first += block) {
+      scaled.rows = std::min<std::int64_t>(block, inputs.rows - first);
+      // A last block that is short keeps its matrices closer together.
+      const network::Chunk chunk{network::Chunk::Of::training, 0, static_cast<int>(scaled.rows), 0};
+      const detail::Matrix<T> part{&outputs(first, 0), scaled.rows, outputs.columns,
+                                   outputs.row_stride, outputs.column_stride};
+      for (std::size_t which = 0; which < members.size(); ++which) {
+        const Member& member = members[which];
+        const network::Stages& stages = descriptions.stages(which);
+        network::SampleKernels<Space, T>{exec}.scale_lines({inputs}, first, member.ranges, scaled);
+        Launches(exec, on_device.data + which, 1, {stages}, {})
+            .pass(Launches::Pass::predict, chunk, chunk.capacity);
+        backend::for_each(exec, "isokern::network::add_predictions", part.rows,
+                          network::AddPredictions<T>{networks[which].outputs(stages.list.back(), chunk),
+                                                     member.model.topology.loss,
+                                                     member.ranges + inputs.columns, part,
+                                                     1 / static_cast<double>(members.size()), which == 0});
+      }
+    }
+  }
 };
 
 template <class T, class Space>
@@ -89,35 +143,37 @@ Network<T, Space>::Network(const Space& exec, std::vector<Model<T>> models)
   if (models.empty()) call.fail("models", "is empty", "at least one");
   std::int64_t weight_count = 0;
   for (Model<T>& model : models) {
-    const detail::network::Plan plan(call, "model.topology", model.topology,
-                                     detail::network::has_missing(model.scaling));
-    const std::vector<int>& widths = model.topology.widths;
-    if (model.scaling.inputs.empty() && model.scaling.targets.empty()) {
-      model.scaling = {std::vector<ColumnRange>(widths.front()),
-                       std::vector<ColumnRange>(widths.back(), {0, 1})};
-    }
+    const Topology& topology = model.topology;
+    detail::network::check_topology(call, "model.topology", topology);
+    const detail::network::Plan plan(topology, detail::network::has_missing(topology, model.scaling),
+                                     backend::product_lanes<Space>);
+    const std::vector<int>& widths = topology.widths;
+    if (model.scaling.inputs.empty() && model.scaling.targets.empty())
+      model.scaling = detail::network::plain_scaling(topology);
     detail::network::check_scaling(call, "model.scaling.inputs", model.scaling.inputs,
-                                   widths.front());
+                                   topology.input_columns());
     detail::network::check_scaling(call, "model.scaling.targets", model.scaling.targets,
                                    widths.back());
-    const std::vector<int>& first = models[0].topology.widths;
-    if (widths.front() != first.front() || widths.back() != first.back())
+    const Topology& first = models[0].topology;
+    if (topology.input_columns() != first.input_columns() || widths.back() != first.widths.back())
       call.fail("models", "differ in inputs or outputs", "the same for all");
     state_->members.push_back({model, plan});
     weight_count += plan.weight_count();
   }
-  const std::vector<int>& widths = models[0].topology.widths;
+  std::vector<const detail::network::Plan*> plans;
+  for (const auto& member : state_->members) plans.push_back(&member.plan);
+  state_->descriptions = detail::network::Descriptions<Space>(exec, plans);
+  const int inputs = models[0].topology.input_columns();
   auto weights = detail::unplaced<T>(1, weight_count);
   auto ranges = detail::unplaced<ColumnRange>(static_cast<std::int64_t>(models.size()),
-                                              widths.front() + widths.back());
+                                              inputs + models[0].topology.widths.back());
   detail::divide_workspace(exec, state_->memory, weights, ranges);
   for (std::size_t which = 0; which < models.size(); ++which) {
     auto& member = state_->members[which];
     member.weights = std::exchange(weights.data, weights.data + member.plan.weight_count());
     member.ranges = &ranges(which, 0);
     backend::Transfer<Space>::to_device(exec, member.ranges, member.model.scaling.inputs);
-    backend::Transfer<Space>::to_device(exec, member.ranges + widths.front(),
-                                        member.model.scaling.targets);
+    backend::Transfer<Space>::to_device(exec, member.ranges + inputs, member.model.scaling.targets);
     set_weights(models[which].weights, which);
   }
 }
@@ -156,45 +212,15 @@ void Network<T, Space>::run(const detail::Matrix<const T>& inputs,
   State& state = *state_;
   const detail::Call call("Network::predict");
   const detail::network::SampleKernels<Space, T> kernels{state.exec};
-  const std::vector<int>& widths = model().topology.widths;
+  const int columns = model().topology.input_columns();
   const detail::Argument given("inputs", inputs);
   const detail::Argument predicted("outputs", outputs);
-  call.check_extents(given, inputs.rows, widths.front(), "a column for each input");
-  call.check_extents(predicted, inputs.rows, widths.back(), "samples x outputs");
+  call.check_extents(given, inputs.rows, columns, "a column for each input");
+  call.check_extents(predicted, inputs.rows, model().topology.widths.back(), "samples x outputs");
   call.check_separate(detail::Arguments{predicted}, detail::Arguments{given});
   kernels.check_values(call, "inputs", inputs, detail::network::Column::input);
 
-  int most_rows = 0;
-  for (const auto& member : state.members) most_rows = std::max(most_rows, member.plan.rows());
-  constexpr std::int64_t block_values = 1 << 25;
-  constexpr std::int64_t line = 32;
-  const std::int64_t pitch =
-      backend::divide_up(std::min(inputs.rows, block_values / (most_rows + widths.front()) + 1),
-                         line) *
-      line;
-  auto scaled = detail::unplaced<T>(widths.front() + 1, pitch);
-  auto rows = detail::unplaced<T>(most_rows, pitch);
-  detail::divide_workspace(state.exec, state.workspace, scaled, rows);
-  const detail::network::Panel<T, std::int64_t> panel{rows.data, pitch};
-  for (std::int64_t first = 0; first < inputs.rows; first += pitch) {
-    const std::int64_t count = std::min(pitch, inputs.rows - first);
-    const detail::Matrix<T> block{&outputs(first, 0), count, outputs.columns, outputs.row_stride,
-                                  outputs.column_stride};
-    for (const auto& member : state.members) {
-      kernels.scale(detail::network::StackedRows<T>{inputs},
-                    detail::network::RowOrder{nullptr, first, count},
-                    detail::network::Column::input, member.ranges, scaled.data, pitch);
-      detail::network::Schedules<Space, T>::forward(
-          state.exec, member.plan, member.weights,
-          detail::network::Samples<T>{scaled.data, nullptr, member.ranges, pitch, 0, count}, panel);
-      backend::for_each(
-          state.exec, "isokern::network::add_predictions", count * outputs.columns,
-          detail::network::AddPredictions<T>{panel.from(member.plan.layers().back().output_row),
-                                             member.ranges + widths.front(), block,
-                                             1 / static_cast<double>(state.members.size()),
-                                             &member == state.members.data()});
-    }
-  }
+  if (inputs.rows > 0) state.predict(inputs, outputs);
 }
 
 #define ISOKERN_INSTANTIATE(Space, T) template class Network<T, Space>;

@@ -3,6 +3,7 @@
 #include "backends/runtime/buffer.hpp"
 #include "core/src/common/clear.hpp"
 #include "core/src/common/fetch.hpp"
+#include "core/src/network/ordered_join.hpp"
 
 namespace isokern::detail::network {
 namespace {
@@ -12,15 +13,27 @@ template <class T>
 struct SampleValues {
   Matrix<const T> values;
   Column kind;
+  int classes = 0;
 
   ISOKERN_INLINE T operator[](std::int64_t at) const {
     return values(at / values.columns, at % values.columns);
   }
   ISOKERN_INLINE bool operator()(std::int64_t at) const {
     const T value = (*this)[at];
+    if (classes > 0) return category_of(value, classes) < 0;
     return !backend::is_finite(value) && !(kind == Column::input && backend::is_nan(value));
   }
 };
+
+template <class Space, class T>
+void check_all(const Space& exec, const Call& call, const char* name, const SampleValues<T>& all,
+               const std::string& expected) {
+  const std::int64_t columns = all.values.columns;
+  const First bad = find_first(exec, "isokern::network::find_invalid", all.values.rows * columns, all);
+  if (!bad.found()) return;
+  call.fail(name + position_text({bad.position / columns, bad.position % columns}),
+            "is " + to_text(fetch_element(exec, all, bad.position)), expected);
+}
 
 struct ColumnSummary {
   double low = backend::infinity<double>;
@@ -39,7 +52,7 @@ struct ColumnSummary {
 template <class Space, class T>
 struct FindRanges {
   using Team = backend::Team<Space>;
-  using Scratch = backend::TeamJoin<Space, ColumnSummary>;
+  using Scratch = OrderedJoin<Space, ColumnSummary>;
 
   StackedRows<T> rows;
   RowOrder order;
@@ -49,12 +62,10 @@ struct FindRanges {
 
   ISOKERN_INLINE void operator()(const Team& team, Scratch& join) const {
     const auto count = static_cast<double>(order.count);
-    ColumnSummary own;
-    for (std::int64_t n = team.rank(); n < order.count; n += Team::size) {
+    ColumnSummary all = join(team, order.count, [&](ColumnSummary& own, std::int64_t n) {
       const double value = rows(order[n], team.index());
       if (!backend::is_nan(value)) own.join({value, value, value / count, 1});
-    }
-    ColumnSummary all = join(team, own);
+    });
     if (team.rank() != 0) return;
     if (all.present == 0) all = {0, 0, 0, 0};
     const double mean =
@@ -65,19 +76,6 @@ struct FindRanges {
                             mean, all.present < count};
   }
 };
-
-template <class T>
-ISOKERN_INLINE T scaled(double value, const ColumnRange& range, Column kind) {
-  // A far outlier saturates every neuron anyway, and must not make its sums overflow.
-  constexpr double greatest = backend::largest<T> * 0x1p-24;
-  if (backend::is_nan(value) && range.may_be_missing) return backend::not_a_number<T>;
-  const double half_span = range.high / 2 - range.low / 2;
-  const double given = backend::is_nan(value) ? range.mean : value;
-  const double along = kind == Column::input
-                           ? (given - (range.low / 2 + range.high / 2)) / half_span
-                           : (given / 2 - range.low / 2) / half_span;
-  return half_span > 0 ? static_cast<T>(backend::min(backend::max(along, -greatest), greatest)) : 0;
-}
 
 template <class T>
 struct ScaleColumns {
@@ -98,17 +96,34 @@ struct ScaleColumns {
 };
 
 template <class T>
+struct ScaleLines {
+  StackedRows<T> rows;
+  std::int64_t first;
+  const ColumnRange* ranges;
+  Matrix<T> to;
+
+  ISOKERN_INLINE void operator()(std::int64_t at) const {
+    const std::int64_t column = at % to.columns;
+    const bool is_real = column < rows.first.columns;
+    const T value = is_real ? rows(first + at / to.columns, column) : 0;
+    to.data[at] = is_real && ranges != nullptr ? scaled<T>(value, ranges[column], Column::input) : value;
+  }
+};
+
+template <class T>
 struct SquaresAboutMeans {
   using Result = Total;
-  Samples<T> samples;
+  Matrix<T> targets;
+  RowOrder order;
   const ColumnRange* ranges;
 
   ISOKERN_INLINE Total operator()(backend::Share share) const {
     Total sum;
     for (std::int64_t at = share.first; at < share.last; at += share.step) {
-      const std::int64_t column = at / samples.training;
-      const double offset = samples.targets[column * samples.pitch + at % samples.training] -
-                            scaled<T>(ranges[column].mean, ranges[column], Column::target);
+      const ColumnRange& range = ranges[at / order.count];
+      const double offset =
+          scaled<T>(targets(order[at % order.count], at / order.count), range, Column::target) -
+          scaled<T>(range.mean, range, Column::target);
       sum.value += offset * offset;
     }
     return sum;
@@ -120,14 +135,16 @@ struct SquaresAboutMeans {
 template <class Space, class T>
 void SampleKernels<Space, T>::check_values(const Call& call, const char* name,
                                            const Matrix<const T>& values, Column kind) const {
-  const SampleValues<T> all{values, kind};
-  const First bad =
-      find_first(exec, "isokern::network::find_invalid", values.rows * values.columns, all);
-  if (!bad.found()) return;
-  call.fail(name + position_text({bad.position / values.columns, bad.position % values.columns}),
-            "is " + to_text(fetch_element(exec, all, bad.position)),
+  check_all(exec, call, name, SampleValues<T>{values, kind},
             kind == Column::input ? "a finite value, or NaN if it is missing"
                                   : "a finite value, since a target cannot be missing");
+}
+
+template <class Space, class T>
+void SampleKernels<Space, T>::check_classes(const Call& call, const char* name,
+                                            const Matrix<const T>& values, int classes) const {
+  check_all(exec, call, name, SampleValues<T>{values, Column::target, classes},
+            "the number of a class, from 0 to " + std::to_string(classes - 1));
 }
 
 template <class Space, class T>
@@ -153,13 +170,19 @@ void SampleKernels<Space, T>::scale(const StackedRows<T>& rows, RowOrder order, 
 }
 
 template <class Space, class T>
-double SampleKernels<Space, T>::constant_error(const Samples<T>& samples,
-                                               const ColumnRange* target_ranges,
-                                               std::int64_t outputs) const {
-  const std::int64_t count = samples.training * outputs;
+void SampleKernels<Space, T>::scale_lines(const StackedRows<T>& rows, std::int64_t first,
+                                          const ColumnRange* ranges, const Matrix<T>& to) const {
+  backend::for_each(exec, "isokern::network::scale_lines", to.rows * to.columns,
+                    ScaleLines<T>{rows, first, ranges, to});
+}
+
+template <class Space, class T>
+double SampleKernels<Space, T>::constant_error(const Matrix<T>& targets, RowOrder order,
+                                               const ColumnRange* ranges) const {
+  const std::int64_t count = order.count * targets.columns;
   const Total squares =
       backend::ordered_reduce(exec, "isokern::network::constant_error", count, sizeof(T),
-                              SquaresAboutMeans<T>{samples, target_ranges});
+                              SquaresAboutMeans<T>{targets, order, ranges});
   return std::sqrt(squares.value / static_cast<double>(count));
 }
 

@@ -1,4 +1,4 @@
-// The caller's rows, scaled and transposed into the layout that the layers read.
+// The caller's rows, checked, and scaled into the layouts that the layers read.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,7 @@
 
 #include "backends/kernel.hpp"
 #include "core/src/common/call.hpp"
-#include "isokern/model.hpp"
+#include "core/src/network/formulas/inputs.hpp"
 
 namespace isokern::detail::network {
 
@@ -21,15 +21,12 @@ struct StackedRows {
   }
 };
 
-/// The rows that `order` lists, or without one, a run of them from `first` on.
+/// A list of rows on the device.
 struct RowOrder {
-  const std::int64_t* order;
-  std::int64_t first;
+  const int* order;
   std::int64_t count;
 
-  ISOKERN_INLINE std::int64_t operator[](std::int64_t n) const {
-    return order != nullptr ? order[n] : first + n;
-  }
+  ISOKERN_INLINE std::int64_t operator[](std::int64_t n) const { return order[n]; }
 };
 
 /// A row for each input, a row of ones, and a row for each target. The first `training` columns are
@@ -44,8 +41,6 @@ struct Samples {
   std::int64_t total;
 };
 
-enum class Column { input, target };
-
 template <class Space, class T>
 struct SampleKernels {
   const Space& exec;
@@ -53,8 +48,10 @@ struct SampleKernels {
   /// Inputs may be NaN, but not infinite. Targets may be neither.
   void check_values(const Call& call, const char* name, const Matrix<const T>& values,
                     Column kind) const;
+  void check_classes(const Call& call, const char* name, const Matrix<const T>& values,
+                     int classes) const;
 
-  /// `ranges` is device memory for the result, which is also retransposed. Without `scales` only
+  /// `ranges` is device memory for the result, which is also returned. Without `scales` only
   /// the means and missing values are found.
   std::vector<ColumnRange> find_ranges(const StackedRows<T>& rows, RowOrder order, Column kind,
                                        bool scales, ColumnRange* ranges) const;
@@ -63,9 +60,12 @@ struct SampleKernels {
   void scale(const StackedRows<T>& rows, RowOrder order, Column kind, const ColumnRange* ranges,
              T* to, std::int64_t pitch) const;
 
-  /// The root mean square of the scaled training targets about their means.
-  double constant_error(const Samples<T>& samples, const ColumnRange* target_ranges,
-                        std::int64_t outputs) const;
+  /// Fills a line for each row, padded with zeros. Without ranges it only copies.
+  void scale_lines(const StackedRows<T>& rows, std::int64_t first, const ColumnRange* ranges,
+                   const Matrix<T>& to) const;
+
+  /// The root mean square of the scaled targets about their means.
+  double constant_error(const Matrix<T>& targets, RowOrder order, const ColumnRange* ranges) const;
 };
 
 }  // namespace isokern::detail::network

@@ -6,26 +6,12 @@
 #include <cmath>
 
 #include "backends/runtime/buffer.hpp"
+#include "core/src/network/training/checks.hpp"
 #include "core/src/network/training/training_run.hpp"
 
 namespace isokern {
 namespace detail::network {
 namespace {
-
-template <class T>
-void check_options(const Call& call, const TrainOptions& options) {
-  const auto check = [&](const char* name, double value, bool is_valid, const char* expected) {
-    if (!is_valid || !std::isfinite(static_cast<T>(value)))
-      call.fail(std::string("options.") + name, "is " + to_text(value), expected);
-  };
-  check("step", options.step, options.step > 0, "a finite value above 0");
-  check("max_step", options.max_step, options.max_step > 0, "a finite value above 0");
-  check("up", options.up, options.up >= 1, "a finite value, 1 or more");
-  check("down", options.down, options.down > 0 && options.down <= 1, "more than 0 and at most 1");
-  check("momentum", options.momentum, options.momentum >= 0 && options.momentum < 1,
-        "0 or more, and less than 1");
-  check("patience", static_cast<double>(options.patience), options.patience >= 0, "0 or more");
-}
 
 /// Errors are in shares of the targets' range. A few far targets make all the others' errors small
 /// by that measure, so the goal follows their spread too.
@@ -34,23 +20,6 @@ double default_goal(double constant_error) {
   constexpr double share_of_spread = 0.1;
   return constant_error > 0 ? std::min(share_of_range, share_of_spread * constant_error)
                             : share_of_range;
-}
-
-void check_networks(const Call& call, const std::vector<NetworkSetup>& networks,
-                    std::int64_t inputs, std::int64_t outputs) {
-  if (networks.empty()) call.fail("networks", "is empty", "at least one");
-  for (std::size_t which = 0; which < networks.size(); ++which) {
-    const std::string name = "networks[" + std::to_string(which) + "].topology";
-    const std::vector<int>& widths = networks[which].topology.widths;
-    check_topology(call, name, networks[which].topology);
-    if (widths.front() != inputs || widths.back() != outputs) {
-      call.fail(name,
-                "has " + std::to_string(widths.front()) + " inputs and " +
-                    std::to_string(widths.back()) + " outputs",
-                std::to_string(inputs) + " and " + std::to_string(outputs) +
-                    ", the columns of the inputs and the targets");
-    }
-  }
 }
 
 }  // namespace
@@ -73,10 +42,9 @@ struct Trainer<T, Space>::State {
   int stride = 1;
 
   State(const Space& instance, const detail::Call& call,
-        const detail::network::StackedRows<T>& inputs,
-        const detail::network::StackedRows<T>& targets, const std::vector<NetworkSetup>& networks,
+const detail::network::GivenRows<T>& given, const std::vector<NetworkSetup>& networks,
         const TrainOptions& chosen)
-      : exec(instance), options(chosen), run(instance, call, inputs, targets, networks, chosen) {}
+      : exec(instance), options(chosen), run(instance, call, given, networks, chosen) {}
 
   const typename Run::Member& member(std::size_t which) const {
     if (which >= statuses.size())
@@ -91,9 +59,17 @@ struct Trainer<T, Space>::State {
     histories[which].clear();
   }
 
-  void run_epochs(const detail::network::UpdateRule<T>& rule, int epochs) {
+  /// The most that any network's schedule has.
+  std::int64_t epochs_left() const {
+    std::int64_t done = options.schedule_epochs;
+    for (const TrainStatus& status : statuses) done = std::min(done, status.epochs);
+    return options.schedule_epochs > 0 ? std::max<std::int64_t>(options.schedule_epochs - done, 1)
+                                       : Run::most_epochs;
+  }
+
+  void run_epochs(int epochs) {
     const auto start = std::chrono::steady_clock::now();
-    run.queue(rule, epochs, statuses);
+    run.queue(epochs, statuses);
     const std::vector<TrainStatus> before = std::exchange(statuses, run.read_statuses());
     if (epochs == 0) return;
     const std::vector<EpochErrors> errors = run.read_histories();
@@ -134,15 +110,23 @@ void Trainer<T, Space>::start(const Space& exec, const Rows& rows, const Rows* v
     call.check_extents(Argument("validation_targets", more.targets), more.inputs.rows,
                        rows.targets.columns, "a row for each row of validation_inputs");
   }
-  detail::network::check_options<T>(call, options);
+  if (rows.weights && rows.weights->size != rows.inputs.rows) {
+    call.fail("row_weights", "has " + std::to_string(rows.weights->size) + " values",
+              "one for each row of inputs");
+  }
+  detail::network::check_options(call, options, backend::largest<T>);
   detail::network::check_networks(call, networks, rows.inputs.columns, rows.targets.columns);
   kernels.check_values(call, "inputs", rows.inputs, Column::input);
   kernels.check_values(call, "targets", rows.targets, Column::target);
   kernels.check_values(call, "validation_inputs", more.inputs, Column::input);
   kernels.check_values(call, "validation_targets", more.targets, Column::target);
-  state_ = std::make_unique<State>(
-      exec, call, detail::network::StackedRows<T>{rows.inputs, more.inputs},
-      detail::network::StackedRows<T>{rows.targets, more.targets}, networks, options);
+  if (const Topology& topology = networks[0].topology; topology.loss == Loss::cross_entropy) {
+    kernels.check_classes(call, "targets", rows.targets, topology.widths.back());
+    kernels.check_classes(call, "validation_targets", more.targets, topology.widths.back());
+  }
+  const detail::network::GivenRows<T> given{
+      {rows.inputs, more.inputs}, {rows.targets, more.targets}, rows.weights};
+  state_ = std::make_unique<State>(exec, call, given, networks, options);
   for (std::size_t which = 0; which < networks.size(); ++which)
     set_weights(random_model<T>(networks[which].topology, networks[which].seed).weights, which);
 }
@@ -164,31 +148,30 @@ const std::vector<TrainStatus>& Trainer<T, Space>::train(std::int64_t epochs,
   if (epochs < 0) call.fail("epochs", "is " + std::to_string(epochs), "0 or more");
   if (goal && !(*goal >= 0)) call.fail("goal", "is " + to_text(*goal), "0 or more");
   const TrainOptions& options = state.options;
-  const detail::network::UpdateRule<T> rule{static_cast<T>(options.up),
-                                            static_cast<T>(options.down),
-                                            static_cast<T>(options.max_step),
-                                            static_cast<T>(options.momentum),
-                                            options.robust,
-                                            options.patience};
+  const bool has_goal =
+      options.batch == 0 && state.member(0).plan.topology().loss == Loss::sigmoid_squared_error;
   for (std::size_t which = 0; which < size(); ++which) {
-    state.statuses[which].stop = Stop::not_yet;
-    state.statuses[which].goal =
-        goal ? *goal : detail::network::default_goal(state.run.constant_error(state.member(which)));
+    TrainStatus& status = state.statuses[which];
+    const bool is_finished = options.schedule_epochs > 0 && status.epochs >= options.schedule_epochs;
+    status.stop = is_finished ? Stop::finished : Stop::not_yet;
+    status.goal = goal       ? *goal
+                  : has_goal ? detail::network::default_goal(state.run.constant_error(which))
+                             : 0;
   }
   state.run.write_statuses(state.statuses);
   const auto is_running = [](const TrainStatus& status) { return status.stop == Stop::not_yet; };
   const std::int64_t interval = state.epochs_per_report;
   for (std::int64_t done = 0;
        done < epochs && std::any_of(state.statuses.begin(), state.statuses.end(), is_running);) {
-    const std::int64_t count = std::min({std::int64_t{state.stride}, epochs - done,
+    const std::int64_t count = std::min({std::int64_t{state.stride}, epochs - done, state.epochs_left(),
                                          interval > 0 ? interval - done % interval : epochs});
-    state.run_epochs(rule, static_cast<int>(count));
+    state.run_epochs(static_cast<int>(count));
     done += count;
     if (state.listener && (interval == 0 || done % interval == 0) &&
         !state.listener(state.statuses))
       break;
   }
-  state.run_epochs(rule, 0);
+  state.run_epochs(0);
   return state.statuses;
 }
 
@@ -242,7 +225,7 @@ Model<T> Trainer<T, Space>::model(std::size_t which) const {
       member.network.array(is_validated ? detail::network::validated_weights
                                         : detail::network::best_weights),
       member.plan.weight_count());
-  return {member.topology, member.plan.unpack(packed.data()), state_->run.scaling(member)};
+  return {member.plan.topology(), member.plan.unpack(packed.data()), state_->run.scaling(which)};
 }
 
 template <class T, class Space>
@@ -276,14 +259,17 @@ template <class T, class Space>
 void Trainer<T, Space>::set_weights(const Weights<T>& weights, std::size_t which) {
   const detail::Call call("Trainer::set_weights");
   const auto& member = state_->member(which);
-  Model<T> given{member.topology, weights};
-  if (detail::network::has_missing(state_->run.scaling(member)))
-    detail::network::add_missing_weights(given);
-  const std::vector<T> packed = member.plan.pack(call, "weights", given.weights);
+  Weights<T> given = weights;
+  if (member.plan.has_missing()) detail::network::add_missing_weights(member.plan.topology(), given);
+  const std::vector<T> packed = member.plan.pack(call, "weights", given);
+  const TrainOptions& options = state_->options;
+  const double step = detail::network::Optimizers::get(
+      options.optimizer, 0.0, [&](auto optimizer) { return optimizer.first_step(options); });
   std::vector<T> arrays;
+  arrays.reserve(packed.size() * detail::network::state_arrays);
   for (int array = detail::network::current_weights; array < detail::network::step_sizes; ++array)
     arrays.insert(arrays.end(), packed.begin(), packed.end());
-  arrays.insert(arrays.end(), packed.size(), static_cast<T>(state_->options.step));
+  arrays.insert(arrays.end(), packed.size(), static_cast<T>(step));
   arrays.resize(packed.size() * detail::network::state_arrays);
   state_->start_from(which, arrays, TrainStatus{});
 }

@@ -188,8 +188,8 @@ class TilePass {
       ISOKERN_UNROLL
       for (int n = 0; n < 2; ++n) {
         const T sum = backend::warp_sum<usual_group>(team_, sums[n]);
-        if (is_real && group_rank == 0)
-          gradients[2 * input + n] = (adds ? gradients[2 * input + n] : 0) + sum;
+        T& total = gradients[n * layer.plane() + input];
+        if (is_real && group_rank == 0) total = (adds ? total : 0) + sum;
       }
     });
   }

@@ -34,14 +34,14 @@ struct TrainSmall {
       for (int n = 0; n < at_once; ++n) {
         const int index = first + n * Team::size;
         if (index >= network.weight_count) break;
-        states[n] = WeightState<T>::read(network, index, decision);
+        states[n] = network.read(index, decision);
         sums[n] = backend::on_device(network.gradients)[index];
       }
       ISOKERN_UNROLL
       for (int n = 0; n < at_once; ++n) {
         const int index = first + n * Team::size;
         if (index < network.weight_count)
-          weights[index] = states[n].apply(network, index, decision, sums[n] * per_sample, rule);
+          weights[index] = network.apply(index, states[n], decision, sums[n] * per_sample, rule);
       }
     }
   }
@@ -154,8 +154,7 @@ struct UpdateFromParts {
     for (int i = team.rank(); i < count; i += Team::size) {
       T sum = 0;
       for (int slice = 0; slice < slices(); ++slice) sum += scratch.sums[slice * run() + i];
-      WeightState<T>::read(network, first + i, decision)
-          .apply(network, first + i, decision, sum * per_sample, rule);
+      network.apply(first + i, network.read(first + i, decision), decision, sum * per_sample, rule);
     }
     if (team.thread() != 0) return;
     *network.status = status;

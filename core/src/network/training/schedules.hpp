@@ -1,4 +1,4 @@
-// The three ways to run epochs, as the Trainer sees them.
+// The three quicker ways to run full batches of plain sigmoid networks with adaptive steps.
 #pragma once
 
 #include <cstdint>
@@ -46,10 +46,6 @@ struct Schedules {
                 const EpochParts& parts, int slot) const;
 
   void update(const DeviceNetwork<T>& network, const EpochParts& parts, int slot) const;
-
-  /// The wide schedule's forward pass, which predicting uses too.
-  static void forward(const Space& exec, const Plan& plan, const T* weights,
-                      const Samples<T>& samples, const Panel<T, std::int64_t>& rows);
 };
 
 }  // namespace isokern::detail::network

@@ -1,8 +1,6 @@
 #include "core/src/network/training/training_run.hpp"
 
 #include <algorithm>
-#include <map>
-#include <numeric>
 
 #include "backends/kernel.hpp"
 #include "backends/runtime/buffer.hpp"
@@ -12,46 +10,28 @@
 namespace isokern::detail::network {
 namespace {
 
-std::string network_name(std::size_t which) { return "networks[" + std::to_string(which) + "]"; }
-
-std::vector<std::int64_t> sorted_held_out(const Call& call, const NetworkSetup& network,
-                                          std::size_t which, std::int64_t rows) {
-  std::vector<std::int64_t> held_out = network.held_out;
-  std::sort(held_out.begin(), held_out.end());
-  held_out.erase(std::unique(held_out.begin(), held_out.end()), held_out.end());
-  const std::string name = network_name(which) + ".held_out";
-  if (!held_out.empty() && (held_out.front() < 0 || held_out.back() >= rows)) {
-    call.fail(name,
-              "holds " + std::to_string(held_out.front() < 0 ? held_out.front() : held_out.back()),
-              "rows from 0 to " + std::to_string(rows - 1));
-  }
-  if (static_cast<std::int64_t>(held_out.size()) == rows)
-    call.fail(name, "holds every row", "some left to train on");
-  return held_out;
+/// Whether the small, the tall and the wide schedule can train this network.
+bool is_plain(const NetworkSetup& network, const TrainOptions& options, bool has_row_weights) {
+  const Topology& topology = network.topology;
+  return topology.activation == Sigmoid::id && topology.loss == SigmoidSquaredError::id &&
+         !topology.is_encoded() && network.dropout == 0 && options.optimizer == AdaptiveSteps::id &&
+         options.batch == 0 && !options.allows_bfloat16 && !has_row_weights;
 }
 
-/// The training rows in order, then the rest.
-std::vector<std::int64_t> training_first(const std::vector<std::int64_t>& held_out,
-                                         std::int64_t given, std::int64_t total) {
-  std::vector<std::int64_t> order(total);
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_partition(order.begin(), order.begin() + given, [&](std::int64_t row) {
-    return !std::binary_search(held_out.begin(), held_out.end(), row);
-  });
-  return order;
-}
-
-/// Many networks run side by side, so each may then take longer on its one team.
+/// For a plain network. Many run side by side, so each may then take longer on its one team. Tall and
+/// wide ones take turns, which suits one alone, or work that fills the device by itself.
 template <class Tuning>
 Regime choose_regime(const Plan& plan, std::int64_t samples, int largest_tile,
                      std::size_t networks) {
   constexpr int least_tile = 16;
-  if (largest_tile < least_tile) return Regime::wide;
   const double work = static_cast<double>(samples) * plan.weight_count();
-  return work <= Tuning::small_work * static_cast<double>(std::min<std::size_t>(
-                                          networks, Tuning::concurrent_networks))
-             ? Regime::small
-             : Regime::tall;
+  if (largest_tile < least_tile)
+    return networks == 1 && work >= Tuning::wide_work ? Regime::wide : Regime::layered;
+  const bool is_narrow = plan.weight_count() <= Tuning::narrow_weights;
+  const std::size_t together = std::min<std::size_t>(networks, Tuning::concurrent_networks);
+  if (work <= Tuning::small_work * static_cast<double>(is_narrow ? together : 1))
+    return Regime::small;
+  return networks == 1 ? Regime::tall : Regime::layered;
 }
 
 /// Cuts the samples into tiles and parts. It looks at nothing but this network and its data.
@@ -88,37 +68,56 @@ void cut_samples(typename TrainingRun<Space, T>::Member& member) {
 }  // namespace
 
 template <class Space, class T>
-TrainingRun<Space, T>::TrainingRun(const Space& exec, const Call& call,
-                                   const StackedRows<T>& inputs, const StackedRows<T>& targets,
+TrainingRun<Space, T>::TrainingRun(const Space& exec, const Call& call, const GivenRows<T>& given,
                                    const std::vector<NetworkSetup>& networks,
                                    const TrainOptions& options)
-    : exec_(exec) {
-  const std::vector<std::size_t> split_of =
-      prepare_splits(call, inputs, targets, networks, options.scale);
+    : exec_(exec),
+      rule_{static_cast<T>(options.up),
+            static_cast<T>(options.down),
+            static_cast<T>(options.max_step),
+            static_cast<T>(options.momentum),
+            options.robust && options.optimizer == AdaptiveSteps::id,
+            options.patience,
+            options.schedule_epochs},
+      data_(exec, call, given, networks, options.scale) {
   for (std::size_t which = 0; which < networks.size(); ++which) {
     const Topology& topology = networks[which].topology;
-    const std::size_t split = split_of[which];
-    const Plan plan(call, network_name(which) + ".topology", topology,
-                    has_missing(scalings_[split]));
+    Split<T>& split = data_.split_of(which);
+    Plan plan(topology, has_missing(topology, split.scaling));
     const int largest_tile = Schedules<Space, T>::largest_tile(plan);
-    const Regime regime = options.regime != Regime::automatic
-                              ? options.regime
-                              : choose_regime<typename backend::Tuning<Space>::Network>(
-                                    plan, splits_[split].total, largest_tile, networks.size());
-    if (regime != Regime::wide && largest_tile == 0) {
-      call.fail("options.regime",
-                "needs " + network_name(which) + " to fit a team's scratch memory, and it does not",
-                "automatic or wide");
+    const bool has_choice = is_plain(networks[which], options, given.weights.has_value());
+    Regime regime = options.regime;
+    if (regime == Regime::automatic) {
+      regime = has_choice ? choose_regime<typename backend::Tuning<Space>::Network>(
+                                plan, data_.targets().rows, largest_tile, networks.size())
+                          : Regime::layered;
     }
-    DeviceNetwork<T> network{};
-    network.layer_count = static_cast<int>(plan.layers().size());
-    network.outputs = topology.widths.back();
-    network.weight_count = plan.weight_count();
-    network.samples = splits_[split];
-    members_.push_back(Member{topology, plan, regime, split, network, {}});
-    cut_samples<Space, T>(members_.back());
+    const std::string needs = "needs networks[" + std::to_string(which) + "] to ";
+    if (regime != Regime::layered && !has_choice) {
+      call.fail("options.regime",
+                needs + "be a plain sigmoid network, with adaptive steps on full batches",
+                "automatic or layered");
+    }
+    if ((regime == Regime::small || regime == Regime::tall) && largest_tile == 0) {
+      call.fail("options.regime", needs + "fit a team's scratch memory, and it does not",
+                "automatic, wide or layered");
+    }
+    (regime == Regime::layered ? split.needs_lines : split.needs_columns) = true;
+    if (regime == Regime::layered)
+      plan = Plan(topology, plan.has_missing(), backend::product_lanes<Space>);
+    members_.push_back(Member{std::move(plan), regime, {}, {}});
+  }
+  data_.copy_inputs(given);
+  for (std::size_t which = 0; which < networks.size(); ++which) {
+    Member& member = members_[which];
+    member.network.layer_count = static_cast<int>(member.plan.layers().size());
+    member.network.outputs = member.plan.topology().widths.back();
+    member.network.weight_count = member.plan.weight_count();
+    member.network.samples = data_.split_of(which).columns;
+    if (member.regime != Regime::layered) cut_samples<Space, T>(member);
   }
   place_members();
+  start_layered(networks, options, given.inputs.first.rows);
 }
 
 template <class Space, class T>
@@ -127,84 +126,64 @@ TrainingRun<Space, T>::~TrainingRun() {
 }
 
 template <class Space, class T>
-std::vector<std::size_t> TrainingRun<Space, T>::prepare_splits(
-    const Call& call, const StackedRows<T>& inputs, const StackedRows<T>& targets,
-    const std::vector<NetworkSetup>& networks, bool scales) {
-  const std::int64_t given = inputs.first.rows;
-  const std::int64_t total = given + inputs.second.rows;
-  std::map<std::vector<std::int64_t>, std::size_t> splits;
-  std::vector<std::size_t> split_of(networks.size());
+void TrainingRun<Space, T>::start_layered(const std::vector<NetworkSetup>& networks,
+                                          const TrainOptions& options, std::int64_t rows) {
+  std::vector<typename LayeredSchedule<Space, T>::Member> layered;
   for (std::size_t which = 0; which < networks.size(); ++which) {
-    split_of[which] =
-        splits.emplace(sorted_held_out(call, networks[which], which, given), splits.size())
-            .first->second;
+    if (members_[which].regime != Regime::layered) continue;
+    const Split<T>& split = data_.split_of(which);
+    LayeredNetwork<T> network{};
+    static_cast<NetworkState<T>&>(network) = members_[which].network;
+    network.inputs = split.lines;
+    network.input_ranges = split.ranges;
+    network.targets = data_.targets();
+    network.target_ranges = split.ranges + split.scaling.inputs.size();
+    network.row_weights = data_.row_weights();
+    network.order = split.order;
+    network.training_rows = split.training;
+    network.validation_rows = split.validation;
+    network.batch_rows =
+        static_cast<int>(std::min<std::int64_t>(options.batch > 0 ? options.batch : rows, split.training));
+    network.mean_weight = split.training_weight / split.training;
+    network.validation_weight = split.validation_weight;
+    network.seed = networks[which].seed;
+    network.rate = networks[which].rate;
+    network.decay = networks[which].decay;
+    network.dropout = networks[which].dropout;
+    layered.push_back({&members_[which].plan, network});
   }
-  const auto count = static_cast<std::int64_t>(splits.size());
-  const std::int64_t input_count = inputs.first.columns;
-  const std::int64_t columns = input_count + targets.first.columns;
-  constexpr std::int64_t line = 32;
-  const std::int64_t pitch = backend::divide_up(total, line) * line;
-  auto values = unplaced<T>(count, (columns + 1) * pitch);
-  auto ranges = unplaced<ColumnRange>(count, columns);
-  auto order = unplaced<std::int64_t>(1, total);
-  divide_workspace(exec_, data_, values, ranges, order);
-
-  const SampleKernels<Space, T> kernels{exec_};
-  scalings_.resize(count);
-  splits_.resize(count);
-  constant_errors_.resize(count);
-  for (const auto& [held_out, split] : splits) {
-    const std::int64_t training = given - static_cast<std::int64_t>(held_out.size());
-    backend::Transfer<Space>::to_device(exec_, order.data, training_first(held_out, given, total));
-    ColumnRange* const own_ranges = &ranges(split, 0);
-    const Samples<T> samples{&values(split, 0), &values(split, (input_count + 1) * pitch),
-                             own_ranges,        pitch,
-                             training,          total};
-    const RowOrder trained{order.data, 0, training};
-    const RowOrder all{order.data, 0, total};
-    scalings_[split].inputs =
-        kernels.find_ranges(inputs, trained, Column::input, scales, own_ranges);
-    scalings_[split].targets =
-        kernels.find_ranges(targets, trained, Column::target, scales, own_ranges + input_count);
-    kernels.scale(inputs, all, Column::input, own_ranges, samples.inputs, pitch);
-    kernels.scale(targets, all, Column::target, own_ranges + input_count, samples.targets, pitch);
-    splits_[split] = samples;
-  }
-  return split_of;
-}
-
-template <class Space, class T>
-double TrainingRun<Space, T>::constant_error(const Member& member) {
-  std::optional<double>& error = constant_errors_[member.split];
-  if (!error) {
-    const Samples<T>& samples = splits_[member.split];
-    error = SampleKernels<Space, T>{exec_}.constant_error(
-        samples, samples.input_ranges + member.topology.widths.front(), member.network.outputs);
-  }
-  return *error;
+  if (layered.empty()) return;
+  const std::int64_t updates = options.batch == 0          ? 1
+                               : options.epoch_batches > 0 ? options.epoch_batches
+                                                           : backend::divide_up(rows, options.batch);
+  layered_.emplace(exec_, std::move(layered),
+                   Lesson<T>{networks[0].topology.loss, options.optimizer, rule_,
+                             static_cast<int>(updates), options.allows_bfloat16},
+                   options.batch > 0);
 }
 
 template <class Space, class T>
 void TrainingRun<Space, T>::place_members() {
   const auto count = static_cast<std::int64_t>(members_.size());
   const auto values_of = [](const Member& member) {
-    return std::int64_t{member.plan.weight_count()} *
-           (state_arrays + std::max(member.parts.gradient_parts, 1));
+    const int gradients = member.regime == Regime::small ? 1 : member.parts.gradient_parts;
+    return std::int64_t{member.plan.weight_count()} * (state_arrays + gradients);
   };
   std::vector<Layer> all_layers;
   std::int64_t value_count = 0;
   std::int64_t small_count = 0;
   int rows = 0;
   int spare_rows = 0;
+  std::int64_t pitch = 0;
   for (const Member& member : members_) {
     all_layers.insert(all_layers.end(), member.plan.layers().begin(), member.plan.layers().end());
     value_count += values_of(member);
     small_count += member.regime == Regime::small ? 1 : 0;
     if (member.regime != Regime::wide) continue;
+    pitch = member.network.samples.pitch;
     rows = std::max(rows, member.plan.rows());
     spare_rows = std::max(spare_rows, Schedules<Space, T>::spare_rows(member.plan));
   }
-  const std::int64_t pitch = splits_[0].pitch;
   auto layers = unplaced<Layer>(1, static_cast<std::int64_t>(all_layers.size()));
   auto values = unplaced<T>(1, value_count);
   auto activations = unplaced<T>(rows, pitch);
@@ -239,13 +218,16 @@ void TrainingRun<Space, T>::place_members() {
 }
 
 template <class Space, class T>
-void TrainingRun<Space, T>::queue(const UpdateRule<T>& rule, int epochs,
+void TrainingRun<Space, T>::queue(int epochs,
                                   const std::vector<TrainStatus>& statuses) const {
-  const Schedules<Space, T> schedules{exec_, rule};
+  const Schedules<Space, T> schedules{exec_, rule_};
+  const auto is_new = [](const TrainStatus& status) { return status.epochs == 0; };
+  if (layered_) layered_->queue(epochs, std::any_of(statuses.begin(), statuses.end(), is_new));
   schedules.run_small(small_networks_.data, small_networks_.rows, epochs);
   for (std::size_t which = 0; which < members_.size(); ++which) {
     const Member& member = members_[which];
-    if (member.regime == Regime::small || statuses[which].stop != Stop::not_yet) continue;
+    const bool takes_turns = member.regime == Regime::tall || member.regime == Regime::wide;
+    if (!takes_turns || statuses[which].stop != Stop::not_yet) continue;
     for (int slot = epochs == 0 ? -1 : 0; slot < epochs; ++slot) {
       if (member.regime == Regime::tall) {
         schedules.run_tall(member.network, member.parts, slot);

@@ -5,7 +5,9 @@
 #include <optional>
 #include <vector>
 
+#include "core/src/network/layered/layered_schedule.hpp"
 #include "core/src/network/training/schedules.hpp"
+#include "core/src/network/training/training_data.hpp"
 #include "isokern/workspace.hpp"
 
 namespace isokern::detail::network {
@@ -17,32 +19,29 @@ class TrainingRun {
   static constexpr int most_epochs = 256;
 
   struct Member {
-    Topology topology;
     Plan plan;
     Regime regime;
-    /// Members that hold out the same rows share their scaled data.
-    std::size_t split;
+    /// The layered regime takes only its NetworkState.
     DeviceNetwork<T> network;
     EpochParts parts;
   };
 
   /// The arguments' shapes and values have been checked. The state of each network is left unset.
-  TrainingRun(const Space& exec, const Call& call, const StackedRows<T>& inputs,
-              const StackedRows<T>& targets, const std::vector<NetworkSetup>& networks,
-              const TrainOptions& options);
+  TrainingRun(const Space& exec, const Call& call, const GivenRows<T>& given, const std::vector<NetworkSetup>& networks, const TrainOptions& options);
   TrainingRun(const TrainingRun&) = delete;
   TrainingRun& operator=(const TrainingRun&) = delete;
   ~TrainingRun();
 
   const std::vector<Member>& members() const { return members_; }
-  const Scaling& scaling(const Member& member) const { return scalings_[member.split]; }
-  /// The training error of always guessing the targets' means.
-  double constant_error(const Member& member);
-  std::size_t bytes() const { return data_.bytes() + memory_.bytes(); }
+  const Scaling& scaling(std::size_t which) const { return data_.split_of(which).scaling; }
+  double constant_error(std::size_t which) { return data_.constant_error(which); }
+  std::size_t bytes() const {
+    return data_.bytes() + memory_.bytes() + (layered_ ? layered_->bytes() : 0);
+  }
 
   /// With no epochs, each network's weights are only evaluated. Those that have stopped are left
   /// alone.
-  void queue(const UpdateRule<T>& rule, int epochs, const std::vector<TrainStatus>& statuses) const;
+  void queue(int epochs, const std::vector<TrainStatus>& statuses) const;
 
   void write_statuses(const std::vector<TrainStatus>& statuses) const;
   std::vector<TrainStatus> read_statuses() const;
@@ -50,18 +49,15 @@ class TrainingRun {
   std::vector<EpochErrors> read_histories() const;
 
  private:
-  /// Returns each network's split.
-  std::vector<std::size_t> prepare_splits(const Call& call, const StackedRows<T>& inputs,
-                                          const StackedRows<T>& targets,
-                                          const std::vector<NetworkSetup>& networks, bool scales);
   void place_members();
+  void start_layered(const std::vector<NetworkSetup>& networks, const TrainOptions& options,
+                     std::int64_t rows);
 
   Space exec_;
-  std::vector<Scaling> scalings_;
-  std::vector<Samples<T>> splits_;
-  std::vector<std::optional<double>> constant_errors_;
+  UpdateRule<T> rule_;
+  TrainingData<Space, T> data_;
   std::vector<Member> members_;
-  Workspace<Space> data_;
+  std::optional<LayeredSchedule<Space, T>> layered_;
   Workspace<Space> memory_;
   Matrix<DeviceNetwork<T>> small_networks_;
   Matrix<TrainStatus> statuses_;

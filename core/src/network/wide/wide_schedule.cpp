@@ -96,8 +96,8 @@ struct SumMissingGradients {
     sums.gather(team, {own[0], own[1]});
     if (team.rank() != 0) return;
     const auto [of_bias, of_weight] = sums.total();
-    gradients[2 * input] = static_cast<T>(of_bias);
-    gradients[2 * input + 1] = static_cast<T>(of_weight);
+    gradients[input] = static_cast<T>(of_bias);
+    gradients[layer.plane() + input] = static_cast<T>(of_weight);
   }
 };
 
@@ -246,13 +246,6 @@ int Schedules<Space, T>::spare_rows(const Plan& plan) {
 }
 
 template <class Space, class T>
-void Schedules<Space, T>::forward(const Space& exec, const Plan& plan, const T* weights,
-                                  const Samples<T>& samples, const Panel<T, std::int64_t>& rows) {
-  const WidePass<Space, T> pass(exec, weights, samples, rows);
-  for (const Layer& layer : plan.layers()) pass.forward(layer);
-}
-
-template <class Space, class T>
 void Schedules<Space, T>::run_wide(const DeviceNetwork<T>& network, const Plan& plan,
                                    const WideRows<T>& rows, const EpochParts& parts,
                                    int slot) const {
@@ -270,8 +263,6 @@ void Schedules<Space, T>::run_wide(const DeviceNetwork<T>& network, const Plan& 
 
 #define ISOKERN_INSTANTIATE(Space, T)                                                           \
   template int Schedules<Space, T>::spare_rows(const Plan&);                                    \
-  template void Schedules<Space, T>::forward(const Space&, const Plan&, const T*,               \
-                                             const Samples<T>&, const Panel<T, std::int64_t>&); \
   template void Schedules<Space, T>::run_wide(const DeviceNetwork<T>&, const Plan&,             \
                                               const WideRows<T>&, const EpochParts&, int) const;
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)

@@ -1,0 +1,283 @@
+// A team takes a tile of rows through a run of phases. With L stages they are:
+//
+//   0: draw the rows    1 to L: forward    L + 1: compare    L + 2 to 2L: backward
+//
+// With many rows, one launch runs them all. With few, a launch for each phase lets teams share the
+// neurons too.
+#pragma once
+
+#include "core/src/network/layered/draws.hpp"
+#include "core/src/network/layered/stages.hpp"
+
+namespace isokern::detail::network {
+
+struct Phases {
+  int first;
+  int end;
+  /// Teams that share each tile of rows.
+  int splits;
+  bool goes_back;
+};
+
+template <class Space, class T, backend::TileShape Shape>
+struct RowPass {
+  using Team = backend::Team<Space>;
+  using Product = backend::TileProduct<Space, T, Shape>;
+  using Scratch = typename Product::Scratch;
+  using Pack = typename Product::Sums;
+  static constexpr int lanes = Product::lanes;
+  static constexpr int registers = Product::registers;
+  static constexpr bool fuses = true;
+
+  const LayeredNetwork<T>* networks;
+  Lesson<T> lesson;
+  Chunk chunk;
+  Phases phases;
+  int tiles;
+
+  /// What one team works on.
+  struct Share {
+    const Team& team;
+    const LayeredNetwork<T>& network;
+    int top;
+    int rows;
+    int split;
+  };
+
+  ISOKERN_INLINE void operator()(const Team& team, Scratch& scratch) const {
+    const unsigned tile = static_cast<unsigned>(team.index()) / phases.splits;
+    const LayeredNetwork<T>& network = networks[tile / tiles];
+    const int top = tile % tiles * Product::rows;
+    const Share share{team, network, top, backend::min(network.rows_in(chunk) - top, +Product::rows),
+                      static_cast<int>(team.index() - tile * phases.splits)};
+    if (share.rows <= 0 || network.has_stopped()) return;
+    const int count = network.stage_count;
+    const int end = backend::min(phases.end, (phases.goes_back ? 2 * count : count + 1) + 1);
+    ISOKERN_NO_UNROLL
+    for (int phase = phases.first; phase < end; ++phase) {
+      if (phase == 0) {
+        draw(share);
+      } else if (phase <= count && network.stages[phase - 1].kind != Stage::Kind::dense) {
+        prepare_inputs(share, network.stages[phase - 1]);
+      } else if (phase <= count) {
+        forward(share, scratch, phase - 1);
+      } else if (phase == count + 1) {
+        compare(share);
+      } else if (!network.stages[2 * count + 1 - phase].is_first) {
+        backward(share, scratch, 2 * count + 1 - phase);
+      }
+      team.barrier();
+    }
+  }
+
+  ISOKERN_INLINE std::int64_t update_of(const LayeredNetwork<T>& network) const {
+    return network.status->epochs * lesson.epoch_updates + chunk.update;
+  }
+
+  template <class Visit>
+  ISOKERN_INLINE void for_each_row(const Share& share, const Visit& visit) const {
+    for (int n = share.split * Team::size + share.team.rank(); n < share.rows;
+         n += phases.splits * Team::size)
+      visit(share.top + n);
+  }
+
+  ISOKERN_INLINE void draw(const Share& share) const {
+    const LayeredNetwork<T>& network = share.network;
+    for_each_row(share, [&](int row) {
+      int place = chunk.first + row;
+      if (chunk.of == Chunk::Of::validation) place += network.training_rows;
+      if (chunk.of == Chunk::Of::batch) {
+        place = drawn_row(network.seed, update_of(network) * network.batch_rows + place,
+                          network.training_rows);
+      }
+      network.rows[row] = network.order[place];
+    });
+    if (share.top + share.split > 0 || share.team.rank() != Team::size - 1) return;
+    *network.pace = AdamW::pace<T>(
+        network.rate, network.decay, static_cast<double>(update_of(network)),
+        static_cast<double>(lesson.rule.schedule_epochs) * lesson.epoch_updates);
+  }
+
+  /// A warp to a row.
+  ISOKERN_INLINE void prepare_inputs(const Share& share, const Stage stage) const {
+    constexpr int warp = backend::Tuning<Space>::warp_size;
+    constexpr int warps = Team::size / warp;
+    const LayeredNetwork<T>& network = share.network;
+    const T* const weights = network.array(current_weights) + stage.first_weight;
+    for (int n = share.split * warps + share.team.rank() / warp; n < share.rows;
+         n += phases.splits * warps) {
+      const int row = share.top + n;
+      const T* const given = network.inputs[row];
+      T* const outputs = network.outputs(stage, chunk)[row];
+      T* const slopes = network.slopes(stage, chunk)[row];
+      T* const partner = network.partner(stage, chunk)[row];
+      for (int input = share.team.rank() % warp; input < stage.pitch; input += warp) {
+        Response<T> response{};
+        if (stage.kind == Stage::Kind::fills_missing) {
+          const bool is_present = input < stage.neurons && !backend::is_nan(given[input]);
+          const T x = is_present ? given[input] : 0;
+          response.value = x;
+          if (is_present && network.input_ranges[input].may_be_missing) {
+            response = Tanh::of(
+                backend::fused_multiply_add(weights[stage.pitch + input], x, weights[input]));
+          }
+          partner[input] = response.slope * x;
+        } else if (input < stage.neurons) {
+          response = encoded(network, weights, given, input);
+        }
+        outputs[input] = response.value;
+        slopes[input] = response.slope;
+      }
+    }
+  }
+
+  /// The slope is that along the input's own weight.
+  ISOKERN_INLINE static Response<T> encoded(const LayeredNetwork<T>& network, const T* weights,
+                                            const T* given, int input) {
+    constexpr int width = Embedding::width;
+    if (const int n = input - width * network.embedding_count; n >= 0) {
+      const T value = value_of(network.features[n], given[network.features[n].column]);
+      return {weights[width * network.embedded_categories + n] * value, value};
+    }
+    for (int before = 0; before < input / width; ++before)
+      weights += width * network.embeddings[before].categories;
+    const Embedding embedding = network.embeddings[input / width];
+    const int category = category_of(given[embedding.column], embedding.categories);
+    return {category < 0 ? 0 : weights[width * category + input % width], 1};
+  }
+
+  /// Calls multiply(tile) for this team's share of so many columns.
+  template <class Multiply>
+  ISOKERN_INLINE void for_each_tile(const Share& share, int columns, const Multiply& multiply) const {
+    ISOKERN_NO_UNROLL
+    for (int left = share.split * Product::columns; left < columns;
+         left += phases.splits * Product::columns) {
+      multiply(backend::Tile{share.top, share.rows, left,
+                             backend::min(columns - left, +Product::columns)});
+    }
+  }
+
+  ISOKERN_INLINE void forward(const Share& share, Scratch& scratch, int number) const {
+    const LayeredNetwork<T>& network = share.network;
+    const Stage stage = network.stages[number];
+    const backend::Lines<T> weights{network.array(current_weights) + stage.first_weight, stage.pitch};
+    const backend::Factors<T> factors{network.inputs_of(number, chunk), weights, stage.inputs,
+                                      lesson.allows_bfloat16};
+    const Values<T> outputs = network.outputs(stage, chunk);
+    const Values<T> slopes = network.slopes(stage, chunk);
+    const bool drops = stage.drops && network.dropout > 0 && chunk.of != Chunk::Of::validation;
+    const Dropout<T> dropout(drops ? network.dropout : 0, network.seed,
+                             drops ? update_of(network) : 0, number);
+    const auto read_biases = [&](int /*row*/, int left) {
+      return backend::load_wide<lanes>(weights[stage.inputs] + left);
+    };
+    const auto finish = [&](int row, int left, const Pack& sums, const Pack& biases) {
+      Pack value;
+      Pack slope;
+      const int count = stage.neurons - left;
+      Activations::with(stage.activation, [&](auto activation) {
+        const auto activate = [&](int lane) {
+          const Response<T> response = decltype(activation)::of(sums[lane] + biases[lane]);
+          value[lane] = lane < count ? response.value : 0;
+          slope[lane] = lane < count ? response.slope : 0;
+        };
+        ISOKERN_SIMD
+        for (int lane = 0; lane < lanes; ++lane) activate(lane);
+      });
+      if (dropout.is_on()) {
+        const unsigned place = static_cast<unsigned>(chunk.first + row) * stage.neurons + left;
+        ISOKERN_SIMD
+        for (int lane = 0; lane < lanes; ++lane) {
+          const T factor = dropout.factor(place + lane);
+          value[lane] *= factor;
+          slope[lane] *= factor;
+        }
+      }
+      backend::store_wide(outputs[row] + left, value);
+      if (phases.goes_back) backend::store_wide(slopes[row] + left, slope);
+    };
+    for_each_tile(share, stage.neurons, [&](const backend::Tile& tile) {
+      Product::template multiply<backend::Form::a_b>(share.team, scratch, factors, tile,
+                                                     read_biases, finish);
+      if (stage.partner_value != Stage::none) apply_gates(share, network.stages[number], tile);
+    });
+  }
+
+  ISOKERN_INLINE void apply_gates(const Share& share, const Stage& stage,
+                                  const backend::Tile& tile) const {
+    const Values<T> outputs = share.network.outputs(stage, chunk);
+    const Values<T> slopes = share.network.slopes(stage, chunk);
+    const Values<T> gate_slopes = share.network.partner(stage, chunk);
+    // A stage's outputs lie just before its slopes.
+    const Values<T> gates{gate_slopes[-chunk.capacity], gate_slopes.pitch};
+    share.team.barrier();
+    ISOKERN_NO_UNROLL
+    for (int cell = share.team.rank(); cell < tile.rows * Product::columns; cell += Team::size) {
+      if (cell % Product::columns >= tile.columns) continue;
+      const int row = tile.top + cell / Product::columns;
+      const int neuron = tile.left + cell % Product::columns;
+      const T value = outputs[row][neuron];
+      outputs[row][neuron] = gates[row][neuron] * value;
+      if (!phases.goes_back) continue;
+      slopes[row][neuron] *= gates[row][neuron];
+      gate_slopes[row][neuron] *= value;
+    }
+  }
+
+  ISOKERN_INLINE void compare(const Share& share) const {
+    const LayeredNetwork<T>& network = share.network;
+    const Stage stage = network.stages[network.stage_count - 1];
+    const auto per_row = static_cast<T>(1 / (network.mean_weight * network.batch_rows));
+    const bool is_validation = chunk.of == Chunk::Of::validation;
+    for_each_row(share, [&](int row) {
+      const int given = network.rows[row];
+      const T weight = network.row_weights != nullptr ? network.row_weights[given] : 1;
+      T* const slopes = network.slopes(stage, chunk)[row];
+      T* const partner = network.partner(stage, chunk)[row];
+      const auto target = [&](int j) {
+        return scaled<T>(network.targets(given, j), network.target_ranges[j], Column::target);
+      };
+      const auto pass_back = [&](int j, T error) {
+        if (!phases.goes_back) return;
+        slopes[j] *= unless_tiny(error * weight * per_row);
+        if (partner != nullptr) partner[j] *= unless_tiny(error * weight * per_row);
+      };
+      T& total = network.losses[(is_validation ? network.batch_rows : 0) + chunk.first + row];
+      Losses::with(lesson.loss, [&](auto loss) {
+        const T own = decltype(loss)::compare(network.outputs(stage, chunk)[row], stage.neurons,
+                                              target, pass_back);
+        total = (chunk.update > 0 ? total : 0) + (weight > 0 ? weight * own : 0);
+      });
+    });
+  }
+
+  ISOKERN_INLINE void backward(const Share& share, Scratch& scratch, int number) const {
+    const LayeredNetwork<T>& network = share.network;
+    const Stage stage = network.stages[number];
+    const backend::Factors<T> factors{network.slopes(stage, chunk).lines(),
+                                      {network.array(current_weights) + stage.first_weight, stage.pitch},
+                                      stage.neurons,
+                                      lesson.allows_bfloat16};
+    const Values<T> slopes = network.slopes(network.stages[number - 1], chunk);
+    const Values<T> partner = network.partner(network.stages[number - 1], chunk);
+    const auto read_slopes = [&](int row, int left) {
+      return backend::load_wide<lanes>(slopes[row] + left);
+    };
+    const auto finish = [&](int row, int left, const Pack& errors, Pack slope) {
+      ISOKERN_SIMD
+      for (int lane = 0; lane < lanes; ++lane) slope[lane] *= errors[lane];
+      backend::store_wide(slopes[row] + left, slope);
+      if (partner.data == nullptr) return;
+      ISOKERN_UNROLL
+      for (int lane = 0; lane < lanes; ++lane) {
+        if (left + lane < stage.inputs) partner[row][left + lane] *= errors[lane];
+      }
+    };
+    for_each_tile(share, stage.inputs, [&](const backend::Tile& tile) {
+      Product::template multiply<backend::Form::a_bt>(share.team, scratch, factors, tile,
+                                                      read_slopes, finish);
+    });
+  }
+};
+
+}  // namespace isokern::detail::network
