@@ -13,6 +13,7 @@ add_library(isokern_commands STATIC
   commands/smooth_record.cpp
   commands/smooth_summary.cpp
   commands/train.cpp
+  commands/train_setup.cpp
   commands/train_summary.cpp
   flags.cpp
   smooth_flags.cpp
@@ -21,7 +22,8 @@ add_library(isokern_commands STATIC
   support/item_files.cpp
   support/outputs.cpp
   support/ranks.cpp
-  support/signals.cpp)
+  support/signals.cpp
+  train_flags.cpp)
 set_target_properties(isokern_commands PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 isokern_compiler_options(isokern_commands)
 target_link_libraries(isokern_commands PRIVATE isokern::jobs CLI11::CLI11

@@ -35,7 +35,7 @@ ExitStatus parse_and_run(std::optional<Ranks>& ranks, int argc, char** argv) {
   const auto* index =
       add_command("index", "Save vectors or Gaussians as an index", index_arguments);
   const auto* search = add_command("search", "Find the best matches in an index", search_arguments);
-  const auto* train = add_command("train", "Train a network on a table", train_arguments);
+  const auto* train = add_command("train", "Fit a model to a table", train_arguments);
   const auto* predict =
       add_command("predict", "Predict for each row of a table", predict_arguments);
   // An unset shell variable must not pass for a default.

@@ -2,6 +2,7 @@ add_library(isokern_io
   src/common/files.cpp
   src/common/host_array.cpp
   src/common/text.cpp
+  src/csv/categories.cpp
   src/csv/cells.cpp
   src/csv/classes.cpp
   src/csv/columns.cpp
@@ -16,6 +17,8 @@ add_library(isokern_io
   src/image.cpp
   src/npy/header.cpp
   src/npy/npy.cpp
+  src/png/curves.cpp
+  src/png/png.cpp
   src/png/preview.cpp
   src/region/coordinates.cpp
   src/region/outline.cpp

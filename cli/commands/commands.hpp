@@ -85,18 +85,26 @@ struct TrainArguments {
   std::string model;
   io::CsvOptions csv;
   io::ColumnChoice columns;
+  std::optional<jobs::FitMethod> method;
   jobs::FitSetup setup;
+  /// Each as LABEL=WEIGHT.
+  std::vector<std::string> class_weights;
   jobs::FitRun run;
   std::string test;
+  std::string preview;
   bool resumes = false;
   bool overwrites = false;
   std::set<std::string> given_flags;
+  /// One of those that only this method takes, if any was given.
+  std::string ensemble_flag;
+  std::string mbp_flag;
 };
 
 struct PredictArguments {
   std::string model;
   std::string data;
   io::CsvOptions csv;
+  bool wants_probabilities = false;
 };
 
 ExitStatus run_info(bool json);

@@ -13,6 +13,7 @@ struct TrainSummary {
   /// Empty when a training is resumed.
   io::SchemaNotes notes{};
   std::vector<std::string> warnings{};
+  std::int64_t rows = 0;
   std::size_t chosen = 0;
   bool was_interrupted = false;
   /// For the "training", "validation" and "test" rows, where there are any.

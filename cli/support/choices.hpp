@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "isokern/jobs/table.hpp"
 #include "isokern/search_options.hpp"
 #include "isokern/smooth_options.hpp"
 
@@ -51,6 +52,17 @@ inline Choices<Metric> choices_of(Metric /*any*/) {
 
 inline Choices<Variances> choices_of(Variances /*any*/) {
   return {{"isotropic", Variances::isotropic}, {"diagonal", Variances::diagonal}};
+}
+
+inline Choices<jobs::FitMethod> choices_of(jobs::FitMethod /*any*/) {
+  return {{"ensemble", jobs::FitMethod::ensemble}, {"mbp", jobs::FitMethod::mbp}};
+}
+
+inline Choices<Activation> choices_of(Activation /*any*/) {
+  return {{"relu", Activation::relu},
+          {"silu", Activation::silu},
+          {"tanh", Activation::tanh},
+          {"sigmoid", Activation::sigmoid}};
 }
 
 template <class Value>

@@ -76,8 +76,9 @@ void Plan::for_each_weight(Given& weights, const Visit& visit) const {
 template <class T>
 Weights<T> Plan::unpack(const T* packed) const {
   Weights<T> weights = empty_weights<T>(topology_);
-  for_each_array(topology_, has_missing_, weights,
-                 [](auto& /*name*/, auto& values, auto size, auto /*columns*/) { values.resize(size); });
+  for_each_array(
+      topology_, has_missing_, weights,
+      [](const auto& /*name*/, auto& values, auto size, auto /*columns*/) { values.resize(size); });
   for_each_weight(weights, [&](T& weight, std::size_t place) { weight = packed[place]; });
   return weights;
 }

@@ -144,9 +144,10 @@ void fail_not_number(const Cells& table, std::int64_t row, std::int64_t column) 
   if (row == 0 && census.texts == 1)
     table.fail(row, column, fault + "; expected one, or if this line holds units, its removal");
   if (!census.is_text()) table.fail(row, column, fault + "; expected one, or ? if it is missing");
-  table.fail(row, column,
-             fault + ", and " + table.column_text(column) +
-                 " holds text; expected numbers there, or --ignore for that column");
+  table.fail(
+      row, column,
+      fault + ", and " + table.column_text(column) +
+          " holds text; expected numbers there, or in training --text or --ignore for that column");
 }
 
 void fail_missing_target(const Cells& table, std::int64_t row, std::int64_t column) {

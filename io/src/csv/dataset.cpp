@@ -7,6 +7,7 @@
 #include "io/src/common/files.hpp"
 #include "io/src/common/large_buffer.hpp"
 #include "io/src/common/text.hpp"
+#include "io/src/csv/categories.hpp"
 #include "io/src/csv/classes.hpp"
 #include "io/src/csv/columns.hpp"
 #include "isokern/text.hpp"
@@ -82,20 +83,28 @@ void check_schema(const Schema& schema) {
               " contradicts itself; expected one from schema_of");
 }
 
+enum class Targets { none, compact, all };
+
 template <class T>
-Dataset<T> read_rows(Cells& table, const Schema& schema, bool with_targets) {
+Dataset<T> read_rows(Cells& table, const Schema& schema, Targets targets) {
   check_schema(schema);
+  const bool with_targets = targets != Targets::none;
+  const bool has_weights = with_targets && schema.weight >= 0;
+  const bool has_classes = with_targets && !schema.labels.empty();
   Columns wanted = schema.inputs;
+  if (has_weights) wanted.push_back(schema.weight);
   if (with_targets) wanted.push_back(schema.target);
   const Columns columns = detail::match_columns(table, schema, wanted, with_targets);
   if (table.rows() == 0) detail::fail(table.file(), "has no rows below its header");
   detail::ClassFinder class_at(schema);
   const std::size_t inputs = schema.inputs.size();
-  const std::size_t outputs = schema.outputs();
-  const bool has_classes = with_targets && !schema.labels.empty();
+  const std::size_t outputs = has_classes && targets == Targets::compact ? 0 : schema.outputs();
   std::vector<NumberColumn<T>> numbers;
-  for (std::size_t n = 0; n < columns.size() - (has_classes ? 1 : 0); ++n)
+  std::vector<std::optional<detail::CategoryColumn>> texts(columns.size());
+  for (std::size_t n = 0; n < columns.size() - (has_classes ? 1 : 0); ++n) {
     numbers.emplace_back(table, columns[n]);
+    if (n < inputs && schema.is_text(n)) texts[n].emplace(table, columns[n], schema.categories[n]);
+  }
 
   Dataset<T> data;
   detail::reserve_large(data.inputs, table.rows() * inputs);
@@ -103,12 +112,18 @@ Dataset<T> read_rows(Cells& table, const Schema& schema, bool with_targets) {
   if (with_targets) detail::resize_large(data.targets, table.rows() * outputs);
   for (std::int64_t row = 0; row < table.rows(); ++row) {
     if (with_targets && table.is_empty_row(row)) continue;
-    for (std::size_t input = 0; input < inputs; ++input)
-      data.inputs.push_back(numbers[input].read(row));
+    for (std::size_t input = 0; input < inputs; ++input) {
+      auto& text = texts[input];
+      data.inputs.push_back(text ? static_cast<T>(text->read(row)) : numbers[input].read(row));
+    }
+    if (has_weights && !(data.weights.emplace_back(numbers[inputs].read(row)) >= 0))
+      table.fail(row, columns[inputs],
+                 "the row's weight is missing or negative; expected 0 or more");
     if (has_classes) {
       const std::size_t found = data.classes.emplace_back(class_at(table, row, columns.back()));
-      data.targets[data.rows * outputs + (outputs > 1 ? found : 0)] =
-          outputs > 1 || found == 1 ? 1 : 0;
+      if (outputs > 0)
+        data.targets[data.rows * outputs + (outputs > 1 ? found : 0)] =
+            outputs > 1 || found == 1 ? 1 : 0;
     } else if (with_targets && std::isnan(data.targets[data.rows] = numbers.back().read(row))) {
       detail::fail_missing_target(table, row, columns.back());
     }
@@ -119,7 +134,7 @@ Dataset<T> read_rows(Cells& table, const Schema& schema, bool with_targets) {
   const bool may_mix_currencies = table.has('\xc2') || table.has('\xe2');
   for (std::size_t n = 0; n < numbers.size(); ++n) {
     if (with_targets) numbers[n].check_keeps_differences();
-    if (may_mix_currencies) check_has_one_currency(table, columns[n]);
+    if (may_mix_currencies && !texts[n]) check_has_one_currency(table, columns[n]);
   }
   return data;
 }
@@ -132,7 +147,8 @@ bool detail::is_sound(const Schema& schema) {
   };
   return schema.target >= 0 && schema.target < schema.columns && !schema.inputs.empty() &&
          std::all_of(schema.inputs.begin(), schema.inputs.end(), is_input) &&
-         schema.labels.size() != 1 &&
+         schema.labels.size() != 1 && (schema.weight == -1 || is_input(schema.weight)) &&
+         (schema.categories.empty() || schema.categories.size() == schema.inputs.size()) &&
          (schema.names.empty() || static_cast<std::int64_t>(schema.names.size()) == schema.columns);
 }
 
@@ -147,43 +163,68 @@ Schema schema_of(CsvTable& table, const ColumnChoice& choice, SchemaNotes* notes
   if (is_ignored[schema.target])
     detail::fail(cells.file(),
                  "column " + std::to_string(schema.target + 1) + " is both the target and ignored");
-  bool is_target_text = false;
-  for (const std::string& name : choice.text) {
-    const std::int64_t column = detail::find_column(cells, name);
-    is_target_text |= column == schema.target;
-    if (is_ignored[column] || (column == schema.target && choice.task != Task::regress)) continue;
+  if (!choice.weight.empty()) schema.weight = detail::find_column(cells, choice.weight);
+  std::vector<bool> is_text(table.columns());
+  for (const std::string& name : choice.text) is_text[detail::find_column(cells, name)] = true;
+  if (schema.weight == schema.target)
     detail::fail(cells.file(),
-                 cells.column_text(column) +
-                     " is text; expected numbers in every input, and in a target for regression");
+                 cells.column_text(schema.target) + " is both the target and the weight");
+  if (is_text[schema.target] && choice.task == Task::regress) {
+    detail::fail(cells.file(), cells.column_text(schema.target) +
+                                   " is text; expected numbers in a target for regression");
   }
-  std::vector<std::int64_t> row_labels;
-  for (std::int64_t column = 0; column < table.columns(); ++column) {
-    if (column == schema.target || is_ignored[column]) continue;
-    (detail::is_row_labels(cells, column) ? row_labels : schema.inputs).push_back(column);
-  }
+  if (detail::is_header_of_text(cells)) cells.take_first_line_as_header();
   if (table.rows() == 0) detail::fail(cells.file(), "has no rows below its header");
-  if (schema.inputs.empty())
-    detail::fail(cells.file(), "has no column besides the target; expected at least one input");
+  SchemaNotes found;
+  for (std::int64_t column = 0; column < table.columns(); ++column) {
+    if (column == schema.target || column == schema.weight || is_ignored[column]) continue;
+    if (detail::is_row_labels(cells, column)) {
+      found.row_labels.push_back(column);
+      continue;
+    }
+    detail::Categories categories = detail::categories_of(cells, column, is_text[column]);
+    (categories.are_unique ? found.unique_texts : schema.inputs).push_back(column);
+    if (categories.names.empty()) continue;
+    schema.categories.resize(schema.inputs.size());
+    schema.categories.back() = std::move(categories.names);
+  }
+  if (!schema.categories.empty()) schema.categories.resize(schema.inputs.size());
+  if (schema.inputs.empty()) {
+    detail::fail(
+        cells.file(),
+        std::string("has no column besides the target") +
+            (found.unique_texts.empty() ? "" : " and text that differs in nearly every row") +
+            "; expected at least one input");
+  }
   detail::check_none_is_blank(cells, schema.inputs);
   schema.names = table.names();
-  detail::Classes classes = detail::classes_of(cells, schema.target, choice.task, is_target_text);
+  detail::Classes classes =
+      detail::classes_of(cells, schema.target, choice.task, is_text[schema.target]);
   schema.labels = std::move(classes.labels);
-  if (notes != nullptr) *notes = {classes.reason, row_labels};
+  found.task_reason = classes.reason;
+  if (notes != nullptr) *notes = found;
   return schema;
 }
 
 template <class T>
 Dataset<T> dataset_of(CsvTable& table, const Schema& schema) {
-  return read_rows<T>(detail::cells_of(table), schema, true);
+  return read_rows<T>(detail::cells_of(table), schema, Targets::all);
+}
+
+template <class T>
+Dataset<T> compact_dataset_of(CsvTable& table, const Schema& schema) {
+  return read_rows<T>(detail::cells_of(table), schema, Targets::compact);
 }
 
 template <class T>
 Dataset<T> inputs_of(CsvTable& table, const Schema& schema) {
-  return read_rows<T>(detail::cells_of(table), schema, false);
+  return read_rows<T>(detail::cells_of(table), schema, Targets::none);
 }
 
 template Dataset<float> dataset_of(CsvTable&, const Schema&);
 template Dataset<double> dataset_of(CsvTable&, const Schema&);
+template Dataset<float> compact_dataset_of(CsvTable&, const Schema&);
+template Dataset<double> compact_dataset_of(CsvTable&, const Schema&);
 template Dataset<float> inputs_of(CsvTable&, const Schema&);
 template Dataset<double> inputs_of(CsvTable&, const Schema&);
 

@@ -7,16 +7,12 @@
 
 #include "io/src/common/files.hpp"
 #include "io/src/common/shapes.hpp"
-#include "isokern/config.hpp"
-
-#if ISOKERN_HAS_PNG
-#include <png.h>
-#endif
+#include "io/src/png/png.hpp"
 
 namespace isokern::io {
 namespace {
 
-using Colour = std::array<std::uint8_t, 3>;
+using detail::Colour;
 
 constexpr int shades = 256;
 constexpr Colour blank_colour{96, 96, 96};
@@ -93,24 +89,6 @@ void paint(const PreviewPanel& panel, const Zoom& zoom, Colour* corner, std::int
   }
 }
 
-void write_png([[maybe_unused]] const Destination& file,
-               [[maybe_unused]] const std::vector<Colour>& picture,
-               [[maybe_unused]] std::int64_t width) {
-#if ISOKERN_HAS_PNG
-  png_image png{};
-  png.version = PNG_IMAGE_VERSION;
-  png.format = PNG_FORMAT_RGB;
-  png.width = width;
-  png.height = picture.size() / width;
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
-  std::string bytes(size, '\0');
-  if (png_image_write_to_memory(&png, bytes.data(), &size, 0, picture.data(), 0, nullptr) == 0) {
-    detail::fail(file.path(), std::string("cannot be written: ") + png.message);
-  }
-  detail::replace_file(file, {std::string_view(bytes.data(), size)});
-#endif
-}
-
 }  // namespace
 
 LogStretch LogStretch::of(const Image& image) {
@@ -126,12 +104,6 @@ LogStretch LogStretch::of(const Image& image) {
   const auto median = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
   std::nth_element(values.begin(), median, values.end());
   return {low, *median - low, high};
-}
-
-void check_preview_name(const std::filesystem::path& file) {
-  if (detail::extension_of(file) != ".png")
-    detail::fail(file, "has an unknown extension; expected .png");
-  if (!ISOKERN_HAS_PNG) detail::fail(file, "cannot be written: this build was made without libpng");
 }
 
 void write_preview(const Destination& file, const std::vector<PreviewPanel>& panels) {
@@ -152,7 +124,7 @@ void write_preview(const Destination& file, const std::vector<PreviewPanel>& pan
   const std::int64_t width = step * static_cast<std::int64_t>(panels.size()) - panel_gap;
   std::vector<Colour> picture(zoom.of(shape[0]) * width, gap_colour);
   for (std::size_t i = 0; i < panels.size(); ++i) paint(panels[i], zoom, &picture[i * step], width);
-  write_png(file, picture, width);
+  detail::write_png(file, picture, width);
 }
 
 }  // namespace isokern::io

@@ -9,21 +9,37 @@ namespace isokern {
 NLOHMANN_JSON_SERIALIZE_ENUM(Regime, {{Regime::automatic, "automatic"},
                                       {Regime::small, "small"},
                                       {Regime::tall, "tall"},
-                                      {Regime::wide, "wide"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Topology, widths, gated, space_hidden)
+                                      {Regime::wide, "wide"},
+                                      {Regime::layered, "layered"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Activation, {{Activation::sigmoid, "sigmoid"},
+                                          {Activation::tanh, "tanh"},
+                                          {Activation::relu, "relu"},
+                                          {Activation::silu, "silu"},
+                                          {Activation::linear, "linear"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Loss, {{Loss::sigmoid_squared_error, "sigmoid_squared_error"},
+                                    {Loss::squared_error, "squared_error"},
+                                    {Loss::cross_entropy, "cross_entropy"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Optimizer, {{Optimizer::adaptive_steps, "adaptive_steps"},
+                                         {Optimizer::adamw, "adamw"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Encoding, columns)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Topology, widths, gated, space_hidden, activation,
+                                                loss, encoding)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TrainOptions, step, up, down, max_step, momentum,
-                                                robust, scale, patience, regime)
+                                                robust, scale, patience, regime, optimizer, batch,
+                                                epoch_batches, schedule_epochs, allows_bfloat16)
 
 namespace io {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Schema, columns, names, inputs, target, labels,
-                                                merges_spellings)
+                                                merges_spellings, categories, weight)
 }  // namespace io
 }  // namespace isokern
 
 namespace isokern::io::detail {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(NetworkRecord, topology, seed, held_out,
-                                                has_missing)
+                                                has_missing, encoding)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(MemberRecord, topology, encoding)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(OthersRecord, members)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TrainingRecord, options, networks, data)
 
 using Json = nlohmann::json;
@@ -65,6 +81,8 @@ std::optional<Record> from_json_text(const std::string& text) try {
 template std::string to_json_text(const Topology&);
 template std::string to_json_text(const Schema&);
 template std::string to_json_text(const TrainingRecord&);
+template std::string to_json_text(const OthersRecord&);
+template std::optional<OthersRecord> from_json_text(const std::string&);
 template std::optional<Topology> from_json_text(const std::string&);
 template std::optional<Schema> from_json_text(const std::string&);
 template std::optional<TrainingRecord> from_json_text(const std::string&);

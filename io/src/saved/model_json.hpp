@@ -1,4 +1,4 @@
-// What a model file says in JSON: its Topology, its Schema and its TrainingRecord.
+// What a model file says in JSON: its Topology, its Schema and its records.
 #pragma once
 
 #include <cstdint>
@@ -10,12 +10,24 @@
 
 namespace isokern::io::detail {
 
+/// The JSON of a Topology tells only the columns of its encoding. The rest is in numbered tensors.
+struct MemberRecord {
+  Topology topology;
+  std::uint64_t encoding = 0;
+};
+
+/// The models after the first, whose encoding is number 0.
+struct OthersRecord {
+  std::vector<MemberRecord> members;
+};
+
 struct NetworkRecord {
   Topology topology;
   std::uint64_t seed = 0;
   /// Which tensor lists its held-out rows.
   std::uint64_t held_out = 0;
   bool has_missing = false;
+  std::uint64_t encoding = 0;
 };
 
 struct TrainingRecord {

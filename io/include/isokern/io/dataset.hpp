@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "isokern/io/csv.hpp"
+#include "isokern/model.hpp"
 
 namespace isokern::io {
 
@@ -24,8 +25,25 @@ struct Schema {
   /// Whether labels that differ in letter case, or that spell one number, are one class. That is so
   /// in models saved by 1.0.0.
   bool merges_spellings = false;
+  /// For each input, the categories of a column of text, or none for numbers. Empty if all are
+  /// numbers.
+  std::vector<std::vector<std::string>> categories{};
+  /// The column of the rows' weights, or -1.
+  std::int64_t weight = -1;
 
-  /// Two classes take one output, and more take one each.
+  bool is_text(std::size_t input) const {
+    return !categories.empty() && !categories[input].empty();
+  }
+
+  /// Whether such a network takes these inputs, and gives these classes or one number.
+  bool fits(const Topology& topology) const {
+    return !topology.widths.empty() &&
+           inputs.size() == static_cast<std::size_t>(topology.input_columns()) &&
+           topology.widths.back() ==
+               (topology.loss == Loss::cross_entropy ? static_cast<int>(labels.size()) : outputs());
+  }
+
+  /// Those of a network with squared errors. Two classes take one, and more take one each.
   int outputs() const { return labels.size() > 2 ? static_cast<int>(labels.size()) : 1; }
 
   /// The class that one sample's outputs stand for.
@@ -49,6 +67,8 @@ struct ColumnChoice {
   std::optional<Task> task{};
   /// Columns of text, whatever they look like.
   std::vector<std::string> text{};
+  /// A column of weights, 0 or more, by which the rows count in training.
+  std::string weight{};
 };
 
 /// What schema_of decided unasked.
@@ -57,13 +77,16 @@ struct SchemaNotes {
   std::string task_reason;
   /// The columns of row numbers or names, which are no inputs.
   std::vector<std::int64_t> row_labels;
+  /// Nor are these, which hold a different text in nearly every row.
+  std::vector<std::int64_t> unique_texts{};
 };
 
-/// A column that is asked for by name proves that the table has a header. So this call and the two
+/// A column that is asked for by name proves that the table has a header. So this call and those
 /// below may turn the table's first row into its names.
 Schema schema_of(CsvTable& table, const ColumnChoice& choice = {}, SchemaNotes* notes = nullptr);
 
-/// Row-major, with NaN for missing inputs.
+/// Row-major, with NaN for missing inputs. A text is its place among the schema's categories, or
+/// -1.
 template <class T>
 struct Dataset {
   std::int64_t rows = 0;
@@ -71,12 +94,18 @@ struct Dataset {
   std::vector<T> targets{};
   /// Each row's place among the labels, when classifying.
   std::vector<std::size_t> classes{};
+  /// One for each row, or none.
+  std::vector<T> weights{};
 };
 
 /// Matches columns by name where both the table and the schema have names, and otherwise by place.
 /// Leaves out empty rows. A column whose values float cannot tell apart is an error in float.
 template <class T>
 Dataset<T> dataset_of(CsvTable& table, const Schema& schema);
+
+/// The same, but `classes` alone tells the classes, so memory does not grow as rows x classes.
+template <class T>
+Dataset<T> compact_dataset_of(CsvTable& table, const Schema& schema);
 
 /// The same with every row, and without targets and classes. The target column may be there or not.
 template <class T>

@@ -18,6 +18,8 @@ struct SavedTraining {
   std::vector<TrainState<T>> states{};
   /// Any text that tells the data apart from other data.
   std::string data_fingerprint{};
+  /// By which the rows of each class count, or none.
+  std::vector<double> class_weights{};
 };
 
 template <class T>
@@ -26,6 +28,15 @@ struct SavedModel {
   /// Either may be left empty.
   Schema schema{};
   SavedTraining<T> training{};
+  /// An ensemble's members after `model`. It predicts the mean of them all.
+  std::vector<Model<T>> others{};
+
+  /// What to make a Network of.
+  std::vector<Model<T>> members() const {
+    std::vector<Model<T>> all{model};
+    all.insert(all.end(), others.begin(), others.end());
+    return all;
+  }
 };
 
 /// Replaces `file` in one step.

@@ -1,4 +1,4 @@
-// Pictures of images, for people to look at.
+// Pictures of images and of training, for people to look at.
 #pragma once
 
 #include <filesystem>
@@ -7,6 +7,7 @@
 
 #include "isokern/io/destination.hpp"
 #include "isokern/io/image.hpp"
+#include "isokern/model.hpp"
 
 namespace isokern::io {
 
@@ -29,7 +30,17 @@ struct PreviewPanel {
 /// Those from FITS files have their first row at the bottom. NaN is grey.
 void write_preview(const Destination& file, const std::vector<PreviewPanel>& panels);
 
-/// Throws if write_preview would refuse this name.
+/// One network's errors at even steps along the epochs.
+struct LearningCurve {
+  double first_epoch = 0;
+  double step = 1;
+  std::vector<EpochErrors> errors{};
+};
+
+/// Writes a PNG of their training and validation errors, on a logarithmic scale.
+void write_learning_curves(const Destination& file, const std::vector<LearningCurve>& curves);
+
+/// Throws if those two would refuse this name.
 void check_preview_name(const std::filesystem::path& file);
 
 }  // namespace isokern::io

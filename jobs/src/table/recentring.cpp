@@ -1,4 +1,4 @@
-#include "jobs/src/recentring.hpp"
+#include "jobs/src/table/recentring.hpp"
 
 #include <algorithm>
 #include <array>
