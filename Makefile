@@ -32,7 +32,7 @@ bench:
 report:
 	@scripts/install-packages.sh bench
 	@$(MAKE) --no-print-directory configure TESTS=OFF
-	@cmake --build --preset $(BACKEND) --target isokern-perf $(if $(filter cuda,$(BACKEND)),isokern-perf-cub)
+	@cmake --build --preset $(BACKEND) --target isokern-cli isokern-perf $(if $(filter cuda,$(BACKEND)),isokern-perf-cub)
 	@python3 -B perf/report $(BACKEND) build/$(BACKEND)/bin $(ARGS)
 
 fuzz: configure

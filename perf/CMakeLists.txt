@@ -33,6 +33,7 @@ add_executable(isokern-perf
   cases/compare.cpp
   data.cpp
   cases/file.cpp
+  cases/fit.cpp
   cases/layout.cpp
   limits.cpp
   main.cpp
@@ -46,7 +47,7 @@ add_executable(isokern-perf
   cases/training.cpp)
 set_target_properties(isokern-perf PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 isokern_compiler_options(isokern-perf)
-target_link_libraries(isokern-perf PRIVATE isokern::isokern isokern::io isokern_perf_host)
+target_link_libraries(isokern-perf PRIVATE isokern::isokern isokern::jobs isokern_perf_host)
 
 if(ISOKERN_BACKEND STREQUAL "CUDA")
   # It needs the CUB of CUDA 13, so only `make report` asks for it.

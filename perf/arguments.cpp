@@ -13,6 +13,7 @@ std::variant<Arguments, int> parse_arguments(int argc, char** argv) {
   app.add_flag("--exact", arguments.matches_whole_names,
                "Filter by whole names of cases or groups");
   app.add_option("--sweep", arguments.sweep_seed, "Run random shapes from this seed instead");
+  app.add_option("--table", arguments.table, "Time the default fit of this CSV file instead");
   app.add_option("--json", arguments.json_file, "Also write the results to this file");
   app.add_option("--runs", arguments.runs, "Timed runs of each case, of which the median counts")
       ->check(CLI::Range(9, 10000))

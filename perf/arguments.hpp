@@ -11,6 +11,7 @@ namespace isokern::perf {
 struct Arguments {
   std::vector<std::string> filters;
   bool matches_whole_names = false;
+  std::string table;
   std::string json_file;
   int runs = 15;
   std::optional<std::uint64_t> sweep_seed;

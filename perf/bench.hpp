@@ -71,7 +71,9 @@ void run_search_cases(Bench& bench);
 void run_network_cases(Bench& bench);
 void run_training_cases(Bench& bench);
 void run_file_cases(Bench& bench);
+void run_fit_case(Bench& bench, const std::string& table);
 
+void run_network_sweep(Bench& bench, std::uint64_t seed);
 void run_search_sweep(Bench& bench, std::uint64_t seed);
 void run_smooth_sweep(Bench& bench, std::uint64_t seed);
 

@@ -29,8 +29,11 @@ int run(const Arguments& arguments) {
   print_heading(machine());
   Bench bench(arguments);
   if (arguments.sweep_seed) {
+    run_network_sweep(bench, *arguments.sweep_seed);
     run_search_sweep(bench, *arguments.sweep_seed);
     run_smooth_sweep(bench, *arguments.sweep_seed);
+  } else if (!arguments.table.empty()) {
+    run_fit_case(bench, arguments.table);
   } else {
     run_listed_cases(bench);
   }

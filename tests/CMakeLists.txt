@@ -14,6 +14,7 @@ add_library(isokern_host_tests OBJECT
   fuzz/parsers.cpp
   fuzz/sealed.cpp
   io/csv.cpp
+  io/csv_categories.cpp
   io/csv_cells.cpp
   io/csv_classes.cpp
   io/destination.cpp
@@ -22,6 +23,7 @@ add_library(isokern_host_tests OBJECT
   io/model_file.cpp
   io/npy.cpp
   io/regions.cpp
+  jobs/ensemble.cpp
   jobs/jobs.cpp
   support/data.cpp
   support/files.cpp
@@ -41,7 +43,7 @@ if(ISOKERN_HAS_FITS)
   set_source_files_properties(support/fits.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 if(ISOKERN_BUILD_PROGRAMS)
-  target_sources(isokern_host_tests PRIVATE cli/cascade.cpp cli/compare.cpp cli/faults.cpp cli/program.cpp
+  target_sources(isokern_host_tests PRIVATE cli/cascade.cpp cli/compare.cpp cli/ensemble.cpp cli/faults.cpp cli/program.cpp
     cli/replacing.cpp cli/search.cpp cli/smooth.cpp cli/spellings.cpp cli/tables.cpp cli/train.cpp
     support/program.cpp)
 endif()
@@ -66,6 +68,7 @@ add_executable(isokern-tests
   layout/scatter_add.cpp
   layout/sums.cpp
   layout/transform.cpp
+  network/layered.cpp
   network/output_layer.cpp
   network/training.cpp
   common/checksums.cpp

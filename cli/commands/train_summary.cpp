@@ -178,7 +178,7 @@ void print_assessment(const std::string& name, const jobs::Assessment& set,
     std::cout << "the model is no better than a constant guess on the " << name << " rows\n";
 }
 
-std::string shape_text(const TrainSummary& summary) {
+std::string widths_text(const TrainSummary& summary) {
   const std::vector<int>& widths = summary.saved.model.topology.widths;
   return joined({widths.begin(), widths.end()}, "-");
 }
@@ -189,7 +189,7 @@ void print_ensemble(const TrainSummary& summary) {
   const TrainStatus status = status_of(summary);
   const auto& states = summary.saved.training.states;
   std::cout << "trained " << states.size()
-            << (states.size() == 1 ? " network of " : " networks of ") << shape_text(summary)
+            << (states.size() == 1 ? " network of " : " networks of ") << widths_text(summary)
             << " for " << status.epochs << " epochs"
             << (stop_word(summary) == "interrupted" ? std::string("; ") + interruption : "")
             << '\n';
@@ -203,7 +203,7 @@ void print_mbp(const TrainSummary& summary) {
   const io::SavedModel<float>& saved = summary.saved;
   const TrainStatus status = status_of(summary);
   const std::string stop = stop_word(summary);
-  std::cout << "trained a " << shape_text(summary) << " network for " << status.epochs
+  std::cout << "trained a " << widths_text(summary) << " network for " << status.epochs
             << " epochs; "
             << (stop == "interrupted" ? interruption
                 : stop == "goal"      ? "it reached the goal"

@@ -1,22 +1,29 @@
-#include "tests/reference/training.hpp"
-
+#include <numeric>
 #include <optional>
 
 #include "isokern/network.hpp"
 #include "perf/bench.hpp"
 #include "perf/data.hpp"
 #include "perf/peers/fann_peer.hpp"
+#include "perf/sweep.hpp"
+#include "tests/reference/learning.hpp"
 
 namespace isokern::perf {
 namespace {
+
+/// The table that batches are drawn from.
+constexpr std::int64_t batched_rows = 8192;
 
 struct TrainingCase {
   std::string name;
   std::vector<int> widths;
   std::int64_t samples;
-  int epochs;
+  /// Those of a run: epochs of MBP, or batches of AdamW.
+  int updates;
   int networks = 1;
   bool has_peer = false;
+  int batch = 0;
+  bool allows_bfloat16 = false;
 };
 
 struct TrainingData {
@@ -42,10 +49,10 @@ TrainingData data_for(const TrainingCase& work) {
   return data;
 }
 
-/// The error has fallen, and predicting with the model gives that error; and the oracle agrees with
-/// those predictions on some samples.
+/// The error has fallen, and on full batches, predicting with the model gives that error. The
+/// oracle agrees with those predictions on some samples.
 bool has_learned(const Trainer<float>& trainer, const TrainingCase& work, const TrainingData& data,
-                 const Floats& inputs, int epochs) {
+                 const Floats& inputs, std::int64_t epochs) {
   const std::size_t which = trainer.size() - 1;
   const Model<float> model = trainer.model(which);
   const Floats outputs(data.targets.size());
@@ -59,17 +66,13 @@ bool has_learned(const Trainer<float>& trainer, const TrainingCase& work, const 
   constexpr std::int64_t sampled = 100;
   reference::Grid some(sampled, work.widths.front());
   std::copy_n(data.inputs.begin(), some.values.size(), some.values.begin());
-  reference::Weights weights = random_model<double>(model.topology, 0).weights;
-  const reference::Values values = reference::flat(model.weights);
-  const std::vector<double*> places = reference::places_of(weights);
-  for (std::size_t i = 0; i < places.size(); ++i) *places[i] = values[i];
-  const reference::Grid exact = reference::evaluate(weights, model.topology.gated, some,
-                                                    reference::Grid(sampled, work.widths.back()))
-                                    .outputs;
+  const reference::Values exact =
+      reference::outputs_of(model.topology, reference::widened(model.weights), some);
   const TrainStatus& status = trainer.status(which);
-  return status.epochs == epochs && status.error < status.first_error &&
-         std::abs(std::sqrt(squares / static_cast<double>(found.size())) - status.error) < 1e-5 &&
-         std::equal(exact.values.begin(), exact.values.end(), found.begin(),
+  const double error = std::sqrt(squares / static_cast<double>(found.size()));
+  return status.epochs == epochs && error < status.first_error &&
+         (work.batch > 0 || std::abs(error - status.error) < 1e-5) &&
+         std::equal(exact.begin(), exact.end(), found.begin(),
                     [](double a, double b) { return std::abs(a - b) < 1e-4; });
 }
 
@@ -81,11 +84,18 @@ void training_case(Bench& bench, const TrainingCase& work, bool is_gated) {
   const auto prepare = [&] {
     data = data_for(work);
     inputs = Floats(data.inputs);
-    std::vector<NetworkSetup> networks(
-        work.networks, {{work.widths, is_gated ? std::vector{1} : std::vector<int>()}});
+    Topology topology{work.widths, is_gated ? std::vector{1} : std::vector<int>()};
+    if (work.batch > 0) topology = {work.widths, {}, {}, Activation::relu, Loss::squared_error};
+    std::vector<NetworkSetup> networks(work.networks, {topology, 0, {}, 0.003, 0.01});
     for (std::size_t seed = 0; seed < networks.size(); ++seed) networks[seed].seed = seed;
     TrainOptions options;
     options.scale = false;
+    if (work.batch > 0) {
+      options.optimizer = Optimizer::adamw;
+      options.batch = work.batch;
+      options.epoch_batches = work.updates;
+      options.allows_bfloat16 = work.allows_bfloat16;
+    }
     trainer.emplace(ExecutionSpace(), inputs.matrix(work.samples, work.widths.front()),
                     Floats(data.targets).matrix(work.samples, work.widths.back()), networks,
                     options);
@@ -95,11 +105,15 @@ void training_case(Bench& bench, const TrainingCase& work, bool is_gated) {
              0,
              prepare,
              [&] {
-               trainer->train(work.epochs, 0);
-               epochs_run += work.epochs;
+               const int epochs = work.batch > 0 ? 1 : work.updates;
+               trainer->train(epochs, 0);
+               epochs_run += epochs;
              },
              [&] { return has_learned(*trainer, work, data, inputs, epochs_run); }};
-  timed.steps = work.epochs;
+  timed.steps = work.updates;
+  timed.shape = {{"networks", work.networks}, {"rows", work.samples}, {"batch", work.batch}};
+  for (std::size_t l = 0; l < work.widths.size(); ++l)
+    timed.shape["width" + std::to_string(l)] = work.widths[l];
   timed.workspace_bytes = [&] { return trainer->workspace_bytes(); };
   if (work.has_peer && !is_gated) {
     timed.peer = "FANN";
@@ -123,6 +137,67 @@ void run_training_cases(Bench& bench) {
       {"network.many", spirals, 194, on_gpu ? 1000 : 10, static_cast<int>(scaled(1024))}};
   for (const TrainingCase& work : cases) {
     for (const bool is_gated : {false, true}) training_case(bench, work, is_gated);
+  }
+  const auto some = [](int networks) { return on_gpu ? networks : networks / 8; };
+  const int updates = on_gpu ? 100 : 3;
+  training_case(
+      bench,
+      {"network.step.default", {96, 128, 128, 128, 1}, batched_rows, 10 * updates, 5, false, 128},
+      false);
+  for (const bool rounds : {false, true}) {
+    if (rounds && !on_gpu) continue;
+    const std::string end = rounds ? ".bf16" : "";
+    training_case(bench,
+                  {"network.step.many" + end,
+                   {32, 64, 64, 1},
+                   batched_rows,
+                   updates,
+                   some(1024),
+                   false,
+                   256,
+                   rounds},
+                  false);
+    training_case(bench,
+                  {"network.step.deep" + end,
+                   {64, 256, 256, 256, 8},
+                   batched_rows,
+                   updates,
+                   some(40),
+                   false,
+                   256,
+                   rounds},
+                  false);
+  }
+  training_case(bench, {"network.many.wide", {30, 128, 128, 1}, 1000, updates / 2, some(256)},
+                false);
+  training_case(bench, {"network.many.tall", {30, 64, 64, 1}, 20'000, updates / 2, some(64)},
+                false);
+}
+
+void run_network_sweep(Bench& bench, std::uint64_t seed) {
+  Sweep sweep("network", seed);
+  constexpr double most_products = on_gpu ? 3e10 : 1e9;
+  constexpr double most_weights = 3e7;
+  for (int kept = 0; sweep.wants_more();) {
+    const bool has_batches = kept % 2 == 0;
+    const auto networks = static_cast<int>(sweep.whole(1, 1024));
+    std::vector<int> widths(2 + kept / 2 % 4);
+    for (int& width : widths)
+      width =
+          static_cast<int>(&width == widths.data() ? sweep.whole(4, 512) : sweep.whole(16, 256));
+    widths.push_back(1);
+    const auto rows =
+        static_cast<int>(has_batches ? sweep.whole(32, 1024) : sweep.whole(200, 50'000));
+    const double weights =
+        networks * std::inner_product(widths.begin() + 1, widths.end(), widths.begin(), 0.0);
+    if (weights > most_weights || weights * rows > most_products) continue;
+    const auto updates =
+        static_cast<int>(std::clamp(most_products / (weights * rows), 10.0, 100.0));
+    training_case(bench,
+                  {sweep.next_name(), widths, has_batches ? batched_rows : rows, updates, networks,
+                   false, has_batches ? rows : 0},
+                  false);
+    ++kept;
   }
 }
 

@@ -6,33 +6,14 @@ All is in float32 but the products of searches for the best k, which users settl
 import itertools
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch_cascade import cascade, cluster, levels
-
-Kernel = Callable[..., Any]
-
-
-@dataclass
-class Work:
-    """A run calls the kernel once with each of the argument lists, and has so many epochs."""
-
-    kernel: Kernel
-    calls: list[tuple[Any, ...]]
-    epochs: int = 1
-    compiles: bool = True
-
-
-def once(kernel: Kernel, *arguments: Any) -> Work:
-    return Work(kernel, [arguments])
-
-
-def uniform(low: float, high: float, *shape: int) -> Tensor:
-    return torch.empty(shape).uniform_(low, high)
+from torch_training import batches, swept_networks, training
+from torch_work import Work, once, uniform
 
 
 def in_each_layout() -> list[Tensor]:
@@ -262,31 +243,6 @@ def output_layer() -> Iterator[Work]:
     yield once(step, *layer, torch.rand(rows, 10), torch.rand(rows, 10))
 
 
-def epoch(inputs: Tensor, targets: Tensor, layers: list[tuple[Tensor, Tensor]]) -> None:
-    """Plain gradient descent, with the gradients written out."""
-    outputs = [inputs]
-    for weights, bias in layers:
-        outputs.append((outputs[-1] @ weights + bias).sigmoid())
-    errors = targets - outputs[-1]
-    rate = 0.7 / inputs.shape[-2]
-    for n, (weights, bias) in reversed(list(enumerate(layers))):
-        gradients = errors * outputs[n + 1] * (1 - outputs[n + 1])
-        if n > 0:
-            errors = gradients @ weights.mT
-        weights += rate * (outputs[n].mT @ gradients)
-        bias += rate * gradients.sum(-2, keepdim=True)
-
-
-def training(widths: list[int], patterns: int, *networks: int) -> Iterator[Work]:
-    epochs = 20
-    layers = [
-        (uniform(-1, 1, *networks, before, after), uniform(-1, 1, *networks, 1, after))
-        for before, after in itertools.pairwise(widths)
-    ]
-    data = uniform(-1, 1, *networks, patterns, widths[0]), torch.rand(patterns, widths[-1]).round()
-    yield Work(epoch, [(*data, layers)] * epochs, epochs)
-
-
 # A case is as slow as the slowest work that it yields.
 CASES: dict[str, Callable[[], Iterator[Work]]] = {
     "layout.sum": total,
@@ -320,7 +276,18 @@ CASES: dict[str, Callable[[], Iterator[Work]]] = {
     "network.tall": partial(training, [85, 12, 10], 25010),
     "network.wide": partial(training, [784, 256, 10], 60000),
     "network.many": partial(training, [2, 30, 10, 1], 194, 1024),
+    "network.many.wide": partial(training, [30, 128, 128, 1], 1000, 256),
+    "network.many.tall": partial(training, [30, 64, 64, 1], 20000, 64),
+    "network.step.default": partial(batches, [96, 128, 128, 128, 1], 128, 5),
+    "network.step.many": partial(batches, [32, 64, 64, 1], 256, 1024),
+    "network.step.many.bf16": partial(batches, [32, 64, 64, 1], 256, 1024, torch.bfloat16),
+    "network.step.deep": partial(batches, [64, 256, 256, 256, 8], 256, 40),
+    "network.step.deep.bf16": partial(batches, [64, 256, 256, 256, 8], 256, 40, torch.bfloat16),
 }
 
 # Each takes the shape that isokern-perf gives for a case of that sweep.
-SWEEPS: dict[str, Callable[..., Iterator[Work]]] = {"search": search_vectors, "smooth": cascades}
+SWEEPS: dict[str, Callable[..., Iterator[Work]]] = {
+    "network": swept_networks,
+    "search": search_vectors,
+    "smooth": cascades,
+}

@@ -12,7 +12,8 @@ from collections.abc import Callable
 from functools import partial
 
 import torch
-from torch_cases import CASES, SWEEPS, Kernel, Work
+from torch_cases import CASES, SWEEPS
+from torch_work import Kernel, Work
 
 RUNS = 9
 WARM_UP_MS = 50

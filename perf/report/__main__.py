@@ -22,7 +22,15 @@ def main() -> None:
     parser.add_argument("programs", type=Path, help="the folder of isokern-perf")
     parser.add_argument("--reuse", action="store_true", help="take its report.json as it is")
     parser.add_argument("--sweep", type=int, metavar="SEED", help="print random shapes instead")
+    parser.add_argument("--tables", type=Path, help="fit the CSV files of this folder instead")
     arguments = parser.parse_args()
+    if arguments.tables is not None:
+        from accuracy import accuracy_table  # Only this needs scikit-learn and pandas.
+
+        text = accuracy_table(arguments.programs, sorted(arguments.tables.glob("*.csv")))
+        print(text)
+        replace_section(DOCS / "performance.md", "tables", text)
+        return
     on_gpu = arguments.backend == "cuda"
     if arguments.sweep is not None:
         if not on_gpu:

@@ -74,6 +74,8 @@ def sweep_table(results: Results) -> str:
 def cpu_table(results: Results) -> str:
     rows = []
     for name in sorted(GPU | CPU_LEAD, key=lambda name: name.split(".")[0] != "layout"):
+        if name.endswith(".bf16"):
+            continue
         case, pair = by_name(results)[name], by_name(results["two_threads"]).get(name)
         row = [name, figure(case["ms"]), share(case, CPU_SHARE.get(name, 0)), "", ""]
         # A case of microseconds is not shared out.

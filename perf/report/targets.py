@@ -43,10 +43,17 @@ GPU = {
     "network.tall": Target("85-12-10, 25010 patterns", 0.030),
     "network.wide": Target("784-256-10, 60000 patterns", 1.4),
     "network.many": Target("1024 spirals networks", 0.08),
+    "network.many.wide": Target("256 × 30-128-128-1, 1000 rows", 1.3),
+    "network.many.tall": Target("64 × 30-64-64-1, 20000 rows", 2.2),
+    "network.step.default": Target("an AdamW step of 5 × 96-128-128-128-1, 128 rows each", 0.05),
+    "network.step.many": Target("1024 × 32-64-64-1, 256 rows each", 0.38),
+    "network.step.many.bf16": Target("the same in bfloat16", 0.13),
+    "network.step.deep": Target("40 × 64-256-256-256-8, 256 rows each", 0.35),
+    "network.step.deep.bf16": Target("the same in bfloat16", 0.15),
 }
 
 # The least lead over PyTorch on any shape of a sweep, and in the geometric mean.
-SWEEP_LEAD = {"search": (1, 2.5), "smooth": (3, 8)}
+SWEEP_LEAD = {"network": (1, 2.5), "search": (1, 2.5), "smooth": (3, 8)}
 # A call's launches take this long, so a quicker peer counts as taking it too.
 LEAST_PEER_MS = {"search": 0.15}
 

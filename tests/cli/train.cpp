@@ -26,14 +26,6 @@ std::string bands() {
   return text;
 }
 
-/// A launcher that sends these signals once the program has a handler for Ctrl-C, which is bit 1 of
-/// SigCgt. The shell has one too before it becomes the program, but none for SIGTERM, bit 14.
-std::string sending(const std::string& signals) {
-  return R"(sh -c '(until grep -q "^SigCgt:.*[4567cdef]..[2367abef]$" /proc/$$/status; do sleep 0.01; done; )"
-         "for signal in " +
-         signals + R"(; do kill -$signal $$; done) & exec "$@"' sh)";
-}
-
 TEST_CASE("train and predict handle classes and measurements", "[cli]") {
   const ScratchFolder folder;
   write_bytes(folder / "t.csv", bands());

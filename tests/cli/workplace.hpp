@@ -28,7 +28,8 @@ struct Workplace {
         {"index", outputs / "db"},
         {"search", outputs / "db", "-k", "100", "--ids", outputs / "ids.npy"},
         {"smooth", inputs / "a.npy", outputs / "out.npy", "--counts", "5", "--max-radius", "2"},
-        {"train", inputs / "t.csv", outputs / "model", "--hidden", "500", "--epochs", "1"}};
+        {"train", inputs / "t.csv", outputs / "model", "--method", "mbp", "--hidden", "500",
+         "--epochs", "1"}};
     for (const int n : {0, 1})
       writers[n].insert(writers[n].end(), gaussians.begin(), gaussians.end());
     for (Words& writer : writers) {

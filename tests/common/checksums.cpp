@@ -8,6 +8,7 @@
 #include "core/src/common/random.hpp"
 #include "isokern/layout.hpp"
 #include "tests/layout/terms.hpp"
+#include "tests/network/tables.hpp"
 #include "tests/search/checks.hpp"
 #include "tests/smooth/cascade_runs.hpp"
 #include "tests/smooth/runs.hpp"
@@ -188,6 +189,25 @@ void add_search(Checksum& checksum) {
   }
 }
 
+template <class T>
+void add_training(Checksum& checksum) {
+  Random random(57);
+  for (const Loss loss : {Loss::squared_error, Loss::cross_entropy}) {
+    std::vector<NetworkSetup> networks;
+    for (const Activation activation : {Activation::relu, Activation::tanh, Activation::silu})
+      networks.push_back(
+          {encoded_topology({70, 9, 3}, activation, loss, {2}), 1, {3, 8}, 0.01, 0.5, 0.1});
+    const Table table = table_for(random, networks[0].topology, 300);
+    TrainOptions options = adamw(loss == Loss::cross_entropy ? 100 : 290, 2);
+    options.scale = true;
+    auto trainer = trainer_of<T>(table, networks, options);
+    for (const auto& status : trainer.train(2))
+      checksum.add(std::vector{status.error, status.validation_error});
+    checksum.add(
+        predictions<T>({trainer.model(0), trainer.model(1), trainer.model(2)}, table.inputs));
+  }
+}
+
 /// The checksum of a problem in float and then in double.
 template <class Add>
 std::string checksum_of(const Add& add) {
@@ -215,6 +235,11 @@ TEST_CASE("compare has the same bits everywhere", "[common][checksums]") {
 TEST_CASE("search has the same bits everywhere", "[common][checksums]") {
   CHECK(checksum_of([](Checksum& sum, auto real) { add_search<decltype(real)>(sum); }) ==
         "f676dff5df62");
+}
+
+TEST_CASE("training in batches has the same bits everywhere", "[common][checksums]") {
+  CHECK(checksum_of([](Checksum& sum, auto real) { add_training<decltype(real)>(sum); }) ==
+        "TRAINSUM");
 }
 
 TEST_CASE("the cascade has the same bits everywhere", "[common][checksums]") {

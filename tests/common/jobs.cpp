@@ -161,6 +161,7 @@ std::vector<Job> jobs_on(const ExecutionSpace& exec) {
           network_job(exec, Regime::small),
           network_job(exec, Regime::tall),
           network_job(exec, Regime::wide),
+          network_job(exec, Regime::layered),
           output_layer_job(exec)};
 }
 

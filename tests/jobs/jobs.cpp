@@ -15,7 +15,7 @@ TEST_CASE("a table is fitted, assessed and predicted for without any file", "[jo
   io::CsvTable table = table_of(bytes);
   const io::Schema schema = io::schema_of(table);
   io::Dataset<double> data = io::dataset_of<double>(table, schema);
-  auto saved = jobs::untrained_model(schema, data, {{3}});
+  auto saved = jobs::untrained_model(schema, data, {jobs::FitMethod::mbp, {{3}}});
   const jobs::FitReport report = jobs::fit_table(data, saved);
   CHECK(report.training.accuracy == 1);
   CHECK_FALSE(report.validation.has_value());

@@ -1,95 +1,11 @@
-#include "tests/reference/training.hpp"
-
 #include <numeric>
 
-#include "isokern/network.hpp"
-#include "tests/support/placed.hpp"
+#include "tests/network/tables.hpp"
 
 namespace test {
 namespace {
 
-using isokern::NetworkSetup;
-using isokern::Regime;
-using isokern::Stop;
-using isokern::Topology;
-using isokern::Trainer;
-using isokern::TrainOptions;
-using reference::flat;
-using reference::Grid;
-
-constexpr Regime all_regimes[] = {Regime::small, Regime::tall, Regime::wide};
-
-struct Table {
-  Grid inputs;
-  Grid targets;
-
-  Table rows(int64_t first, int64_t count) const {
-    Table some{Grid(count, inputs.columns), Grid(count, targets.columns)};
-    std::copy_n(inputs.values.begin() + first * inputs.columns, some.inputs.values.size(),
-                some.inputs.values.begin());
-    std::copy_n(targets.values.begin() + first * targets.columns, some.targets.values.size(),
-                some.targets.values.begin());
-    return some;
-  }
-};
-
-Table random_table(Random& random, const Topology& topology, int64_t rows,
-                   bool has_missing = false) {
-  Table table{random.grid(rows, topology.widths.front(), -1, 1),
-              random.grid(rows, topology.widths.back(), 0, 1)};
-  for (int64_t row = 0; has_missing && row < rows; row += 3)
-    table.inputs(row, row % 2 * (table.inputs.columns - 1)) = NAN;
-  return table;
-}
-
-TrainOptions unscaled(Regime regime) {
-  TrainOptions options;
-  options.scale = false;
-  options.regime = regime;
-  return options;
-}
-
-template <class T, class Space = ExecutionSpace>
-Trainer<T, Space> trainer_of(const Table& table, const std::vector<NetworkSetup>& networks,
-                             const TrainOptions& options, const Placement& placement = right) {
-  return Trainer<T, Space>(Space(), Placed<T, Space>(table.inputs, placement).matrix(),
-                           Placed<T, Space>(table.targets, placement).matrix(), networks, options);
-}
-
-template <class T, class Space = ExecutionSpace>
-std::vector<double> predictions(const std::vector<isokern::Model<T>>& models, const Grid& inputs,
-                                const Placement& placement = right) {
-  const Placed<T, Space> outputs(Grid(inputs.rows, models[0].topology.widths.back(), 7), placement);
-  isokern::Network<T, Space>(Space(), models)
-      .predict(Placed<T, Space>(inputs, placement).matrix(), outputs.matrix());
-  const std::vector<T> values = outputs.values();
-  return {values.begin(), values.end()};
-}
-
-template <class T>
-reference::Weights widened(const isokern::Weights<T>& weights) {
-  const auto chain = [](const isokern::ChainWeights<T>& given) {
-    reference::Chain wide{{}, {given.missing.begin(), given.missing.end()}};
-    for (const auto& layer : given.layers) wide.layers.emplace_back(layer.begin(), layer.end());
-    return wide;
-  };
-  return {chain(weights.main), chain(weights.space)};
-}
-
-double largest_difference(const std::vector<double>& a, const std::vector<double>& b) {
-  double largest = a.size() == b.size() ? 0 : HUGE_VAL;
-  for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i)
-    largest = std::isnan(a[i] - b[i]) ? HUGE_VAL : std::max(largest, std::abs(a[i] - b[i]));
-  return largest;
-}
-
-template <class T>
-bool is_same_state(const isokern::TrainState<T>& a, const isokern::TrainState<T>& b) {
-  return a.current == b.current && a.best == b.best && a.validated == b.validated &&
-         a.steps == b.steps && a.gradients == b.gradients && a.velocities == b.velocities &&
-         a.status.error == b.status.error && a.status.epochs == b.status.epochs &&
-         a.status.best_epoch == b.status.best_epoch;
-}
+constexpr Regime all_regimes[] = {Regime::small, Regime::tall, Regime::wide, Regime::layered};
 
 template <class T>
 int check_training(const Table& table, const Topology& topology, const TrainOptions& options,
@@ -111,7 +27,7 @@ int check_training(const Table& table, const Topology& topology, const TrainOpti
   CHECK(largest_difference(flat(serial.state().current), flat(exact.weights)) <=
         bound * std::max(options.step, 1.0));
   CHECK(trainer.status().rollbacks == exact.rollbacks);
-  if (has_serial_bits && options.regime != Regime::wide)
+  if (options.regime == Regime::layered || (has_serial_bits && options.regime != Regime::wide))
     CHECK(is_same_state(trainer.state(), serial.state()));
 
   const auto model = trainer.model();
@@ -198,8 +114,11 @@ TEST_CASE("more than 65,535 samples, and layers too wide for scratch memory", "[
   for (const Regime regime : all_regimes) check_training<float>(tall, narrow, unscaled(regime), 2);
   const Topology wide{{300, 200, 20, 3}};
   const Table table = random_table(random, wide, 40);
-  check_training<double>(table, wide, unscaled(Regime::automatic), 2);
-  CHECK(trainer_of<float>(table, {{wide}}, {}).regime() == Regime::wide);
+  for (const Regime regime : {Regime::wide, Regime::layered})
+    check_training<double>(table, wide, unscaled(regime), 2);
+  CHECK(trainer_of<float>(table, {{wide}}, {}).regime() == Regime::layered);
+  CHECK(trainer_of<float>(tall, {{{{2, 200, 200, 1}}}}, {}).regime() == Regime::wide);
+  CHECK(trainer_of<float>(tall, {{{{2, 30, 1}}}, {narrow}}, {}).regime() == Regime::layered);
   CHECK(trainer_of<float>(tall, {{narrow}}, {}).regime() == Regime::tall);
   CHECK(trainer_of<float>(tall.rows(0, 99), {{narrow}}, {}).regime() == Regime::small);
   CHECK_THAT(error_of([&] { trainer_of<float>(table, {{wide}}, unscaled(Regime::small)); }),
@@ -418,7 +337,7 @@ TEST_CASE("training and predicting refuse bad arguments by name", "[network]") {
   CHECK(predictions<float>({model}, Grid(0, 3)).empty());
   model.weights.main.layers[1].pop_back();
   CHECK_THAT(error_of([&] { trainer.set_weights(model.weights); }),
-             has("weights.main has layers of (16, 9) values"));
+             has("weights.main.2 has 9 values; expected 10"));
 }
 
 }  // namespace

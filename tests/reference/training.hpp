@@ -22,7 +22,9 @@ std::vector<T*> places_of(isokern::Weights<T>& weights) {
     for (auto& layer : chain->layers) {
       for (T& weight : layer) places.push_back(&weight);
     }
-    for (T& weight : chain->missing) places.push_back(&weight);
+    for (auto* array : {&chain->missing, &chain->factors, &chain->embeddings}) {
+      for (T& weight : *array) places.push_back(&weight);
+    }
   }
   return places;
 }
@@ -32,6 +34,19 @@ Values flat(isokern::Weights<T> weights) {
   Values values;
   for (const T* weight : places_of(weights)) values.push_back(*weight);
   return values;
+}
+
+template <class T>
+Weights widened(const isokern::Weights<T>& weights) {
+  const auto wide = [](const std::vector<T>& values) {
+    return Values(values.begin(), values.end());
+  };
+  const auto chain = [&](const isokern::ChainWeights<T>& given) {
+    Chain result{{}, wide(given.missing), wide(given.factors), wide(given.embeddings)};
+    for (const auto& layer : given.layers) result.layers.push_back(wide(layer));
+    return result;
+  };
+  return {chain(weights.main), chain(weights.space)};
 }
 
 /// One sample's way through the main network or the space network.

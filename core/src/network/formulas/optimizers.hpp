@@ -39,12 +39,15 @@ struct Pace {
   /// They undo the pull of the means towards their start at 0.
   T gradient_scale;
   T square_scale;
+  T shrinkage = 0;
 };
 
 /// A processor is a hundred times slower on subnormal numbers, and what decays would end there.
+inline constexpr double tiny = 0x1p-56;
+
 template <class T>
 ISOKERN_INLINE T unless_tiny(T x) {
-  return std::fabs(x) < T{0x1p-56} ? 0 : x;
+  return std::fabs(x) < T{tiny} ? 0 : x;
 }
 
 /// step = min(max_step, step * (up if g kept its sign, else down))
@@ -62,8 +65,7 @@ struct AdaptiveSteps {
 
   template <class T>
   ISOKERN_INLINE static WeightState<T> updated(WeightState<T> old, T gradient,
-                                               const UpdateRule<T>& rule, Pace<T> /*pace*/ = {},
-                                               WeightKind /*kind*/ = {}) {
+                                               const UpdateRule<T>& rule, Pace<T> /*pace*/ = {}) {
     const bool keeps_sign =
         ((gradient > 0) & (old.last_gradient > 0)) | ((gradient < 0) & (old.last_gradient < 0));
     const T step =
@@ -104,24 +106,30 @@ struct AdamW {
   }
 
   template <class T>
+  ISOKERN_INLINE static Pace<T> for_kind(Pace<T> pace, WeightKind kind) {
+    if (kind != WeightKind::plain) pace.decay = 0;
+    if (kind != WeightKind::factor) return pace;
+    pace.rate *= T{factor_speed};
+    pace.shrinkage = pace.rate * static_cast<T>(factor_shrinkage);
+    return pace;
+  }
+
+  template <class T>
   ISOKERN_INLINE static WeightState<T> updated(WeightState<T> old, T gradient,
-                                               const UpdateRule<T>& /*rule*/, Pace<T> pace,
-                                               WeightKind kind) {
+                                               const UpdateRule<T>& /*rule*/, Pace<T> pace) {
     const auto blend = [](double memory, T mean, T next) {
       return backend::fused_multiply_add(static_cast<T>(memory), mean,
                                          static_cast<T>(1 - memory) * next);
     };
     const T g = unless_tiny(gradient);
     const T mean = unless_tiny(blend(gradient_memory, old.velocity, g));
-    const T square = blend(square_memory, old.step, g * g) + T{0x1p-112};
-    const T rate = pace.rate * (kind == WeightKind::factor ? T{factor_speed} : 1);
-    const T kept = kind == WeightKind::plain ? 1 - rate * pace.decay : 1;
-    const T shrinkage = kind == WeightKind::factor ? rate * static_cast<T>(factor_shrinkage) : 0;
-    const T move = rate * pace.gradient_scale * mean /
+    const T square = blend(square_memory, old.step, g * g) + T{tiny * tiny};
+    const T move = pace.rate * pace.gradient_scale * mean /
                    (std::sqrt(square * pace.square_scale) + static_cast<T>(least_root));
-    const T moved = backend::fused_multiply_add(kept, old.weight, move);
-    const T weight = unless_tiny(moved - backend::max(backend::min(moved, shrinkage), -shrinkage));
-    const bool is_sound = backend::is_finite(weight) & backend::is_finite(square);
+    const T moved = backend::fused_multiply_add(1 - pace.rate * pace.decay, old.weight, move);
+    const T size = std::fabs(moved) - pace.shrinkage;
+    const T weight = size < T{tiny} ? 0 : std::copysign(size, moved);
+    const bool is_sound = backend::is_finite(size + square);
     return {is_sound ? weight : old.weight, is_sound ? square : old.step, 0, is_sound ? mean : 0};
   }
 

@@ -21,7 +21,8 @@ class Descriptions {
     std::vector<Feature> features;
     std::vector<Embedding> embeddings;
     const auto append = [](auto& all, const auto& more) {
-      return all.insert(all.end(), more.begin(), more.end()) - all.begin();
+      all.insert(all.end(), more.begin(), more.end());
+      return all.size() - more.size();
     };
     for (const Plan* plan : plans) {
       const auto known = std::find_if(different.begin(), different.end(),
@@ -30,10 +31,9 @@ class Descriptions {
       if (known != different.end()) continue;
       different.push_back(plan);
       const Encoding& encoding = plan->topology().encoding;
-      places_.push_back({append(stages, kinds_.emplace_back(*plan).list),
-                         append(features, encoding.features),
-                         append(embeddings, encoding.embeddings),
-                         static_cast<int>(encoding.embeddings.size())});
+      places_.push_back(
+          {append(stages, kinds_.emplace_back(*plan).list), append(features, encoding.features),
+           append(embeddings, encoding.embeddings), static_cast<int>(encoding.embeddings.size())});
     }
     stages_ = unplaced<Stage>(1, static_cast<std::int64_t>(stages.size()));
     features_ = unplaced<Feature>(1, static_cast<std::int64_t>(features.size()));
@@ -61,9 +61,9 @@ class Descriptions {
 
  private:
   struct Places {
-    std::ptrdiff_t stages;
-    std::ptrdiff_t features;
-    std::ptrdiff_t embeddings;
+    std::size_t stages;
+    std::size_t features;
+    std::size_t embeddings;
     int embedding_count;
   };
 

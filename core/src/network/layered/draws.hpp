@@ -25,7 +25,8 @@ ISOKERN_INLINE int drawn_row(std::uint64_t seed, std::uint64_t n, std::uint32_t 
   // A Feistel network shuffles a power of four. Going on from beyond the rows leads back to them.
   do {
     for (int shift = 0; shift < 64; shift += 16) {
-      const std::uint32_t noise = mixed_word((row & mask) ^ static_cast<std::uint32_t>(key >> shift) << 16);
+      const std::uint32_t noise =
+          mixed_word((row & mask) ^ static_cast<std::uint32_t>(key >> shift) << 16);
       row = (row & mask) << half_bits | ((row >> half_bits ^ noise) & mask);
     }
   } while (row >= rows);
@@ -43,7 +44,7 @@ class Dropout {
 
   ISOKERN_INLINE bool is_on() const { return threshold_ > 0; }
   ISOKERN_INLINE T factor(std::uint32_t place) const {
-    return mixed_word(key_ + place) < threshold_ ? 0 : scale_;
+    return scale_ * (mixed_word(key_ + place) < threshold_ ? T{0} : T{1});
   }
 
  private:

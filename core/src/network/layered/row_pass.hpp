@@ -48,7 +48,8 @@ struct RowPass {
     const unsigned tile = static_cast<unsigned>(team.index()) / phases.splits;
     const LayeredNetwork<T>& network = networks[tile / tiles];
     const int top = tile % tiles * Product::rows;
-    const Share share{team, network, top, backend::min(network.rows_in(chunk) - top, +Product::rows),
+    const Share share{team, network, top,
+                      backend::min(network.rows_in(chunk) - top, +Product::rows),
                       static_cast<int>(team.index() - tile * phases.splits)};
     if (share.rows <= 0 || network.has_stopped()) return;
     const int count = network.stage_count;
@@ -93,62 +94,85 @@ struct RowPass {
       network.rows[row] = network.order[place];
     });
     if (share.top + share.split > 0 || share.team.rank() != Team::size - 1) return;
-    *network.pace = AdamW::pace<T>(
-        network.rate, network.decay, static_cast<double>(update_of(network)),
-        static_cast<double>(lesson.rule.schedule_epochs) * lesson.epoch_updates);
+    *network.pace =
+        AdamW::pace<T>(network.rate, network.decay, static_cast<double>(update_of(network)),
+                       static_cast<double>(lesson.rule.schedule_epochs) * lesson.epoch_updates);
   }
 
-  /// A warp to a row.
+  /// A thread takes one input in a run of rows. It reads them first, so that the reads overlap.
   ISOKERN_INLINE void prepare_inputs(const Share& share, const Stage stage) const {
-    constexpr int warp = backend::Tuning<Space>::warp_size;
-    constexpr int warps = Team::size / warp;
+    constexpr int run = 8;
     const LayeredNetwork<T>& network = share.network;
     const T* const weights = network.array(current_weights) + stage.first_weight;
-    for (int n = share.split * warps + share.team.rank() / warp; n < share.rows;
-         n += phases.splits * warps) {
-      const int row = share.top + n;
-      const T* const given = network.inputs[row];
-      T* const outputs = network.outputs(stage, chunk)[row];
-      T* const slopes = network.slopes(stage, chunk)[row];
-      T* const partner = network.partner(stage, chunk)[row];
-      for (int input = share.team.rank() % warp; input < stage.pitch; input += warp) {
-        Response<T> response{};
-        if (stage.kind == Stage::Kind::fills_missing) {
-          const bool is_present = input < stage.neurons && !backend::is_nan(given[input]);
-          const T x = is_present ? given[input] : 0;
-          response.value = x;
-          if (is_present && network.input_ranges[input].may_be_missing) {
-            response = Tanh::of(
-                backend::fused_multiply_add(weights[stage.pitch + input], x, weights[input]));
-          }
-          partner[input] = response.slope * x;
-        } else if (input < stage.neurons) {
-          response = encoded(network, weights, given, input);
+    const Values<T> outputs = network.outputs(stage, chunk);
+    const Values<T> slopes = network.slopes(stage, chunk);
+    const unsigned items = (share.rows + run - 1) / run * stage.pitch;
+    ISOKERN_NO_UNROLL
+    for (unsigned item = share.split * Team::size + share.team.rank(); item < items;
+         item += phases.splits * Team::size) {
+      const int input = item % stage.pitch;
+      const int top = share.top + item / stage.pitch * run;
+      const int count = backend::min(share.top + share.rows - top, +run);
+      const auto fill = [&](int column, const auto& respond) {
+        const backend::Lines<T> lines = network.inputs;
+        T given[run];
+        ISOKERN_UNROLL
+        for (int n = 0; n < run; ++n) given[n] = lines[top + backend::min(n, count - 1)][column];
+        ISOKERN_UNROLL
+        for (int n = 0; n < run; ++n) {
+          if (n >= count) break;
+          const Response<T> response = respond(top + n, given[n]);
+          outputs[top + n][input] = response.value;
+          slopes[top + n][input] = response.slope;
         }
-        outputs[input] = response.value;
-        slopes[input] = response.slope;
+      };
+      if (stage.kind == Stage::Kind::fills_missing) {
+        const bool has_weights =
+            input < stage.neurons && network.input_ranges[input].may_be_missing;
+        const Values<T> partner = network.partner(stage, chunk);
+        fill(input, [&](int row, T x) {
+          const bool is_missing = backend::is_nan(x);
+          const Response<T> response = has_weights && !is_missing
+                                           ? Tanh::of(backend::fused_multiply_add(
+                                                 weights[stage.pitch + input], x, weights[input]))
+                                           : Response<T>{is_missing ? 0 : x, 0};
+          partner[row][input] = is_missing ? 0 : response.slope * x;
+          return response;
+        });
+      } else if (input < stage.neurons) {
+        encode(network, weights, input, fill);
+      } else {
+        fill(0, [](int /*row*/, T /*x*/) { return Response<T>{}; });
       }
     }
   }
 
   /// The slope is that along the input's own weight.
-  ISOKERN_INLINE static Response<T> encoded(const LayeredNetwork<T>& network, const T* weights,
-                                            const T* given, int input) {
+  template <class Fill>
+  ISOKERN_INLINE static void encode(const LayeredNetwork<T>& network, const T* weights, int input,
+                                    const Fill& fill) {
     constexpr int width = Embedding::width;
     if (const int n = input - width * network.embedding_count; n >= 0) {
-      const T value = value_of(network.features[n], given[network.features[n].column]);
-      return {weights[width * network.embedded_categories + n] * value, value};
+      const Feature feature = network.features[n];
+      const T factor = weights[width * network.embedded_categories + n];
+      return fill(feature.column, [&](int /*row*/, T x) {
+        const T value = value_of(feature, x);
+        return Response<T>{factor * value, value};
+      });
     }
     for (int before = 0; before < input / width; ++before)
       weights += width * network.embeddings[before].categories;
     const Embedding embedding = network.embeddings[input / width];
-    const int category = category_of(given[embedding.column], embedding.categories);
-    return {category < 0 ? 0 : weights[width * category + input % width], 1};
+    fill(embedding.column, [&](int /*row*/, T x) {
+      const int category = category_of(x, embedding.categories);
+      return Response<T>{category < 0 ? 0 : weights[width * category + input % width], 1};
+    });
   }
 
   /// Calls multiply(tile) for this team's share of so many columns.
   template <class Multiply>
-  ISOKERN_INLINE void for_each_tile(const Share& share, int columns, const Multiply& multiply) const {
+  ISOKERN_INLINE void for_each_tile(const Share& share, int columns,
+                                    const Multiply& multiply) const {
     ISOKERN_NO_UNROLL
     for (int left = share.split * Product::columns; left < columns;
          left += phases.splits * Product::columns) {
@@ -160,7 +184,8 @@ struct RowPass {
   ISOKERN_INLINE void forward(const Share& share, Scratch& scratch, int number) const {
     const LayeredNetwork<T>& network = share.network;
     const Stage stage = network.stages[number];
-    const backend::Lines<T> weights{network.array(current_weights) + stage.first_weight, stage.pitch};
+    const backend::Lines<T> weights{network.array(current_weights) + stage.first_weight,
+                                    stage.pitch};
     const backend::Factors<T> factors{network.inputs_of(number, chunk), weights, stage.inputs,
                                       lesson.allows_bfloat16};
     const Values<T> outputs = network.outputs(stage, chunk);
@@ -254,10 +279,11 @@ struct RowPass {
   ISOKERN_INLINE void backward(const Share& share, Scratch& scratch, int number) const {
     const LayeredNetwork<T>& network = share.network;
     const Stage stage = network.stages[number];
-    const backend::Factors<T> factors{network.slopes(stage, chunk).lines(),
-                                      {network.array(current_weights) + stage.first_weight, stage.pitch},
-                                      stage.neurons,
-                                      lesson.allows_bfloat16};
+    const backend::Factors<T> factors{
+        network.slopes(stage, chunk).lines(),
+        {network.array(current_weights) + stage.first_weight, stage.pitch},
+        stage.neurons,
+        lesson.allows_bfloat16};
     const Values<T> slopes = network.slopes(network.stages[number - 1], chunk);
     const Values<T> partner = network.partner(network.stages[number - 1], chunk);
     const auto read_slopes = [&](int row, int left) {

@@ -1,4 +1,5 @@
-// Ends an update or an epoch: decides on the errors, sums the gradient's parts and moves the weights.
+// Ends an update or an epoch: decides on the errors, sums the gradient's parts and moves the
+// weights.
 #pragma once
 
 #include "core/src/common/reductions.hpp"
@@ -27,17 +28,18 @@ struct WeightPack {
 
   ISOKERN_INLINE void update(const NetworkState<T>& network, int index, const Pack& gradient,
                              const UpdateRule<T> rule, const Pace<T> pace, WeightKind kind) {
-    const auto update_lane = [&](int lane) {
+    const Pace<T> own = AdamW::for_kind(pace, kind);
+    // Under ISOKERN_SIMD, GCC would keep these structs in memory, and not vectorise.
+    ISOKERN_UNROLL
+    for (int lane = 0; lane < Lanes; ++lane) {
       const WeightState<T> next = Optimizer::updated(
           WeightState<T>{weight[lane], step[lane], last_gradient[lane], velocity[lane]},
-          gradient[lane], rule, pace, kind);
+          gradient[lane], rule, own);
       weight[lane] = next.weight;
       step[lane] = next.step;
       last_gradient[lane] = next.last_gradient;
       velocity[lane] = next.velocity;
-    };
-    ISOKERN_SIMD
-    for (int lane = 0; lane < Lanes; ++lane) update_lane(lane);
+    }
     backend::store_wide(network.array(current_weights) + index, weight);
     backend::store_wide(network.array(step_sizes) + index, step);
     if (Optimizer::keeps_gradients)
@@ -64,9 +66,11 @@ struct Decide {
     const LayeredNetwork<T>& network = networks[team.index()];
     TrainStatus status = *network.status;
     const auto error_of = [&](int first, int count, double weight) {
-      double error = join(team, count, [&](Total& sum, std::int64_t n) {
-                       sum.value += network.losses[first + n];
-                     }).value / weight;
+      double error =
+          join(team, count,
+               [&](Total& sum, std::int64_t n) { sum.value += network.losses[first + n]; })
+              .value /
+          weight;
       Losses::with(lesson.loss, [&](auto loss) { error = decltype(loss)::error_of(error); });
       return backend::with_plain_nan(error);
     };
