@@ -1,6 +1,7 @@
 """Sets the loss of `isokern train`, with no flag, against that of default boosted trees.
 
-Row i is held out when i % 5 is 0. A table under 1,500 rows pools all five such folds.
+Row i is held out when i % 5 is 0. A table under 1,500 rows pools all five such folds. The target
+is the column named y, or else the last.
 """
 
 import json
@@ -51,6 +52,8 @@ def loss_of_trees(frame: pd.DataFrame, held_out: Any, classifies: bool) -> float
 
 def losses_on(program: Path, file: Path, flags: Sequence[str] = ()) -> Losses:
     frame = pd.read_csv(file)
+    if "y" in frame:
+        frame["y"] = frame.pop("y")
     task = ["--task", "regress"] if file.stem in REGRESSED else []
     trees, ours, sizes = [], [], []
     for fold in range(FOLDS if len(frame) < POOLED_BELOW else 1):

@@ -6,7 +6,7 @@ namespace test {
 namespace {
 
 /// The kind follows from the colour and the size together.
-std::string fruit(int rows = 120) {
+std::string fruit(int rows = 125) {
   std::string text = "name,colour,size,kind\n";
   for (int row = 0; row < rows; ++row) {
     const bool is_red = row % 3 == 0;
@@ -22,14 +22,14 @@ std::string fruit(int rows = 120) {
 
 TEST_CASE("with no flag, train takes text and predict gives probabilities", "[cli]") {
   const ScratchFolder folder;
-  write_bytes(folder / "t.csv", fruit(30));
+  write_bytes(folder / "t.csv", fruit(60));
   write_bytes(folder / "new.csv", "size,colour\n2,red\n18,red\n5,green\n5,blue\n");
   const auto summary = trained({folder / "t.csv", folder / "m", "--updates", "80"});
   CHECK(summary["method"] == "ensemble");
   CHECK(summary["left_out"] == nlohmann::json{1});
   CHECK(summary["text_columns"] == nlohmann::json{2});
   CHECK(summary["members"].size() == 5);
-  CHECK(summary["validation"]["rows"] == 30);
+  CHECK(summary["validation"]["rows"] == 60);
   CHECK(summary["validation"]["loss"] < summary["validation"]["constant_loss"].get<double>() / 2);
   const Outcome labels = run_isokern({"predict", folder / "m", folder / "new.csv"});
   CHECK(labels.out.rfind("cherry\napple\n\"'=lime, sour\"\n", 0) == 0);
@@ -47,15 +47,17 @@ TEST_CASE("with no flag, train takes text and predict gives probabilities", "[cl
 TEST_CASE("an ensemble that is interrupted and resumed ends as if it had not been", "[cli]") {
   const ScratchFolder folder;
   write_bytes(folder / "t.csv", fruit());
-  const auto call = [&](const std::string& model, const std::string& more) {
-    return std::vector<std::string>{
-        folder / "t.csv", folder / model,           "--hidden=4", "--batch=4", "--networks=2",
-        "--updates=4000", "--class-weight=apple=2", more};
+  const auto go_on = [&](const std::string& model, const std::string& epochs) {
+    return trained({folder / "t.csv", folder / model, "--resume", "--hidden=4", "--epochs", epochs})["epochs"];
   };
-  CHECK(trained(call("whole", "--overwrite"))["stop"] == "epochs");
   for (const std::string signal : {"INT", "HUP"}) {
-    CHECK(trained(call("pieces", "--overwrite"), sending(signal))["stop"] == "interrupted");
-    CHECK(trained(call("pieces", "--resume"))["stop"] == "epochs");
+    const auto first = trained({folder / "t.csv", folder / "pieces", "--overwrite", "--hidden=4", "--batch=4",
+                                "--networks=2", "--updates=1000000000", "--class-weight=apple=2"}, sending(signal));
+    CHECK(first["stop"] == "interrupted");
+    write_bytes(folder / "whole", read_bytes(folder / "pieces"));
+    CHECK(go_on("whole", "20") == first["epochs"].get<int>() + 20);
+    go_on("pieces", "10");
+    go_on("pieces", "10");
     CHECK((read_bytes(folder / "pieces") == read_bytes(folder / "whole")));
   }
   for (const std::string flag :

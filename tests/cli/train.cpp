@@ -39,13 +39,13 @@ TEST_CASE("train and predict handle classes and measurements", "[cli]") {
         "low\n\"mid, or so\"\n'=high\n");
 
   const auto heights = trained({folder / "t.csv", folder / "m", "--hidden", "4", "--target", "3",
-                                "--ignore", "band", "--networks", "3", "--overwrite"});
+                                "--ignore", "band", "--networks", "3", "--method=mbp", "--overwrite"});
   CHECK(heights["task"] == "regress");
   CHECK(heights["validation"]["rows"] == 12);
   const auto found = nlohmann::json::parse(
       run_isokern({"predict", folder / "m", folder / "new.csv", "--json"}).out);
   CHECK_THAT(found["predictions"][1].get<double>(), WithinAbs(163.5, 5));
-  CHECK_THAT(run_isokern({"train", folder / "t.csv", folder / "m", "--hidden", "0", "--epochs", "3",
+  CHECK_THAT(run_isokern({"train", folder / "t.csv", folder / "m", "--hidden", "0", "--epochs", "3", "--method=mbp",
                           "--overwrite"})
                  .out,
              has("3-3 network for 3 epochs") && has("mid, or so"));
@@ -139,7 +139,7 @@ TEST_CASE("train refuses bad calls, and keeps the model", "[cli]") {
     flags.insert(flags.begin(), {"train", folder / data, folder / "m"});
     return refusal_of(flags);
   };
-  CHECK_THAT(refusal({}), has("--hidden is required"));
+  CHECK_THAT(refusal({"--method=mbp"}), has("--hidden is required"));
   CHECK_THAT(refusal({"--hidden", "3,0"}), has("--hidden holds 0"));
   CHECK_THAT(refusal({"--hidden", "3", "--gated", "3"}),
              has("--gated holds 3; expected layers from 1 to 2"));

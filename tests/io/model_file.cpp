@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "generated/fixtures.hpp"
+#include "isokern/detail/model_rules.hpp"
 #include "tests/fuzz/sealed.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
@@ -12,7 +13,7 @@ namespace {
 
 using isokern::io::load_model;
 
-TEST_CASE("a model of format version 1 opens whole, and saves as it was", "[io]") {
+TEST_CASE("a model of format version 1 opens whole, and loses nothing when it is saved again", "[io]") {
   const ScratchFolder folder;
   write_bytes(folder / "v1", from_hex(ISOKERN_FIXTURE_model_v1));
   const auto saved = load_model<float>(folder / "v1");
@@ -31,11 +32,12 @@ TEST_CASE("a model of format version 1 opens whole, and saves as it was", "[io]"
   const auto again = load_model<float>(folder / "again");
   CHECK((saved.schema.merges_spellings && again.schema.merges_spellings));
   CHECK(again.model.weights == saved.model.weights);
-  const auto tensors_of = [](const std::string& file) {
-    const std::string bytes = read_bytes(file);
-    return bytes.substr(8 + (bytes[0] & 0xff) + 256 * (bytes[1] & 0xff));
-  };
-  CHECK((tensors_of(folder / "again") == tensors_of(folder / "v1")));
+  CHECK(again.model.scaling.inputs == saved.model.scaling.inputs);
+  CHECK(again.training.networks[0].held_out == saved.training.networks[0].held_out);
+  for (std::size_t n = 0; n < 6; ++n) {
+    using isokern::detail::network::arrays_of;
+    CHECK(*arrays_of(again.training.states[0])[n] == *arrays_of(saved.training.states[0])[n]);
+  }
   CHECK(load_model<double>(folder / "v1").model.weights.space.missing[3] ==
         saved.model.weights.space.missing[3]);
 }

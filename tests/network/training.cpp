@@ -117,7 +117,7 @@ TEST_CASE("more than 65,535 samples, and layers too wide for scratch memory", "[
   for (const Regime regime : {Regime::wide, Regime::layered})
     check_training<double>(table, wide, unscaled(regime), 2);
   CHECK(trainer_of<float>(table, {{wide}}, {}).regime() == Regime::layered);
-  CHECK(trainer_of<float>(tall, {{{{2, 200, 200, 1}}}}, {}).regime() == Regime::wide);
+  CHECK(trainer_of<float>(tall, {{{{2, 300, 300, 1}}}}, {}).regime() == Regime::wide);
   CHECK(trainer_of<float>(tall, {{{{2, 30, 1}}}, {narrow}}, {}).regime() == Regime::layered);
   CHECK(trainer_of<float>(tall, {{narrow}}, {}).regime() == Regime::tall);
   CHECK(trainer_of<float>(tall.rows(0, 99), {{narrow}}, {}).regime() == Regime::small);

@@ -121,6 +121,7 @@ void LayeredSchedule<Space, T>::queue(int epochs, bool is_new) const {
   }
   if (is_new && epochs > 0) {
     run_batch(0, Pass::evaluate);
+    validate();
     decide(Moment::first_batch, 0);
   }
   for (int slot = 0; slot < epochs; ++slot) {

@@ -74,7 +74,7 @@ struct Decide {
       Losses::with(lesson.loss, [&](auto loss) { error = decltype(loss)::error_of(error); });
       return backend::with_plain_nan(error);
     };
-    const bool is_validated = network.validation_weight > 0 && moment != Moment::first_batch;
+    const bool is_validated = network.validation_weight > 0;
     const double updates = moment == Moment::after_batches ? lesson.epoch_updates : 1;
     const EpochErrors errors{
         error_of(0, network.batch_rows, network.mean_weight * network.batch_rows * updates),
@@ -85,7 +85,10 @@ struct Decide {
     *network.decision = {};
     if (status.stop != Stop::not_yet) return;
     if (moment == Moment::first_batch) {
-      if (status.epochs == 0) status.first_error = errors.training;
+      // The first weights are the ones to beat, so a run that diverges at once keeps them.
+      if (status.epochs > 0) return;
+      status.error = status.first_error = errors.training;
+      status.validation_error = errors.validation;
     } else {
       *network.decision = moment == Moment::after_batches
                               ? decide_after_batches(status, errors, is_validated, lesson.rule)
