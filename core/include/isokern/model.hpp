@@ -106,7 +106,7 @@ struct Model {
 };
 
 /// Weights for `topology`, fixed by `seed`, and no scaling. They are uniform on [-1, 1] if all its
-/// neurons are sigmoids, and else on that range over the root of a neuron's inputs.
+/// neurons are sigmoids, and else the smaller the more inputs a neuron has.
 template <class T>
 Model<T> random_model(const Topology& topology, std::uint64_t seed);
 

@@ -13,7 +13,7 @@ namespace network = detail::network;
 
 /// Beyond so many categories, an embedding is smaller and quicker than an input for each.
 constexpr std::size_t most_plain_categories = 64;
-constexpr int most_ramps = 16;
+constexpr int most_ramps = 24;
 /// A wide table gets fewer ramps for each column, to keep within so many.
 constexpr int ramps_in_all = 1024;
 /// Quantiles and means are taken from no more values.
