@@ -13,7 +13,7 @@ else()
 endif()
 
 enable_testing()
-foreach(example first layout sums compare smooth search network files jobs)
+foreach(example first layout sums compare smooth search network tuning files jobs)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE isokern::isokern)
   add_test(NAME ${example} COMMAND ${example})
