@@ -27,7 +27,8 @@ class PanelLoader {
         place_(IsAlongDepth ? rank / 2 % Extent : rank % (Extent / 4) * 4),
         k_(IsAlongDepth ? rank % 2 * 4 + rank / (2 * Extent) * 8 : rank / (Extent / 4)),
         is_inside_(place_ < count && k_ < Chunk) {
-    lines_.data = IsAlongDepth ? lines[first + min(place_, count - 1)] : lines.data + first + place_;
+    lines_.data =
+        IsAlongDepth ? lines[first + min(place_, count - 1)] : lines.data + first + place_;
   }
 
   ISOKERN_INLINE void read(int first_k, int depth) {
@@ -68,27 +69,31 @@ class PanelLoader {
 template <class T, int WarpsDown, int OwnRows>
 class StagedProduct {
   static constexpr int warps_across = Block::size / 32 / WarpsDown;
-  static constexpr int chunk = 128 / sizeof(T);
-  /// Neighbouring rows that a thread reads, and finishes, at once.
-  static constexpr int run = std::min(OwnRows, 4);
+  /// Flat tiles wait for memory more than they multiply, so they read more at once.
+  static constexpr int chunk = (OwnRows == 1 ? 256 : 128) / sizeof(T);
 
  public:
   static constexpr int rows = WarpsDown * 8 * OwnRows;
   static constexpr int columns = warps_across * 16;
-  static constexpr int registers = OwnRows * sizeof(T) > 16 ? 128 : 80;
+  static constexpr int registers = OwnRows * sizeof(T) == 16 ? 80 : 128;
   static constexpr int lanes = 4;
   using Sums = Pack<T, lanes>;
+  /// Neighbouring rows that a thread reads, and finishes, at once.
+  static constexpr int run = std::min(OwnRows, 4);
+  using Run = Sums[run];
 
   struct Scratch {
     Panel<T, rows, chunk> a;
     Panel<T, columns, chunk> b;
   };
 
-  template <Form Kind, class Read, class Use>
+  template <Form Kind, class Finish>
   ISOKERN_INLINE static void multiply(const Block& team, Scratch& scratch,
-                                      const Factors<T>& factors, const Tile& tile, const Read& read,
-                                      const Use& use) {
-    const unsigned rank = team.rank();
+                                      const Factors<T>& factors, const Tile& tile,
+                                      const Finish& finish) {
+    unsigned rank = team.rank();
+    // Otherwise all that follows from the rank is moved out of the caller's loops, and spills.
+    ISOKERN_ON_DEVICE(asm volatile("" : "+r"(rank));)
     // Warps outside a tile are idle. The shift leaves the others on different schedulers.
     const int down = rank / 32 / warps_across;
     const int warp_top = down * 8 * OwnRows;
@@ -126,14 +131,10 @@ class StagedProduct {
     ISOKERN_UNROLL
     for (int first = 0; first < OwnRows; first += run) {
       const int i = top + 8 * first;
-      decltype(read(0, 0)) found[run];
+      Run part;
       ISOKERN_UNROLL
-      for (int n = 0; n < run; ++n)
-        found[n] = read(tile.top + min(i + n, tile.rows - 1), tile.left + left);
-      ISOKERN_UNROLL
-      for (int n = 0; n < run; ++n) {
-        if (i + n < tile.rows) use(tile.top + i + n, tile.left + left, sums[first + n], found[n]);
-      }
+      for (int n = 0; n < run; ++n) part[n] = sums[first + n];
+      if (i < tile.rows) finish(tile.top + i, min(+run, tile.rows - i), tile.left + left, part);
     }
   }
 

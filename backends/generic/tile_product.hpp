@@ -61,21 +61,25 @@ struct TileProduct {
 
   struct Scratch {};
 
-  /// Calls use(i, j, sums, read(i, j)) for each pack of the tile. Sums past its last column are
-  /// meaningless. The whole team must call.
-  template <Form Kind, class Read, class Use>
+  /// As many rows of sums as fill the sixteen vector registers of AVX2.
+  static constexpr int run = 24 / sizeof(T);
+  using Run = Sums[run];
+
+  /// Calls finish(i, count, j, sums) for each run of `count` packs below one another. Sums past the
+  /// tile's last column are meaningless. The whole team must call.
+  template <Form Kind, class Finish>
   ISOKERN_INLINE static void multiply(const Team<Space>& team, Scratch& /*scratch*/,
-                                      const Factors<T>& factors, const Tile& tile, const Read& read,
-                                      const Use& use) {
-    const int down = (tile.rows + own_rows - 1) / own_rows;
+                                      const Factors<T>& factors, const Tile& tile,
+                                      const Finish& finish) {
+    const int down = (tile.rows + run - 1) / run;
     const int across = (tile.columns + lanes - 1) / lanes;
     alignas(sizeof(Sums)) Sums panel[panel_depth];
     int panel_column = -1;
     for (int item = team.rank(); item < down * across; item += Team<Space>::size) {
-      const int i = tile.top + item % down * own_rows;
+      const int i = tile.top + item % down * run;
       const int j = tile.left + item / down * lanes;
-      const int count = min(own_rows, tile.top + tile.rows - i);
-      Sums sums[own_rows] = {};
+      const int count = min(run, tile.top + tile.rows - i);
+      Run sums = {};
       for (int first = 0; first < factors.depth; first += panel_depth) {
         const int end = min(first + panel_depth, factors.depth);
         if (j != panel_column || factors.depth > panel_depth)
@@ -83,14 +87,11 @@ struct TileProduct {
         panel_column = j;
         add<Kind>(factors.a, first, end, i, count, panel, sums);
       }
-      ISOKERN_NO_UNROLL
-      for (int n = 0; n < count; ++n) use(i + n, j, sums[n], read(i + n, j));
+      finish(i, count, j, sums);
     }
   }
 
  private:
-  /// As many rows of sums as fill the sixteen vector registers of AVX2.
-  static constexpr int own_rows = 24 / sizeof(T);
   /// A thread copies its columns of b, so that they lie together in the nearest cache.
   static constexpr int panel_depth = Team<Space>::size == 1 ? 2048 : 4;
 
@@ -109,12 +110,12 @@ struct TileProduct {
 
   template <Form Kind>
   ISOKERN_INLINE static void add(const Lines<T> a, int first, int end, int i, int count,
-                                 const Sums* panel, Sums (&sums)[own_rows]) {
-    const T* lines[own_rows];
-    int places[own_rows];
-    T totals[own_rows][lanes];
+                                 const Sums* panel, Run& sums) {
+    const T* lines[run];
+    int places[run];
+    T totals[run][lanes];
     ISOKERN_FLATTEN
-    for (int n = 0; n < own_rows; ++n) {
+    for (int n = 0; n < run; ++n) {
       places[n] = i + min(n, count - 1);
       lines[n] = Kind == Form::at_b ? nullptr : a[places[n]];
       ISOKERN_SIMD
@@ -123,14 +124,14 @@ struct TileProduct {
     for (int k = first; k < end; ++k, ++panel) {
       const T* const line = Kind == Form::at_b ? a[k] : nullptr;
       ISOKERN_FLATTEN
-      for (int n = 0; n < own_rows; ++n) {
+      for (int n = 0; n < run; ++n) {
         const T of_a = Kind == Form::at_b ? line[places[n]] : lines[n][k];
         ISOKERN_SIMD
         for (int lane = 0; lane < lanes; ++lane) add_product(totals[n][lane], of_a, (*panel)[lane]);
       }
     }
     ISOKERN_FLATTEN
-    for (int n = 0; n < own_rows; ++n) {
+    for (int n = 0; n < run; ++n) {
       ISOKERN_SIMD
       for (int lane = 0; lane < lanes; ++lane) sums[n][lane] = totals[n][lane];
     }

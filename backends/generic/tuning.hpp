@@ -118,7 +118,7 @@ struct DefaultTuning {
     /// Cycles of a launch, and of a step of k in a flat, a square and a tall tile: for each team on
     /// a processor, and once for the waits that other teams would fill.
     static constexpr double launch_cycles = 6000;
-    static constexpr double tile_cycles[] = {26, 58, 95};
+    static constexpr double tile_cycles[] = {28, 56, 106};
     static constexpr double waiting_cycles = 25;
   };
 };

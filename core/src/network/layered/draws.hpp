@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "backends/kernel/pack.hpp"
 #include "core/src/common/random.hpp"
 
 namespace isokern::detail::network {
@@ -37,20 +38,32 @@ ISOKERN_INLINE int drawn_row(std::uint64_t seed, std::uint64_t n, std::uint32_t 
 template <class T>
 class Dropout {
  public:
+  Dropout() = default;
   ISOKERN_INLINE Dropout(double share, std::uint64_t seed, std::uint64_t update, int stage)
       : key_(static_cast<std::uint32_t>(random_bits(mixed(seed + 2) + stage, update))),
         threshold_(static_cast<std::uint32_t>(share * 0x1p32)),
         scale_(1 / (1 - static_cast<T>(share))) {}
 
-  ISOKERN_INLINE bool is_on() const { return threshold_ > 0; }
   ISOKERN_INLINE T factor(std::uint32_t place) const {
     return scale_ * (mixed_word(key_ + place) < threshold_ ? T{0} : T{1});
   }
 
+  /// For the neurons from `place` on.
+  template <int Lanes>
+  ISOKERN_INLINE void apply(std::uint32_t place, backend::Pack<T, Lanes>& values,
+                            backend::Pack<T, Lanes>& slopes) const {
+    ISOKERN_SIMD
+    for (int lane = 0; lane < Lanes; ++lane) {
+      const T own = factor(place + lane);
+      values[lane] *= own;
+      slopes[lane] *= own;
+    }
+  }
+
  private:
-  std::uint32_t key_;
-  std::uint32_t threshold_;
-  T scale_;
+  std::uint32_t key_ = 0;
+  std::uint32_t threshold_ = 0;
+  T scale_ = 1;
 };
 
 }  // namespace isokern::detail::network

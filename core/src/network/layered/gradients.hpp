@@ -1,6 +1,7 @@
 // Sums the gradient over one part of a chunk's rows. A team takes a tile of one stage's weights.
 #pragma once
 
+#include "core/src/network/layered/near_network.hpp"
 #include "core/src/network/layered/updates.hpp"
 
 namespace isokern::detail::network {
@@ -29,6 +30,7 @@ struct SumGradients {
       EmbeddingSums embedding;
     };
     alignas(16) T chain_sums[chains][columns];
+    NearNetwork<T> near;
   };
 
   const LayeredNetwork<T>* networks;
@@ -48,30 +50,35 @@ struct SumGradients {
     return across(stage) + (embedded_categories + categories - 1) / categories;
   }
 
-  /// Where a team's sums go.
-  struct Sink {
-    using State = WeightPack<AdamW, T, lanes>;
-
-    NetworkState<T> network;
-    /// Null if the weights move at once.
-    T* gradients;
-    Pace<T> pace;
-
-    ISOKERN_INLINE State read(int index) const {
-      return gradients == nullptr ? State::read(network, index) : State{};
-    }
-    ISOKERN_INLINE void take(int index, const Pack& sums, State state, WeightKind kind) const {
-      if (gradients != nullptr) return backend::store_wide(gradients + index, sums);
-      state.update(network, index, sums, {}, pace, kind);
-    }
-  };
-
   struct Part {
     const Team& team;
     const LayeredNetwork<T>& network;
     int top;
     int rows;
-    Sink sink;
+    bool updates_at_once;
+
+    /// Takes the sums of `count` packs of weights, from `index` on and `step` apart.
+    template <int Most>
+    ISOKERN_INLINE void deliver(int index, int step, int count, const Pack (&sums)[Most],
+                                WeightKind kind) const {
+      if (!updates_at_once) {
+        T* const to = backend::on_device(network.gradients) +
+                      (top / part_rows + std::int64_t{1}) * network.weight_count + index;
+        ISOKERN_UNROLL
+        for (int n = 0; n < Most && n < count; ++n) backend::store_wide(to + n * step, sums[n]);
+        return;
+      }
+      using State = WeightPack<AdamW, T, lanes>;
+      const NetworkState<T> own = network;
+      const Pace<T> pace = *network.pace;
+      State next = State::read(own, index);
+      ISOKERN_UNROLL
+      for (int n = 0; n < Most && n < count; ++n) {
+        State state = next;
+        if (n + 1 < count) next = State::read(own, index + (n + 1) * step);
+        state.update(own, index + n * step, sums[n], {}, pace, kind);
+      }
+    }
 
     ISOKERN_INLINE backend::Lines<T> of(const backend::Lines<T>& all) const {
       if (all.picked != nullptr) return {all.data, all.pitch, all.picked + top};
@@ -81,14 +88,12 @@ struct SumGradients {
 
   ISOKERN_INLINE void operator()(const Team& team, Scratch& scratch) const {
     const unsigned number = static_cast<unsigned>(team.index()) / tasks;
-    const LayeredNetwork<T>& network = networks[number / parts];
+    if (!scratch.near.fetch(team, networks[number / parts])) return;
+    const LayeredNetwork<T>& network = scratch.near.network;
     const int top = number % parts * part_rows;
-    const int rows = backend::min(network.rows_in(chunk) - top, +part_rows);
-    if (rows <= 0 || network.has_stopped()) return;
-    T* const gradients = updates_at_once ? nullptr
-                                         : backend::on_device(network.gradients) +
-                                               (number % parts + std::int64_t{1}) * network.weight_count;
-    const Part part{team, network, top, rows, {network, gradients, *network.pace}};
+    const Part part{team, network, top, backend::min(network.rows_in(chunk) - top, +part_rows),
+                    updates_at_once};
+    if (part.rows <= 0) return;
     auto task = static_cast<int>(team.index() - number * tasks);
     int stage = 0;
     for (; task >= tasks_in(network.stages[stage], network.embedded_categories); ++stage) {
@@ -100,7 +105,7 @@ struct SumGradients {
 
   ISOKERN_INLINE void run(const Part& part, Scratch& scratch, int number, int task) const {
     const LayeredNetwork<T>& network = part.network;
-    const Stage stage = network.stages[number];
+    const Stage& stage = network.stages[number];
     const backend::Lines<T> slopes = part.of(network.slopes(stage, chunk).lines());
     const int top = task / across(stage) * Product::rows;
     const int left = task % across(stage) * columns;
@@ -109,14 +114,14 @@ struct SumGradients {
       const auto index_of = [&](int input, int neuron) {
         return stage.first_weight + input * stage.pitch + neuron;
       };
-      if (top == 0) sum_columns(part, scratch, slopes, left, end, index_of(stage.inputs, 0), WeightKind::bias);
+      if (top == 0)
+        sum_columns(part, scratch, slopes, left, end, index_of(stage.inputs, 0), WeightKind::bias);
       Product::template multiply<backend::Form::at_b>(
           part.team, scratch.product,
           {part.of(network.inputs_of(number, chunk)), slopes, part.rows, lesson.allows_bfloat16},
           {top, backend::min(stage.inputs - top, +Product::rows), left, end - left},
-          [&](int input, int neuron) { return part.sink.read(index_of(input, neuron)); },
-          [&](int input, int neuron, const Pack& sums, const typename Sink::State& state) {
-            part.sink.take(index_of(input, neuron), sums, state, WeightKind::plain);
+          [&](int input, int count, int neuron, const typename Product::Run& sums) {
+            part.deliver(index_of(input, neuron), stage.pitch, count, sums, WeightKind::plain);
           });
     } else if (top > 0) {
       sum_embeddings(part, scratch.embedding, slopes, stage.first_weight,
@@ -143,20 +148,24 @@ struct SumGradients {
       const int j = item % packs * lanes;
       if (left + j >= end) continue;
       Pack sums{};
-      ISOKERN_UNROLL
-      for (int first = 0; first < part_rows; first += chains) {
-        if (const int row = first + item / packs; row < part.rows)
-          sums += backend::load_wide<lanes>(lines[row] + left + j);
+      constexpr int at_once = backend::Tuning<Space>::Network::part_reads;
+      for (int row = item / packs; row < part.rows; row += at_once * chains) {
+        Pack read[at_once] = {};
+        ISOKERN_UNROLL
+        for (int n = 0; n < at_once; ++n) {
+          if (row + n * chains < part.rows)
+            read[n] = backend::load_wide<lanes>(lines[row + n * chains] + left + j);
+        }
+        ISOKERN_UNROLL
+        for (int n = 0; n < at_once; ++n) sums += read[n];
       }
       backend::store_wide(&scratch.chain_sums[item / packs][j], sums);
     }
     part.team.barrier();
     for (int j = part.team.rank() * lanes; left + j < end; j += Team::size * lanes) {
-      const int index = first_weight + left + j;
-      const auto state = part.sink.read(index);
-      Pack sums{};
-      for (const auto& chain : scratch.chain_sums) sums += backend::load_wide<lanes>(chain + j);
-      part.sink.take(index, sums, state, kind);
+      Pack sums[1] = {};
+      for (const auto& chain : scratch.chain_sums) sums[0] += backend::load_wide<lanes>(chain + j);
+      part.deliver(first_weight + left + j, 0, 1, sums, kind);
     }
   }
 
@@ -192,9 +201,8 @@ struct SumGradients {
       team.barrier();
     }
     for (int at = team.rank() * lanes; at < count * width; at += Team::size * lanes) {
-      const int index = first_weight + first * width + at;
-      part.sink.take(index, backend::load_wide<lanes>(&scratch.sums[at / width][at % width]),
-                     part.sink.read(index), WeightKind::plain);
+      const Pack sums[] = {backend::load_wide<lanes>(&scratch.sums[at / width][at % width])};
+      part.deliver(first_weight + first * width + at, 0, 1, sums, WeightKind::plain);
     }
   }
 };

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "core/src/network/layered/draws.hpp"
-#include "core/src/network/layered/stages.hpp"
+#include "core/src/network/layered/near_network.hpp"
 
 namespace isokern::detail::network {
 
@@ -23,11 +23,16 @@ template <class Space, class T, backend::TileShape Shape>
 struct RowPass {
   using Team = backend::Team<Space>;
   using Product = backend::TileProduct<Space, T, Shape>;
-  using Scratch = typename Product::Scratch;
+  using Run = typename Product::Run;
   using Pack = typename Product::Sums;
   static constexpr int lanes = Product::lanes;
   static constexpr int registers = Product::registers;
   static constexpr bool fuses = true;
+
+  struct Scratch {
+    typename Product::Scratch product;
+    NearNetwork<T> near;
+  };
 
   const LayeredNetwork<T>* networks;
   Lesson<T> lesson;
@@ -39,6 +44,7 @@ struct RowPass {
   struct Share {
     const Team& team;
     const LayeredNetwork<T>& network;
+    const std::int64_t& epochs;
     int top;
     int rows;
     int split;
@@ -46,12 +52,16 @@ struct RowPass {
 
   ISOKERN_INLINE void operator()(const Team& team, Scratch& scratch) const {
     const unsigned tile = static_cast<unsigned>(team.index()) / phases.splits;
-    const LayeredNetwork<T>& network = networks[tile / tiles];
+    if (!scratch.near.fetch(team, networks[tile / tiles])) return;
+    const LayeredNetwork<T>& network = scratch.near.network;
     const int top = tile % tiles * Product::rows;
-    const Share share{team, network, top,
+    const Share share{team,
+                      network,
+                      scratch.near.epochs,
+                      top,
                       backend::min(network.rows_in(chunk) - top, +Product::rows),
                       static_cast<int>(team.index() - tile * phases.splits)};
-    if (share.rows <= 0 || network.has_stopped()) return;
+    if (share.rows <= 0) return;
     const int count = network.stage_count;
     const int end = backend::min(phases.end, (phases.goes_back ? 2 * count : count + 1) + 1);
     ISOKERN_NO_UNROLL
@@ -71,8 +81,8 @@ struct RowPass {
     }
   }
 
-  ISOKERN_INLINE std::int64_t update_of(const LayeredNetwork<T>& network) const {
-    return network.status->epochs * lesson.epoch_updates + chunk.update;
+  ISOKERN_INLINE std::int64_t update_of(const Share& share) const {
+    return share.epochs * lesson.epoch_updates + chunk.update;
   }
 
   template <class Visit>
@@ -88,14 +98,14 @@ struct RowPass {
       int place = chunk.first + row;
       if (chunk.of == Chunk::Of::validation) place += network.training_rows;
       if (chunk.of == Chunk::Of::batch) {
-        place = drawn_row(network.seed, update_of(network) * network.batch_rows + place,
+        place = drawn_row(network.seed, update_of(share) * network.batch_rows + place,
                           network.training_rows);
       }
       network.rows[row] = network.order[place];
     });
     if (share.top + share.split > 0 || share.team.rank() != Team::size - 1) return;
     *network.pace =
-        AdamW::pace<T>(network.rate, network.decay, static_cast<double>(update_of(network)),
+        AdamW::pace<T>(network.rate, network.decay, static_cast<double>(update_of(share)),
                        static_cast<double>(lesson.rule.schedule_epochs) * lesson.epoch_updates);
   }
 
@@ -181,50 +191,56 @@ struct RowPass {
     }
   }
 
+  ISOKERN_INLINE backend::Lines<T> weights_of(const Share& share, int stage) const {
+    const Stage& own = share.network.stages[stage];
+    return {share.network.array(current_weights) + own.first_weight, own.pitch};
+  }
+
   ISOKERN_INLINE void forward(const Share& share, Scratch& scratch, int number) const {
     const LayeredNetwork<T>& network = share.network;
+    for_each_tile(share, network.stages[number].neurons, [&](const backend::Tile& tile) {
+      Product::template multiply<backend::Form::a_b>(
+          share.team, scratch.product,
+          {network.inputs_of(number, chunk), weights_of(share, number),
+           network.stages[number].inputs, lesson.allows_bfloat16},
+          tile, [&](int top, int count, int left, const Run& sums) {
+            activate(share, number, top, count, left, sums);
+          });
+      if (network.stages[number].partner_value != Stage::none)
+        apply_gates(share, network.stages[number], tile);
+    });
+  }
+
+  /// Turns net inputs, less their biases, into outputs and slopes.
+  ISOKERN_INLINE void activate(const Share& share, int number, int top, int count, int left,
+                               const Run& sums) const {
+    const LayeredNetwork<T>& network = share.network;
     const Stage stage = network.stages[number];
-    const backend::Lines<T> weights{network.array(current_weights) + stage.first_weight,
-                                    stage.pitch};
-    const backend::Factors<T> factors{network.inputs_of(number, chunk), weights, stage.inputs,
-                                      lesson.allows_bfloat16};
-    const Values<T> outputs = network.outputs(stage, chunk);
-    const Values<T> slopes = network.slopes(stage, chunk);
+    const Pack biases = backend::load_wide<lanes>(weights_of(share, number)[stage.inputs] + left);
+    const int real = stage.neurons - left;
     const bool drops = stage.drops && network.dropout > 0 && chunk.of != Chunk::Of::validation;
-    const Dropout<T> dropout(drops ? network.dropout : 0, network.seed,
-                             drops ? update_of(network) : 0, number);
-    const auto read_biases = [&](int /*row*/, int left) {
-      return backend::load_wide<lanes>(weights[stage.inputs] + left);
-    };
-    const auto finish = [&](int row, int left, const Pack& sums, const Pack& biases) {
-      Pack value;
-      Pack slope;
-      const int count = stage.neurons - left;
-      Activations::with(stage.activation, [&](auto activation) {
-        const auto activate = [&](int lane) {
-          const Response<T> response = decltype(activation)::of(sums[lane] + biases[lane]);
-          value[lane] = lane < count ? response.value : 0;
-          slope[lane] = lane < count ? response.slope : 0;
+    const Dropout<T> dropout =
+        drops ? Dropout<T>(network.dropout, network.seed, update_of(share), number) : Dropout<T>();
+    T* const outputs = network.outputs(stage, chunk)[top] + left;
+    T* const slopes = network.slopes(stage, chunk)[top] + left;
+    Activations::with(stage.activation, [&](auto activation) {
+      ISOKERN_UNROLL
+      for (int n = 0; n < Product::run && n < count; ++n) {
+        Pack value;
+        Pack slope;
+        const auto respond = [&](int lane) {
+          const Response<T> response = decltype(activation)::of(sums[n][lane] + biases[lane]);
+          value[lane] = lane < real ? response.value : 0;
+          slope[lane] = lane < real ? response.slope : 0;
         };
         ISOKERN_SIMD
-        for (int lane = 0; lane < lanes; ++lane) activate(lane);
-      });
-      if (dropout.is_on()) {
-        const unsigned place = static_cast<unsigned>(chunk.first + row) * stage.neurons + left;
-        ISOKERN_SIMD
-        for (int lane = 0; lane < lanes; ++lane) {
-          const T factor = dropout.factor(place + lane);
-          value[lane] *= factor;
-          slope[lane] *= factor;
-        }
+        for (int lane = 0; lane < lanes; ++lane) respond(lane);
+        if (drops)
+          dropout.apply(static_cast<unsigned>(chunk.first + top + n) * stage.neurons + left, value,
+                        slope);
+        backend::store_wide(outputs + n * stage.pitch, value);
+        if (phases.goes_back) backend::store_wide(slopes + n * stage.pitch, slope);
       }
-      backend::store_wide(outputs[row] + left, value);
-      if (phases.goes_back) backend::store_wide(slopes[row] + left, slope);
-    };
-    for_each_tile(share, stage.neurons, [&](const backend::Tile& tile) {
-      Product::template multiply<backend::Form::a_b>(share.team, scratch, factors, tile,
-                                                     read_biases, finish);
-      if (stage.partner_value != Stage::none) apply_gates(share, network.stages[number], tile);
     });
   }
 
@@ -278,31 +294,37 @@ struct RowPass {
 
   ISOKERN_INLINE void backward(const Share& share, Scratch& scratch, int number) const {
     const LayeredNetwork<T>& network = share.network;
-    const Stage stage = network.stages[number];
-    const backend::Factors<T> factors{
-        network.slopes(stage, chunk).lines(),
-        {network.array(current_weights) + stage.first_weight, stage.pitch},
-        stage.neurons,
-        lesson.allows_bfloat16};
-    const Values<T> slopes = network.slopes(network.stages[number - 1], chunk);
-    const Values<T> partner = network.partner(network.stages[number - 1], chunk);
-    const auto read_slopes = [&](int row, int left) {
-      return backend::load_wide<lanes>(slopes[row] + left);
-    };
-    const auto finish = [&](int row, int left, const Pack& errors, Pack slope) {
-      ISOKERN_SIMD
-      for (int lane = 0; lane < lanes; ++lane) slope[lane] *= errors[lane];
-      backend::store_wide(slopes[row] + left, slope);
-      if (partner.data == nullptr) return;
-      ISOKERN_UNROLL
-      for (int lane = 0; lane < lanes; ++lane) {
-        if (left + lane < stage.inputs) partner[row][left + lane] *= errors[lane];
-      }
-    };
-    for_each_tile(share, stage.inputs, [&](const backend::Tile& tile) {
-      Product::template multiply<backend::Form::a_bt>(share.team, scratch, factors, tile,
-                                                      read_slopes, finish);
+    for_each_tile(share, network.stages[number].inputs, [&](const backend::Tile& tile) {
+      Product::template multiply<backend::Form::a_bt>(
+          share.team, scratch.product,
+          {network.slopes(network.stages[number], chunk).lines(), weights_of(share, number),
+           network.stages[number].neurons, lesson.allows_bfloat16},
+          tile, [&](int top, int count, int left, const Run& errors) {
+            take_errors(network, network.stages[number - 1], top, count, left, errors);
+          });
     });
+  }
+
+  ISOKERN_INLINE void take_errors(const LayeredNetwork<T>& network, const Stage stage, int top,
+                                  int count, int left, const Run& errors) const {
+    T* const first = network.slopes(stage, chunk)[top] + left;
+    const Values<T> partner = network.partner(stage, chunk);
+    Run slopes;
+    ISOKERN_UNROLL
+    for (int n = 0; n < Product::run; ++n)
+      slopes[n] = backend::load_wide<lanes>(first + backend::min(n, count - 1) * stage.pitch);
+    ISOKERN_UNROLL
+    for (int n = 0; n < Product::run && n < count; ++n) {
+      ISOKERN_SIMD
+      for (int lane = 0; lane < lanes; ++lane) slopes[n][lane] *= errors[n][lane];
+      backend::store_wide(first + n * stage.pitch, slopes[n]);
+    }
+    if (partner.data == nullptr) return;
+    ISOKERN_UNROLL
+    for (int n = 0; n < Product::run * lanes; ++n) {
+      if (n / lanes < count && left + n % lanes < stage.neurons)
+        partner[top + n / lanes][left + n % lanes] *= errors[n / lanes][n % lanes];
+    }
   }
 };
 
