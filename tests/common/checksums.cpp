@@ -239,7 +239,7 @@ TEST_CASE("search has the same bits everywhere", "[common][checksums]") {
 
 TEST_CASE("training in batches has the same bits everywhere", "[common][checksums]") {
   CHECK(checksum_of([](Checksum& sum, auto real) { add_training<decltype(real)>(sum); }) ==
-        "2ee5692da6b3");
+        "2b935bcd85f2");
 }
 
 TEST_CASE("the cascade has the same bits everywhere", "[common][checksums]") {

@@ -141,9 +141,7 @@ Model<T> random_model(const Topology& topology, std::uint64_t seed) {
     ChainWeights<T> chain;
     if (widths.empty()) return chain;
     for (std::size_t l = 1; l < widths.size(); ++l) {
-      // Hidden layers keep the variance of their inputs, and the outputs start near 0.
-      const double spread = l + 1 < widths.size() ? 3 : 0.1;
-      const auto limit = static_cast<T>(is_sigmoid ? 1 : std::sqrt(spread / widths[l - 1]));
+      const T limit = is_sigmoid ? 1 : 1 / std::sqrt(static_cast<T>(widths[l - 1]));
       for (T& weight : chain.layers.emplace_back(std::size_t{1} * widths[l] * (widths[l - 1] + 1)))
         weight = limit * (2 * detail::random_unit(seed, drawn++) - 1);
     }

@@ -15,7 +15,7 @@ constexpr std::int64_t least_rows = 10;
 constexpr std::int64_t usual_members = 5;
 constexpr double usual_share = 0.2;
 constexpr double most_validation_rows = 20'000;
-constexpr double usual_rate = 0.006;
+constexpr double usual_rate = 0.01;
 constexpr double usual_dropout = 0.1;
 /// The decay times the updates, so that a weight's memory is a fixed share of the schedule.
 constexpr double whole_decay = 500;
