@@ -7,6 +7,9 @@ CMAKE_ARGS ?=
 ARGS ?=
 # Only the tests need Catch2.
 TESTS = ON
+# Whether make test also builds and tests the Python package, in an environment of its own.
+PYTHON ?= $(if $(filter portable sanitize,$(BACKEND)),OFF,ON)
+WITH_PYTHON = -DISOKERN_BUILD_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/build/python/bin/python
 
 ifeq ($(filter $(BACKEND),cuda openmp serial portable sanitize),)
 $(error BACKEND is "$(BACKEND)"; expected cuda, openmp, serial, portable or sanitize)
@@ -19,7 +22,10 @@ run:
 	@cmake --build --preset $(BACKEND) --target isokern-cli
 	@build/$(BACKEND)/bin/isokern demo $(ARGS)
 
-test: configure
+test:
+	@if [ $(PYTHON) = ON ] && scripts/python-environment.sh build/python; then \
+		$(MAKE) --no-print-directory configure PYTHON_ARGS="$(WITH_PYTHON)"; else \
+		$(MAKE) --no-print-directory configure PYTHON_ARGS=-DISOKERN_BUILD_PYTHON=OFF; fi
 	@cmake --build --preset $(BACKEND) --target isokern-tests
 	@ctest --preset $(BACKEND) $(ARGS)
 
@@ -43,14 +49,15 @@ fuzz: configure
 lint:
 	@scripts/install-packages.sh build
 	@scripts/install-packages.sh lint
-	@cmake --preset serial -B build/lint -DCMAKE_UNITY_BUILD=ON
-	@.ci/lint build/lint
+	@scripts/python-environment.sh build/python
+	@cmake --preset serial -B build/lint -DCMAKE_UNITY_BUILD=ON $(WITH_PYTHON)
+	@.ci/lint build/lint build/python
 
 # Compiling several files as one halves the time, most of which goes on reading Kokkos.
 configure:
 	@scripts/install-packages.sh build
 	@cmake --preset $(BACKEND) -DISOKERN_NATIVE=$(NATIVE) -DCMAKE_UNITY_BUILD=ON \
-		-DISOKERN_BUILD_TESTS=$(TESTS) $(CMAKE_ARGS) || \
+		-DISOKERN_BUILD_TESTS=$(TESTS) $(PYTHON_ARGS) $(CMAKE_ARGS) || \
 		{ scripts/install-packages.sh build --print; exit 1; }
 
 clean:

@@ -1,5 +1,3 @@
-find_package(CLI11 CONFIG REQUIRED)
-
 # No file here uses Kokkos, so nvcc need not read CLI11 or the JSON library.
 add_library(isokern_commands STATIC
   command_line.cpp

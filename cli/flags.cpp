@@ -31,19 +31,20 @@ void add_options(CLI::App& command, CompareArguments& arguments) {
   command.add_option("actual", arguments.actual, "An .npy file")->required();
   command.add_option("expected", arguments.expected, "The .npy file that it should match")
       ->required();
-  command.add_option("--abs", arguments.abs, "Absolute tolerance; alone, the absolute rule");
-  auto* rel =
-      command.add_option("--rel", arguments.rel, "Relative tolerance; alone, the relative rule");
+  command.add_option("--abs", arguments.tolerance.abs,
+                     "Absolute tolerance; alone, the absolute rule");
+  auto* rel = command.add_option("--rel", arguments.tolerance.rel,
+                                 "Relative tolerance; alone, the relative rule");
   auto* rule =
       command
           .add_option(
-              "--rule", arguments.rule,
+              "--rule", arguments.tolerance.rule,
               "How the two combine (default: either); abs is 1e-8 and rel 1e-5 unless given")
           ->check(CLI::IsMember({"either", "both", "numpy"}));
-  command.add_option("--ulp", arguments.ulps, "Most representable values apart")
+  command.add_option("--ulp", arguments.tolerance.ulps, "Most representable values apart")
       ->transform(CLI::Validator(check_whole_number, ""))
       ->excludes(rel, rule);
-  command.add_flag("--equal-nan", arguments.equal_nan, "Let two NaNs pass");
+  command.add_flag("--equal-nan", arguments.tolerance.equal_nan, "Let two NaNs pass");
 }
 
 void add_options(CLI::App& command, IndexArguments& arguments) {

@@ -19,6 +19,13 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   endif()
 endif()
 
+set(isokern_processor_flags "")
+if(ISOKERN_NATIVE)
+  set(isokern_processor_flags -march=native)
+elseif(ISOKERN_AVX2 AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT ISOKERN_BACKEND STREQUAL "CUDA")
+  set(isokern_processor_flags -mavx2 -mfma)
+endif()
+
 # nvcc has no flag that undoes a parent project's --use_fast_math, so isokern's folders go without.
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 get_directory_property(inherited_options COMPILE_OPTIONS)
@@ -40,7 +47,7 @@ function(isokern_compiler_options target)
     -Wall -Wextra -Wshadow -fopenmp-simd -fno-semantic-interposition
     -fno-fast-math -fno-math-errno -fno-trapping-math -ffp-contract=off ${isokern_gcc_flags}
     $<$<BOOL:${ISOKERN_WERROR}>:-Werror>
-    $<$<BOOL:${ISOKERN_NATIVE}>:-march=native>)
+    ${isokern_processor_flags})
   # ISOKERN_SIMD is a hint, and Clang warns wherever it does not take it.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
   # In C++20, which Kokkos 5 needs, GCC 12 takes "text" + std::string for an overlapping copy.

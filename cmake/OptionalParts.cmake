@@ -4,21 +4,32 @@ set(ISOKERN_WITH_WCS AUTO CACHE STRING "Read regions in sky coordinates through 
 set(ISOKERN_WITH_PNG AUTO CACHE STRING "Write previews through libpng: AUTO, ON or OFF")
 set(ISOKERN_WITH_MPI AUTO CACHE STRING "Build isokern::mpi: AUTO, ON or OFF")
 
-# The programs and the tests cannot do without isokern::io.
-set(need QUIET)
-if(ISOKERN_BUILD_PROGRAMS OR ISOKERN_BUILD_TESTS)
-  set(need REQUIRED)
-endif()
-find_package(nlohmann_json 3.11 CONFIG ${need})
-find_package(ZLIB 1.2.9 ${need})
+find_package(nlohmann_json 3.11 CONFIG QUIET)
+find_package(ZLIB 1.2.9 QUIET)
 include("${CMAKE_CURRENT_LIST_DIR}/FindLibrary.cmake")
 isokern_find_library(Csv csv.h csv)
 isokern_find_library(Utf8proc utf8proc.h utf8proc)
+
+# Each target, and the Debian package that has it.
+set(needs nlohmann_json::nlohmann_json=nlohmann-json3-dev ZLIB::ZLIB=zlib1g-dev
+  Csv::Csv=libcsv-dev Utf8proc::Utf8proc=libutf8proc-dev)
+if(ISOKERN_BUILD_PROGRAMS)
+  find_package(CLI11 CONFIG QUIET)
+  list(APPEND needs CLI11::CLI11=libcli11-dev)
+endif()
+set(missing "")
+foreach(need ${needs})
+  string(REGEX MATCH "(.*)=(.*)" need "${need}")
+  if(NOT TARGET ${CMAKE_MATCH_1})
+    string(APPEND missing " ${CMAKE_MATCH_2}")
+  endif()
+endforeach()
 set(ISOKERN_HAS_IO FALSE)
-if(nlohmann_json_FOUND AND ZLIB_FOUND AND TARGET Csv::Csv AND TARGET Utf8proc::Utf8proc)
+if(NOT missing)
   set(ISOKERN_HAS_IO TRUE)
-elseif(need STREQUAL "REQUIRED")
-  message(FATAL_ERROR "The programs and the tests need libcsv and utf8proc; one was not found.")
+elseif(ISOKERN_BUILD_PROGRAMS OR ISOKERN_BUILD_TESTS)
+  message(FATAL_ERROR "Libraries that isokern needs are missing or too old. On Debian or Ubuntu, "
+    "you or an administrator can run:\n  sudo apt-get install${missing}")
 endif()
 
 # The part is there if it is wanted and has its target.

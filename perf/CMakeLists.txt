@@ -1,4 +1,3 @@
-find_package(CLI11 CONFIG REQUIRED)
 find_path(ISOKERN_ARMADILLO_INCLUDE armadillo)
 
 # Kept from Kokkos, so that nvcc need not read these large headers.

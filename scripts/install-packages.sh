@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the system packages that are missing. Where it may not, it prints the command that
 # would, and succeeds all the same: they may be optional, or be there from elsewhere.
-# Usage: install-packages.sh build|bench|fuzz|lint [--print]
+# Usage: install-packages.sh build|bench|fuzz|lint|python [--print]
 set -euo pipefail
 [[ ${INSTALL_PACKAGES:-ON} != OFF ]] || exit 0
 
@@ -47,8 +47,12 @@ case ${1:-} in
     "shellcheck|ShellCheck"
     "python3-venv|Python with venv, for Ruff and mypy"
   ) ;;
+  python) needs=(
+    "python3-dev|Python's headers"
+    "python3-venv|Python with venv"
+  ) ;;
   *)
-    echo "usage: $0 build|bench|fuzz|lint [--print]" >&2
+    echo "usage: $0 build|bench|fuzz|lint|python [--print]" >&2
     exit 2
     ;;
 esac

@@ -18,11 +18,7 @@ enum ExitStatus { done = 0, differs = 1, bad_call = 2 };
 struct CompareArguments {
   std::string actual;
   std::string expected;
-  std::optional<double> abs;
-  std::optional<double> rel;
-  std::optional<std::int64_t> ulps;
-  std::string rule;
-  bool equal_nan = false;
+  jobs::ToleranceChoice tolerance;
 };
 
 /// In pixels, unless it was given as an angle.

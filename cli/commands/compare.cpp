@@ -6,24 +6,12 @@
 namespace isokern::cli {
 namespace {
 
-Tolerance tolerance_of(const CompareArguments& arguments) {
-  const double abs = arguments.abs.value_or(Tolerance::default_abs);
-  const double rel = arguments.rel.value_or(Tolerance::default_rel);
-  if (arguments.ulps) return Tolerance::ulp(*arguments.ulps, arguments.abs.value_or(0));
-  if (arguments.rule.empty() && !arguments.abs && !arguments.rel) return {};
-  if (arguments.rule == "both") return Tolerance::both(abs, rel);
-  if (arguments.rule == "numpy") return Tolerance::numpy(abs, rel);
-  if (arguments.rule.empty() && arguments.abs && !arguments.rel) return Tolerance::absolute(abs);
-  if (arguments.rule.empty() && arguments.rel && !arguments.abs) return Tolerance::relative(rel);
-  return Tolerance::either(abs, rel);
-}
-
 void unify_types(const CompareArguments& arguments, io::HostArray& actual,
                  io::HostArray& expected) {
   const std::string types = arguments.actual + " holds " + actual.stored_type + " and " +
                             arguments.expected + " holds " + expected.stored_type;
   const bool is_real = actual.stored_type == "float32" || actual.stored_type == "float64";
-  if (arguments.ulps && !(is_real && actual.stored_type == expected.stored_type)) {
+  if (arguments.tolerance.ulps && !(is_real && actual.stored_type == expected.stored_type)) {
     throw Error(types + "; --ulp needs float32 in both, or float64 in both");
   }
   if (actual.shape != expected.shape) {
@@ -80,8 +68,7 @@ Json to_json(const std::optional<Mismatch<T>>& first) {
 }  // namespace
 
 ExitStatus run_compare(const CompareArguments& arguments, bool json) {
-  Tolerance tolerance = tolerance_of(arguments);
-  tolerance.equal_nan = arguments.equal_nan;
+  const Tolerance tolerance = jobs::tolerance_of(arguments.tolerance);
   io::HostArray actual = io::read_npy(arguments.actual);
   io::HostArray expected = io::read_npy(arguments.expected);
   unify_types(arguments, actual, expected);

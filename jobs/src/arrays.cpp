@@ -6,6 +6,31 @@
 #include "isokern/compare.hpp"
 
 namespace isokern::jobs {
+namespace {
+
+Tolerance rule_and_bounds_of(const ToleranceChoice& choice) {
+  constexpr const char* function = "isokern::jobs::tolerance_of";
+  const double abs = choice.abs.value_or(Tolerance::default_abs);
+  const double rel = choice.rel.value_or(Tolerance::default_rel);
+  if (choice.ulps && (choice.rel || !choice.rule.empty()))
+    throw Error(function, "ulps",
+                " is given with a rule or a relative tolerance; expected neither");
+  if (choice.ulps) return Tolerance::ulp(*choice.ulps, choice.abs.value_or(0));
+  if (choice.rule == "both") return Tolerance::both(abs, rel);
+  if (choice.rule == "numpy") return Tolerance::numpy(abs, rel);
+  if (choice.rule == "either") return Tolerance::either(abs, rel);
+  if (!choice.rule.empty())
+    throw Error(function, "rule", " is unknown; expected either, both or numpy");
+  if (choice.abs) return choice.rel ? Tolerance::either(abs, rel) : Tolerance::absolute(abs);
+  return choice.rel ? Tolerance::relative(rel) : Tolerance();
+}
+
+}  // namespace
+
+Tolerance tolerance_of(const ToleranceChoice& choice) {
+  const Tolerance tolerance = rule_and_bounds_of(choice);
+  return choice.equal_nan ? tolerance.with_equal_nan() : tolerance;
+}
 
 // An array's rank is known only at run time, so this goes past the front end that takes Views.
 template <class T>

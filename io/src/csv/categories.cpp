@@ -7,6 +7,7 @@
 
 #include "io/src/csv/classes.hpp"
 #include "io/src/csv/columns.hpp"
+#include "isokern/io/dataset.hpp"
 
 namespace isokern::io::detail {
 namespace {
@@ -66,23 +67,18 @@ Categories categories_of(Cells& table, std::int64_t column, bool is_text) {
                detail::quoted(table.cell(census.first_text_row, column)) +
                "; all are taken for text");
   }
-  if (present >= 10 && 10 * static_cast<std::int64_t>(spellings.size()) > 9 * present)
-    return {{}, true};
-
-  std::set<std::pair<std::string, std::string>> sorted;
-  for (const std::string_view spelling : spellings)
-    sorted.emplace(folded(spelling), composed(spelling));
+  std::vector<std::string> names =
+      categories_among(std::vector<std::string>(spellings.begin(), spellings.end()), present);
   const auto twin =
-      std::adjacent_find(sorted.begin(), sorted.end(),
-                         [](const auto& a, const auto& b) { return a.first == b.first; });
-  if (twin != sorted.end()) {
-    table.warn("in " + table.column_text(column) + ", " + detail::quoted(twin->second) + " and " +
-               detail::quoted(std::next(twin)->second) +
+      std::adjacent_find(names.begin(), names.end(),
+                         [](const auto& a, const auto& b) { return folded(a) == folded(b); });
+  if (twin != names.end()) {
+    table.warn("in " + table.column_text(column) + ", " + detail::quoted(twin[0]) + " and " +
+               detail::quoted(twin[1]) +
                " differ only in letter case, and are different categories");
   }
-  Categories found;
-  for (const auto& entry : sorted) found.names.push_back(entry.second);
-  return found;
+  const bool are_unique = names.empty() && present > 0;
+  return {std::move(names), are_unique};
 }
 
 CategoryColumn::CategoryColumn(const Cells& table, std::int64_t column,
@@ -103,3 +99,15 @@ double CategoryColumn::read(std::int64_t row) {
 }
 
 }  // namespace isokern::io::detail
+
+std::vector<std::string> isokern::io::categories_among(const std::vector<std::string>& spellings,
+                                                       std::int64_t rows) {
+  if (rows >= 10 && 10 * static_cast<std::int64_t>(spellings.size()) > 9 * rows) return {};
+  std::set<std::pair<std::string, std::string>> sorted;
+  for (const std::string& spelling : spellings)
+    sorted.emplace(detail::folded(spelling), detail::composed(spelling));
+  std::vector<std::string> names;
+  names.reserve(sorted.size());
+  for (const auto& entry : sorted) names.push_back(entry.second);
+  return names;
+}

@@ -282,6 +282,13 @@ SavedTraining<T> get_training(TensorSet& tensors) {
 
 }  // namespace
 
+bool model_holds_doubles(const std::filesystem::path& file) {
+  const auto header =
+      detail::TensorHeader::read(detail::InputFile(file), "model", detail::model_version);
+  const auto first_layer = header.tensors.find("main.1");
+  return first_layer != header.tensors.end() && first_layer->second.type == "F64";
+}
+
 void check_can_save(const std::filesystem::path& file, const SavedModel<float>& saved) {
   tensors_of(file, saved).lay_out(file);
 }

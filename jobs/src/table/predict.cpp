@@ -12,8 +12,8 @@
 namespace isokern::jobs {
 
 void predict_rows(std::vector<Model<float>> models, const io::Dataset<double>& data,
-                  const RowList& rows,
-                  const std::function<void(std::int64_t, const double*)>& take) {
+                  const RowList& rows, const std::function<void(std::int64_t, const double*)>& take,
+                  const ProgressListener& listener) {
   const std::size_t inputs = models[0].topology.input_columns();
   const std::size_t outputs = models[0].topology.widths.back();
   // A model without ranges takes its inputs as they are.
@@ -41,6 +41,7 @@ void predict_rows(std::vector<Model<float>> models, const io::Dataset<double>& d
         answer[column] = recentring.targets[column].undo(found[n * outputs + column]);
       take(rows[first + n], answer.data());
     }
+    if (listener) listener(static_cast<double>(first + count) / static_cast<double>(rows.size()));
   }
 }
 
@@ -95,35 +96,41 @@ void check_data(const detail::Call& call, const io::Schema& schema, const io::Da
 }
 
 std::vector<double> predict_table(const io::SavedModel<float>& saved,
-                                  const io::Dataset<double>& data) {
+                                  const io::Dataset<double>& data,
+                                  const ProgressListener& listener) {
   const detail::Call call("jobs::predict_table");
   check_model(call, saved);
   check_data(call, saved.schema, data, false);
   const std::vector<ColumnRange>& ranges = saved.model.scaling.targets;
   const Recentring target = ranges.empty() ? Recentring() : Recentring(ranges[0]);
   std::vector<double> predictions(data.rows);
-  predict_rows(saved.members(), data, rows_except(data.rows, {}),
-               [&](std::int64_t row, const double* outputs) {
-                 predictions[row] = saved.schema.labels.empty()
-                                        ? target.rounded(*outputs)
-                                        : static_cast<double>(class_of(saved, outputs));
-               });
+  predict_rows(
+      saved.members(), data, rows_except(data.rows, {}),
+      [&](std::int64_t row, const double* outputs) {
+        predictions[row] = saved.schema.labels.empty()
+                               ? target.rounded(*outputs)
+                               : static_cast<double>(class_of(saved, outputs));
+      },
+      listener);
   return predictions;
 }
 
 void predict_probabilities(const io::SavedModel<float>& saved, const io::Dataset<double>& data,
-                           const std::function<void(const std::vector<float>&)>& take) {
+                           const std::function<void(const std::vector<float>&)>& take,
+                           const ProgressListener& listener) {
   const detail::Call call("jobs::predict_probabilities");
   check_model(call, saved);
   check_data(call, saved.schema, data, false);
   if (saved.model.topology.loss != Loss::cross_entropy)
     call.fail("saved", "gives no probabilities", "an ensemble that tells classes apart");
   std::vector<float> probabilities(saved.schema.labels.size());
-  predict_rows(saved.members(), data, rows_except(data.rows, {}),
-               [&](std::int64_t /*row*/, const double* outputs) {
-                 std::copy_n(outputs, probabilities.size(), probabilities.begin());
-                 take(probabilities);
-               });
+  predict_rows(
+      saved.members(), data, rows_except(data.rows, {}),
+      [&](std::int64_t /*row*/, const double* outputs) {
+        std::copy_n(outputs, probabilities.size(), probabilities.begin());
+        take(probabilities);
+      },
+      listener);
 }
 
 std::vector<std::string> surprises_in(const io::SavedModel<float>& saved,

@@ -19,8 +19,8 @@ void check_model(const detail::Call& call, const io::SavedModel<float>& saved);
 
 /// Calls take(row, outputs) for each of these rows in turn, and holds only a block of them.
 void predict_rows(std::vector<Model<float>> models, const io::Dataset<double>& data,
-                  const RowList& rows,
-                  const std::function<void(std::int64_t, const double*)>& take);
+                  const RowList& rows, const std::function<void(std::int64_t, const double*)>& take,
+                  const ProgressListener& listener = {});
 
 /// The place among the labels that these outputs stand for.
 std::size_t class_of(const io::SavedModel<float>& saved, const double* outputs);

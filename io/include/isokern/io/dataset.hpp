@@ -85,6 +85,11 @@ struct SchemaNotes {
 /// below may turn the table's first row into its names.
 Schema schema_of(CsvTable& table, const ColumnChoice& choice = {}, SchemaNotes* notes = nullptr);
 
+/// The categories of a column of text, in a Schema's order, from its different spellings and the
+/// number of rows that have one. None if nearly every row has its own.
+std::vector<std::string> categories_among(const std::vector<std::string>& spellings,
+                                          std::int64_t rows);
+
 /// Row-major, with NaN for missing inputs. A text is its place among the schema's categories, or
 /// -1.
 template <class T>

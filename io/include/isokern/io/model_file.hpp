@@ -47,6 +47,9 @@ void save_model(const Destination& file, const SavedModel<T>& saved);
 template <class T>
 SavedModel<T> load_model(const std::filesystem::path& file);
 
+/// Whether its weights were saved as doubles.
+bool model_holds_doubles(const std::filesystem::path& file);
+
 /// Throws what save_model would for these contents, and writes nothing.
 void check_can_save(const std::filesystem::path& file, const SavedModel<float>& saved);
 

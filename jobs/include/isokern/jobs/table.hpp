@@ -11,6 +11,7 @@
 
 #include "isokern/io/model_file.hpp"
 #include "isokern/io/preview.hpp"
+#include "isokern/progress.hpp"
 
 namespace isokern::jobs {
 
@@ -123,11 +124,13 @@ Assessment assess_table(const io::SavedModel<float>& saved, const io::Dataset<do
 /// For each row that io::inputs_of gives: a number, with only the digits that it has, or its
 /// class's place among the schema's labels.
 std::vector<double> predict_table(const io::SavedModel<float>& saved,
-                                  const io::Dataset<double>& data);
+                                  const io::Dataset<double>& data,
+                                  const ProgressListener& listener = {});
 
 /// Calls take(probabilities) for each row in turn, with one for each of an ensemble's labels.
 void predict_probabilities(const io::SavedModel<float>& saved, const io::Dataset<double>& data,
-                           const std::function<void(const std::vector<float>&)>& take);
+                           const std::function<void(const std::vector<float>&)>& take,
+                           const ProgressListener& listener = {});
 
 /// Warnings that count what the rows hold and training never saw: categories, and missing values.
 std::vector<std::string> surprises_in(const io::SavedModel<float>& saved,
