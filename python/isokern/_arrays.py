@@ -21,7 +21,13 @@ from ._frameworks import (
 )
 
 MOST_DIMENSIONS = 8
-KIND_NAMES = {"b": "booleans", "iu": "integers", "f": "floats", "biuf": "real numbers"}
+KIND_NAMES = {
+    "b": "booleans",
+    "iu": "integers",
+    "biu": "integers",
+    "f": "floats",
+    "biuf": "real numbers",
+}
 
 
 def mask_of(value: Any) -> Array | None:

@@ -48,6 +48,10 @@ class Report:
         return self.text.rstrip()
 
 
+def is_half(array: Array) -> bool:
+    return str(getattr(array, "dtype", "")).endswith("float16")
+
+
 def in_one_type(actual: Array, expected: Array) -> tuple[Array, Array]:
     """One that holds all values of both exactly."""
     types = {dtype_of(actual), dtype_of(expected)}
@@ -104,6 +108,8 @@ def compare(
     (False, Mismatch(position=(1,), actual=2.0, expected=2.5))
     """
     pair = read("actual", actual, masked_as=0), read("expected", expected, masked_as=0)
+    if ulps is not None and any(map(is_half, (actual, expected))):
+        raise TypeError("an array holds float16 or bfloat16; ulps needs float32 or float64")
     pair = in_one_type(*with_masks(*pair, [mask_of(actual), mask_of(expected)]))
     options = {"atol": atol, "rtol": rtol, "rule": rule, "ulps": ulps, "equal_nan": equal_nan}
     equal, elements, mismatches, first, largest, text = _native.compare(options, *export(*pair))

@@ -263,7 +263,9 @@ class Classifier(ClassifierMixin, Ensemble):  # type: ignore[misc]
     def _encoded(self, targets: Column) -> tuple[Column, Column]:
         classes, places = np.unique(targets, return_inverse=True)
         if any(isinstance(label, float) and not label.is_integer() for label in classes.tolist()):
-            raise ValueError("Unknown label type: y is continuous; expected classes, or a Regressor")
+            raise ValueError(
+                "Unknown label type: y is continuous; expected classes, or a Regressor"
+            )
         if len(classes) < 2:
             raise ValueError("y has only one class; expected two or more")
         if len({spelling_of(label) for label in classes.tolist()}) < len(classes):

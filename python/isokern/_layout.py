@@ -14,17 +14,23 @@ from ._arrays import (
     read,
     read_integers,
 )
+from ._compare import compare
 from ._frameworks import Array, framework_of
 
 WITH_ROWS = tuple(range(1, MOST_DIMENSIONS + 1))
+# The kinds of number that each kind can be given.
+FITS_IN = {"b": "b", "i": "biu", "u": "biu", "f": "biuf", "c": "biufc"}
 
 
 def rows_for(target: Array, indices: Array, source: Array, masked_as: float | None) -> list[Array]:
     """The indices, and a row for each in the target's type."""
     places = read_integers("indices", indices, may_be_narrow=True)
-    kinds = "biufc"[: 1 + "biufc".index(dtype_of(target).kind.replace("i", "u"))]
-    rows = read("source", source, kinds=kinds, dtype=dtype_of(target), masked_as=masked_as)
+    kinds = FITS_IN[dtype_of(target).kind]
+    given = read("source", source, kinds=kinds, masked_as=masked_as)
+    rows = read("source", given, dtype=dtype_of(target))
     check_shape("source", rows, (len(places), *target.shape[1:]))
+    if kinds == "biu" and dtype_of(given) != dtype_of(rows) and not compare(rows, given):
+        raise ValueError(f"source holds a number that {dtype_of(target)} cannot")
     return [places, rows]
 
 

@@ -161,7 +161,9 @@ class VectorIndex(Index):
         return self._score(self._ask(queries, None, progress))
 
     def _ask(self, queries: Array, allowed: Array, progress: Progress) -> Query:
-        return self._query(queries, {"centres": self._matrix("queries", queries)}, allowed, progress)
+        return self._query(
+            queries, {"centres": self._matrix("queries", queries)}, allowed, progress
+        )
 
 
 class GaussianIndex(Index):

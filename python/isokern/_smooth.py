@@ -1,8 +1,9 @@
 """Adaptive smoothing: each pixel is averaged over as much of the image as its signal needs."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -11,10 +12,16 @@ from ._arrays import dtype_of, export, mask_of, read, to_host
 from ._frameworks import BOOL, FLOAT32, FLOAT64, Array, DType, framework_of
 from ._progress import Progress, listener_for
 
+Map = Literal["radius", "error", "norm", "sum"]
+MAPS = get_args(Map)
+
 
 @dataclass(frozen=True)
 class Smoothed:
-    """What `smooth` gives. Pixels that were left out are NaN, and masked if the counts were."""
+    """What `smooth` gives. Pixels that were left out are NaN, and masked if the counts were.
+
+    A map that was not made is None.
+    """
 
     #: With an exposure map, a rate.
     image: Array
@@ -65,7 +72,7 @@ def smooth(
     background: Array = None,
     mask: Array = None,
     radius: Array = None,
-    maps: bool = True,
+    maps: Sequence[Map] | None = None,
     progress: Progress = None,
     method: Literal["cascade", "kernel"] | None = None,
     kernel: str | None = None,
@@ -88,7 +95,7 @@ def smooth(
         background: expected counts that are not signal. They are subtracted.
         mask: true for the pixels to keep, which is the reverse of a masked array's.
         radius: each pixel's radius, in place of a target, such as another band's `result.radius`.
-        maps: whether to make the result's other maps too.
+        maps: the further results to make. By default the radius, and the error or the norm.
         method: the cascade, unless one of the arguments after this is given. Those belong to the
             kernel method of CIAO's dmimgadapt, which needs `counts` and `max_radius`.
 
@@ -122,8 +129,11 @@ def smooth(
         given["mask"] = kept_pixels(mask)
 
     framework = framework_of(image)
-    others = ("radius", "norm", "sum") if method == "kernel" else ("radius", "error")
-    names = ("image", *others) if maps else ("image",)
+    if maps is None:
+        maps = ("radius", "norm" if method == "kernel" else "error")
+    if not set(maps) <= set(MAPS):
+        raise ValueError(f"maps is {maps!r}; expected a list of some of {MAPS}")
+    names = ("image", *maps)
     wanted = [framework.empty(pixels.shape, dtype) for _ in names]
     smoother = smoother_for(
         dtype, method=method, snr=snr, counts=counts, max_radius=max_radius, **options
