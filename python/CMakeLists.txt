@@ -1,4 +1,4 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
@@ -35,7 +35,7 @@ set_target_properties(${targets} PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BU
 
 add_library(isokern_processor MODULE src/processor.cpp)
 target_link_libraries(isokern_processor PRIVATE Python::Module)
-target_compile_definitions(isokern_processor PRIVATE Py_LIMITED_API=0x030A0000
+target_compile_definitions(isokern_processor PRIVATE Py_LIMITED_API=0x030B0000
   $<$<IN_LIST:-mavx2,${isokern_processor_flags}>:ISOKERN_NEEDS_AVX2>)
 set_target_properties(isokern_processor PROPERTIES PREFIX "" OUTPUT_NAME _processor SUFFIX .abi3.so
   LIBRARY_OUTPUT_DIRECTORY "${package}")

@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +31,6 @@ from ._tables import (
     spelling_of,
 )
 
-Self = TypeVar("Self", bound="Ensemble")
 PerMember = float | Sequence[float] | None
 LEAST_ROWS = 10
 
@@ -98,7 +97,7 @@ class Ensemble(BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(
-        self: Self, X: Any, y: Any, sample_weight: Any = None, *, progress: Progress = None
+        self, X: Any, y: Any, sample_weight: Any = None, *, progress: Progress = None
     ) -> Self:
         """Fits afresh to a frame or an array, which may hold text and missing values."""
         table = Table(X)
@@ -161,9 +160,10 @@ class Ensemble(BaseEstimator):  # type: ignore[misc]
         features = feature_columns(schema)
         self._model = model
         self.n_features_in_ = len(features)
-        vars(self).pop("feature_names_in_", None)
         if schema["names"]:
             self.feature_names_in_ = np.array([schema["names"][n] for n in features], object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
 
     def _fitted(self) -> _native.TableModel:
         if not hasattr(self, "_model"):

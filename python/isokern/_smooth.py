@@ -129,11 +129,10 @@ def smooth(
         given["mask"] = kept_pixels(mask)
 
     framework = framework_of(image)
-    if maps is None:
-        maps = ("radius", "norm" if method == "kernel" else "error")
-    if not set(maps) <= set(MAPS):
+    usual = ("radius", "norm" if method == "kernel" else "error")
+    names = ("image", *(usual if maps is None else maps))
+    if not set(names[1:]) <= set(MAPS):
         raise ValueError(f"maps is {maps!r}; expected a list of some of {MAPS}")
-    names = ("image", *maps)
     wanted = [framework.empty(pixels.shape, dtype) for _ in names]
     smoother = smoother_for(
         dtype, method=method, snr=snr, counts=counts, max_radius=max_radius, **options

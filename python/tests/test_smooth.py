@@ -18,7 +18,8 @@ def test_the_cascade_keeps_the_net_counts(kind, counts):
     assert all(map(kind.holds, (result.image, result.error, result.radius)))
     net = (kind.to_numpy(result.image) * exposure).sum(dtype=float)
     assert net == pytest.approx((counts - background).sum(dtype=float), rel=1e-5)
-    assert kind.to_numpy(result.radius)[40, 60] < 1 < 3 < kind.to_numpy(result.radius)[5, 5]
+    assert kind.to_numpy(result.radius)[40, 60] < 1
+    assert 3 < kind.to_numpy(result.radius)[5, 5]
 
 
 @pytest.mark.parametrize(
