@@ -30,7 +30,7 @@ add_library(isokern_host_tests OBJECT
   support/session.cpp)
 # Saved files of each format version, compiled in so that the tests run from any folder.
 set(fixtures "#pragma once\n")
-foreach(fixture index_v1 index_v2 model_v1)
+foreach(fixture index_v1 index_v2 model_v1 model_v2)
   file(READ fixtures/${fixture}.safetensors digits HEX)
   string(APPEND fixtures "#define ISOKERN_FIXTURE_${fixture} \"${digits}\"\n")
 endforeach()

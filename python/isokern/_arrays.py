@@ -73,6 +73,8 @@ def read(
         raise TypeError(f"{name} holds {found}; expected {KIND_NAMES.get(kinds, 'numbers')}")
     if dtype is None:
         dtype = FLOAT32 if kind == "f" and found.itemsize < 4 else found
+        if dtype.char in "gG":
+            raise TypeError(f"{name} holds {found}; expected at most double precision")
         if not dtype.isnative:
             dtype = dtype.newbyteorder()
     if found != dtype or not framework.is_usable(array):
@@ -86,7 +88,9 @@ def read(
 
 def read_integers(name: str, value: Any, may_be_narrow: bool = False) -> Array:
     """A list of them in 64 bits, or if they may and have, in 32."""
-    array = read(name, value, (1,), "iu")
+    array = read(name, value, (0, 1), "iu")
+    if array.ndim == 0:
+        array = array[None]
     found = dtype_of(array)
     if found == INT64 or (may_be_narrow and found == np.int32):
         return array

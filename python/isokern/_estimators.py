@@ -1,6 +1,7 @@
 """The ensemble for tables, as scikit-learn's estimators."""
 
 import math
+import os
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self
@@ -39,6 +40,9 @@ def checked_targets(given: Any, rows: int) -> Column:
     if given is None:
         raise ValueError("fit requires y to be passed, but the target y is None")
     targets: Column = on_host(given)
+    if isinstance(given, list | tuple) and targets.dtype.kind == "U":
+        # NumPy has made text of any NaN or number.
+        targets = np.array(given, object)
     if targets.shape == (rows, 1):
         message = "A column-vector y was passed when a 1d array was expected"
         warnings.warn(message, DataConversionWarning, stacklevel=3)
@@ -96,9 +100,7 @@ class Ensemble(BaseEstimator):  # type: ignore[misc]
         self.bfloat16 = bfloat16
         self.random_state = random_state
 
-    def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, *, progress: Progress = None
-    ) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, progress: Progress = None) -> Self:
         """Fits afresh to a frame or an array, which may hold text and missing values."""
         table = Table(X)
         rows, columns = table.shape
@@ -124,7 +126,7 @@ class Ensemble(BaseEstimator):  # type: ignore[misc]
 
     def save(self, file: FileName) -> None:
         """Replaces `file` in one step. `isokern.load` and the isokern command open it."""
-        self._fitted().save(file)
+        self._fitted().save(os.fspath(file))
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(super().__getstate__())
@@ -261,6 +263,8 @@ class Classifier(ClassifierMixin, Ensemble):  # type: ignore[misc]
         return found[:, np.argsort(self._labels)]
 
     def _encoded(self, targets: Column) -> tuple[Column, Column]:
+        if targets.dtype.kind == "O" and len({isinstance(label, str) for label in targets}) > 1:
+            raise ValueError("y mixes text with other labels; expected one kind")
         classes, places = np.unique(targets, return_inverse=True)
         if any(isinstance(label, float) and not label.is_integer() for label in classes.tolist()):
             raise ValueError(
@@ -291,8 +295,8 @@ class Classifier(ClassifierMixin, Ensemble):  # type: ignore[misc]
 
 def classes_spelled(labels: list[str]) -> Column:
     """A file has its labels as text. They come back as booleans or numbers if all of them are."""
-    if set(labels) == {"False", "True"}:
-        return np.array([label == "True" for label in labels])
+    if sorted(label.lower() for label in labels) == ["false", "true"]:
+        return np.array([label.lower() == "true" for label in labels])
     for kind in (int, float):
         try:
             values = [kind(label) for label in labels]
@@ -305,6 +309,6 @@ def classes_spelled(labels: list[str]) -> Column:
 
 def estimator_of(model: _native.TableModel) -> Ensemble:
     labels = model.schema()["labels"]
-    estimator = Classifier() if labels else Regressor()
+    estimator = (Classifier if labels else Regressor)(**model.shape())
     estimator._adopt(model, classes_spelled(labels))
     return estimator

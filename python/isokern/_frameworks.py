@@ -30,7 +30,7 @@ class NumPy:
         """The caller's value as the package's array, without a copy."""
         if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
             return np.from_dlpack(value)
-        return np.asarray(value)
+        return np.asarray(list(value) if isinstance(value, set) else value)
 
     def give(self, array: Array) -> Any:
         """What `empty` made, as the caller's kind."""
@@ -184,6 +184,13 @@ class JaxOnGpu(JaxOnHost):
 
     def take(self, value: Any) -> Array:
         return value
+
+    def give(self, array: Array) -> Any:
+        # JAX lets go of borrowed memory while work on it is still queued, so it gets its own.
+        jax = sys.modules["jax"]
+        with jax.enable_x64(True):
+            borrowed = jax.numpy.from_dlpack(array)
+            return jax.numpy.array(borrowed, copy=True).block_until_ready()
 
     def empty(self, shape: Sequence[int], dtype: DType) -> Array:
         return _native.new_array(shape, dtype.kind, dtype.itemsize)

@@ -2,8 +2,6 @@
 
 from typing import Literal
 
-import numpy as np
-
 from . import _native
 from ._arrays import (
     MOST_DIMENSIONS,
@@ -13,24 +11,31 @@ from ._arrays import (
     in_place,
     read,
     read_integers,
+    to_host,
 )
 from ._compare import compare
-from ._frameworks import Array, framework_of
+from ._frameworks import FLOAT32, FLOAT64, Array, framework_of
 
 WITH_ROWS = tuple(range(1, MOST_DIMENSIONS + 1))
 # The kinds of number that each kind can be given.
 FITS_IN = {"b": "b", "i": "biu", "u": "biu", "f": "biuf", "c": "biufc"}
 
 
-def rows_for(target: Array, indices: Array, source: Array, masked_as: float | None) -> list[Array]:
+def values_for(target: Array, name: str, values: Array) -> Array:
+    """In the target's type. Only floats may be rounded."""
+    dtype = dtype_of(target)
+    given = read(name, values, kinds=FITS_IN[dtype.kind])
+    converted = read(name, given, dtype=dtype)
+    if dtype.kind in "iu" and dtype_of(given) != dtype and not compare(converted, given):
+        raise ValueError(f"{name} holds a number that {dtype} cannot")
+    return converted
+
+
+def rows_for(target: Array, indices: Array, source: Array) -> list[Array]:
     """The indices, and a row for each in the target's type."""
     places = read_integers("indices", indices, may_be_narrow=True)
-    kinds = FITS_IN[dtype_of(target).kind]
-    given = read("source", source, kinds=kinds, masked_as=masked_as)
-    rows = read("source", given, dtype=dtype_of(target))
+    rows = values_for(target, "source", source)
     check_shape("source", rows, (len(places), *target.shape[1:]))
-    if kinds == "biu" and dtype_of(given) != dtype_of(rows) and not compare(rows, given):
-        raise ValueError(f"source holds a number that {dtype_of(target)} cannot")
     return [places, rows]
 
 
@@ -45,7 +50,13 @@ def scatter_add(target: Array, indices: Array, source: Array) -> None:
     array([5., 0., 3.])
     """
     with in_place("target", target, (1, 2), "f") as cells:
-        _native.scatter_add(*export(cells, *rows_for(cells, indices, source, masked_as=0)))
+        terms = read("source", source, kinds="biuf", masked_as=0)
+        # Terms that float32 would round are added in float64.
+        is_wider = dtype_of(terms) not in (FLOAT32, dtype_of(cells))
+        sums = read("target", cells, dtype=FLOAT64) if is_wider else cells
+        _native.scatter_add(*export(sums, *rows_for(sums, indices, terms)))
+        if sums is not cells:
+            cells[...] = sums
 
 
 def scatter(target: Array, indices: Array, source: Array) -> None:
@@ -57,7 +68,7 @@ def scatter(target: Array, indices: Array, source: Array) -> None:
     array([8, 0, 9])
     """
     with in_place("target", target, WITH_ROWS, "biufc") as field:
-        _native.scatter(*export(field, *rows_for(field, indices, source, masked_as=None)))
+        _native.scatter(*export(field, *rows_for(field, indices, source)))
 
 
 def fill(target: Array, indices: Array, value: complex) -> None:
@@ -69,7 +80,7 @@ def fill(target: Array, indices: Array, value: complex) -> None:
     array([ True, False,  True])
     """
     with in_place("target", target, WITH_ROWS, "biufc") as field:
-        element = np.array(value, dtype_of(field))
+        element = to_host(values_for(field, "value", value))
         check_shape("value", element, ())
         places = read_integers("indices", indices, may_be_narrow=True)
         _native.fill(element.tobytes(), *export(field, places))

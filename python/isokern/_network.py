@@ -1,6 +1,7 @@
 """Trains many dense networks at once."""
 
 import operator
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -72,7 +73,7 @@ class Network:
 
     def save(self, file: FileName) -> None:
         """Replaces `file` in one step."""
-        self._network.save(file)
+        self._network.save(os.fspath(file))
 
     @staticmethod
     def _load(file: FileName) -> "Network":
@@ -161,7 +162,7 @@ class Trainer:
 
         After Ctrl-C, the work is kept and training can go on.
         """
-        self._trainer.train(epochs, goal, listener_for(progress))
+        self._trainer.train(operator.index(epochs), goal, listener_for(progress))
         return self.statuses()
 
     def statuses(self) -> list[Status]:
@@ -178,7 +179,9 @@ class Trainer:
     def network(self, which: int | Iterable[int] | None = None) -> Network:
         """One network with its best weights, or the mean of several; by default the best one."""
         chosen = self.best() if which is None else which
-        members = chosen if isinstance(chosen, Iterable) else [chosen]
+        members = list(chosen) if isinstance(chosen, Iterable) else [chosen]
+        if not members:
+            raise ValueError("which is empty; expected at least one network")
         return Network(self._trainer.network([*map(self._place, members)]), self._dtype)
 
     def _place(self, which: int) -> int:

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import os
 from typing import Any, Literal
 
 import numpy as np
@@ -62,7 +63,7 @@ class Index:
 
     def reserve(self, capacity: int) -> None:
         """Makes room for so many items in all. Without it, growing copies the index."""
-        self._index.reserve(capacity)
+        self._index.reserve(operator.index(capacity))
 
     def remove(self, ids: Array) -> int:
         """Removes the items that have these ids, and returns how many there were."""
@@ -70,7 +71,7 @@ class Index:
 
     def save(self, file: FileName, *, progress: Progress = None) -> None:
         """Replaces `file` in one step. `isokern.load` and the isokern command open it."""
-        self._index.save(file, listener_for(progress))
+        self._index.save(os.fspath(file), listener_for(progress))
 
     def _matrix(self, name: str, rows: Array) -> Array:
         array = read(name, rows, (1, 2), "biuf", self.dtype)
@@ -88,7 +89,7 @@ class Index:
         self, given: Array, rows: dict[str, Array], allowed: Array, progress: Progress, **more: str
     ) -> Query:
         if allowed is not None:
-            listed = read("allowed", allowed, (1,))
+            listed = read("allowed", allowed)
             if framework_of(listed).dtype(listed).kind == "b":
                 rows["allowed"] = read_flags("allowed", listed, 1)
             else:

@@ -1,6 +1,7 @@
 """Adaptive smoothing: each pixel is averaged over as much of the image as its signal needs."""
 
 import functools
+import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
@@ -104,6 +105,11 @@ def smooth(
     >>> round(float(result.image.sum())) == int(photons.sum())
     True
     """
+    for name, bound in (("snr", snr), ("counts", counts), ("max_radius", max_radius)):
+        if bound is not None and not isinstance(bound, numbers.Real):
+            raise TypeError(f"{name} is of type {type(bound).__name__}; expected a number")
+        if bound is not None and not bound > 0:
+            raise ValueError(f"{name} is {bound}; expected more than 0")
     of_kernels = {
         "kernel": kernel,
         "min_radius": min_radius,

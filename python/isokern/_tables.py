@@ -1,5 +1,7 @@
 """From frames and arrays, with text and missing values, to the numbers that a model takes."""
 
+import contextlib
+import datetime
 import numbers
 import sys
 import unicodedata
@@ -34,11 +36,20 @@ def spelling_of(value: Any) -> str:
     """As a CSV file would have it, and empty if it is missing."""
     if is_missing(value):
         return ""
-    # A column of whole numbers turns to floats when one is missing.
-    if isinstance(value, float | np.floating) and value.is_integer():
-        value = int(value)
     text = value.decode() if isinstance(value, bytes) else str(value)
     return unicodedata.normalize("NFC", text.strip())
+
+
+def number_of(value: Any) -> Any:
+    if is_missing(value) or (isinstance(value, str) and not value.strip()):
+        return np.nan
+    if isinstance(value, datetime.timedelta):
+        return value.total_seconds()
+    if isinstance(value, datetime.datetime):
+        return value.replace(tzinfo=value.tzinfo or datetime.UTC).timestamp()
+    if isinstance(value, datetime.date):
+        return number_of(datetime.datetime.combine(value, datetime.time()))
+    return value
 
 
 def numbers_in(column: Column, name: str) -> Column:
@@ -49,12 +60,21 @@ def numbers_in(column: Column, name: str) -> Column:
         column = column - np.datetime64(0, "s")
     if column.dtype.kind == "m":
         return np.asarray(column / np.timedelta64(1, "s"))
-    if column.dtype.kind == "O":
-        column = np.where([is_missing(value) for value in column], np.nan, column)
     try:
+        if column.dtype.kind in "OU":
+            return np.array([float(number_of(value)) for value in column.tolist()])
         return column.astype(np.float64)
     except ValueError as error:
         raise ValueError(f"{name} holds text; expected numbers ({error})") from None
+    except TypeError as error:
+        raise TypeError(f"{name} holds neither numbers nor text ({error})") from None
+
+
+def with_missing(given: Any, array: Column) -> Column:
+    """The array, with NaN or None where `given` is masked."""
+    if (mask := mask_of(given)) is None:
+        return array
+    return np.where(mask, np.nan if array.dtype.kind in "biuf" else np.array(None), array)
 
 
 class Table:
@@ -63,10 +83,11 @@ class Table:
     def __init__(self, given: Any) -> None:
         if type(given).__module__.startswith("scipy.sparse"):
             raise TypeError("X is sparse; expected dense data, as from X.toarray()")
-        labels = list(getattr(given, "columns", ()))
-        has_names = bool(labels) and all(isinstance(label, str) for label in labels)
-        self.names: list[str] = labels if has_names else []
-        if len(set(labels)) < len(labels):
+        fields = given.dtype.names if isinstance(given, np.ndarray) else None
+        labels = list(fields or getattr(given, "columns", ()))
+        has_names = any(isinstance(label, str) for label in labels)
+        self.names = [spelling_of(label) for label in labels] if has_names else []
+        if len(set(self.names or labels)) < len(labels):
             raise ValueError("X has two columns of one name; expected each to have its own")
         if labels:
             self._series = [given[label] for label in labels]
@@ -79,9 +100,7 @@ class Table:
                 f"X has the shape {array.shape}; expected rows and columns. Reshape your data "
                 "with X.reshape(-1, 1) if it is one column, or X.reshape(1, -1) if it is one row"
             )
-        if (mask := mask_of(given)) is not None:
-            array = np.where(mask, np.nan if array.dtype.kind in "biuf" else np.array(None), array)
-        self._series = list(array.T)
+        self._series = list(with_missing(given, array).T)
         self.shape = array.shape
 
     def describe(self, place: int) -> str:
@@ -91,7 +110,7 @@ class Table:
         series = self._series[place]
         if getattr(series.dtype, "tz", None) is not None:
             series = series.dt.tz_convert(None)
-        return np.asarray(series)
+        return with_missing(series, np.asarray(series))
 
     def is_text(self, place: int) -> bool:
         if str(self._series[place].dtype).lower().startswith("categor"):
@@ -112,7 +131,9 @@ class Table:
 
     def spellings(self, place: int) -> tuple[list[Any], dict[Any, str]]:
         """The column's values, and the spelling of each different one."""
-        values = self.values(place).tolist()
+        series = self._series[place]
+        # Through NumPy, whole numbers would turn to floats where one is missing.
+        values = series.tolist() if hasattr(series, "tolist") else list(series)
         return values, {value: spelling_of(value) for value in set(values)}
 
 
@@ -169,15 +190,25 @@ def places_in(table: Table, schema: Schema, estimator: str) -> list[int]:
     return [features[column] for column in schema["inputs"]]
 
 
+def codes_of(categories: list[str]) -> dict[Any, float]:
+    """By spelling, and by value too: a category such as "01" or "1.0" may come as the number 1."""
+    codes: dict[Any, float] = {"": np.nan}
+    for code, name in enumerate(categories):
+        codes[name] = code
+        with contextlib.suppress(ValueError):
+            codes[float(name)] = -1 if float(name) in codes else code
+    return codes
+
+
 def inputs_of(table: Table, schema: Schema, estimator: str) -> NDArray[np.float64]:
     """A text becomes its place among its column's categories, or -1 if it is none of them."""
     places = places_in(table, schema, estimator)
     inputs = np.empty((table.shape[0], len(places)))
     for n, place in enumerate(places):
         if categories := schema["categories"] and schema["categories"][n]:
-            known = {name: float(code) for code, name in enumerate(categories)} | {"": np.nan}
+            known = codes_of(categories)
             values, spellings = table.spellings(place)
-            codes = {value: known.get(spelling, -1) for value, spelling in spellings.items()}
+            codes = {v: known.get(text, known.get(v, -1)) for v, text in spellings.items()}
             inputs[:, n] = [codes[value] for value in values]
         else:
             inputs[:, n] = numbers_in(table.values(place), table.describe(place))

@@ -37,6 +37,15 @@ nb::dict schema_of_model(const TableModel& saved) {
   return fields;
 }
 
+nb::dict shape_of_model(const TableModel& saved) {
+  const Topology& topology = saved.model.topology;
+  nb::dict fields;
+  fields["hidden"] = std::vector(topology.widths.begin() + 1, topology.widths.end() - 1);
+  fields["activation"] = activation_names.at(static_cast<std::size_t>(topology.activation));
+  fields["networks"] = 1 + saved.others.size();
+  return fields;
+}
+
 jobs::FitSetup fit_setup_in(const Options& given) {
   jobs::FitSetup setup;
   jobs::EnsembleOptions& ensemble = setup.ensemble;
@@ -116,6 +125,7 @@ void bind_table(nb::module_& module) {
                   nb::arg().none())
       .def_static("load", io::load_model<float>)
       .def("schema", schema_of_model)
+      .def("shape", shape_of_model)
       .def("predict", predict_with)
       .def("save", [](const TableModel& saved, const std::filesystem::path& file) {
         io::save_model(file, saved);

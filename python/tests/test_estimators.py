@@ -56,6 +56,7 @@ def test_classes_pass_to_the_command_and_back(command, shop):
     frame.join(label).to_csv("shop.csv", index=False)
     command("train shop.csv theirs --hidden 16 --ignore is_new")
     model = isokern.load("theirs")
+    assert model.get_params()["hidden"] == [16]
     theirs = command("predict theirs shop.csv --probabilities")
     assert (model.classes_.tolist(), theirs["labels"]) == (["Fair", "dear"], ["dear", "Fair"])
     found = model.predict_proba(frame[["town", "rooms", "size"]])
@@ -90,6 +91,21 @@ def test_categories_times_and_identifiers(rng):
     assert (copy.predict(frame) == model.predict(frame)).all()
 
 
+def test_one_table_written_in_other_ways_predicts_the_same(rng):
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 90, 60), "D")
+    codes = rng.integers(1, 4, 60)
+    frame = pd.DataFrame({"day": days, " code ": [f"0{n}" for n in codes], 2020: rng.random(60)})
+    frame["note"] = ""
+    model = Regressor(**QUICK).fit(frame, codes)
+    for other in (
+        frame[[2020, "note", " code ", "day"]],
+        frame.assign(day=frame["day"].dt.date),
+        frame.drop(columns=" code ").assign(code=codes),
+        frame.to_numpy(),
+    ):
+        assert (model.predict(other) == model.predict(frame)).all()
+
+
 def test_it_works_within_scikit_learn(shop):
     frame, label, price = shop
     assert cross_val_score(Classifier(**QUICK), frame, label, cv=3).min() > 0.8
@@ -110,7 +126,10 @@ def test_a_masked_value_is_missing(rng):
     found = (
         Regressor(**QUICK).fit(x, np.arange(50)).predict(x) for x in (inputs, inputs.filled(np.nan))
     )
-    assert np.array_equal(*found)
+    masked, filled = found
+    records = np.ma.array(np.rec.fromarrays(inputs.data.T), mask=[*map(tuple, inputs.mask)])
+    assert (masked == filled).all()
+    assert (Regressor(**QUICK).fit(records, np.arange(50)).predict(records) == filled).all()
 
 
 def test_bad_input_is_named(shop):
@@ -121,6 +140,8 @@ def test_bad_input_is_named(shop):
         (lambda: model.predict(frame.assign(size="large")), "'size' holds text"),
         (lambda: model.predict(frame.assign(size=np.inf)), "'size' has infinity"),
         (lambda: Classifier().fit(frame, label.mask(label.index == 3)), "missing"),
+        (lambda: Classifier().fit(frame, ["a", "b", np.nan, "a"] * 100), "missing"),
+        (lambda: Classifier().fit(frame, ["a", 1] * 200), "mixes"),
         (lambda: Classifier().fit(frame, price), "continuous"),
         (lambda: Regressor().fit(frame, label), "y holds text"),
         (lambda: Regressor(dropout=2).fit(frame, price), "dropout"),

@@ -79,6 +79,12 @@ def test_scatter_add_does_not_depend_on_order(rng):
     np.testing.assert_allclose(first, np.bincount(places, terms), atol=1e-11)
 
 
+def test_wide_terms_are_not_rounded_first():
+    cell = np.zeros(1, np.float32)
+    isokern.scatter_add(cell, [0, 0], [1e8 + 1, -1e8])
+    assert cell[0] == 1
+
+
 def test_masks_count():
     values = np.ma.array([1.0, np.nan, 4.0], mask=[0, 1, 0])
     assert isokern.sum(values) == 5
@@ -99,6 +105,8 @@ def test_masks_count():
         (lambda: isokern.gather([1.0], [0.0]), TypeError, "expected integers"),
         (lambda: isokern.scatter(np.zeros(2, int), [0], [0.5]), TypeError, "source holds float"),
         (lambda: isokern.scatter(np.zeros(2, np.int8), [0], [300]), ValueError, "int8"),
+        (lambda: isokern.fill(np.zeros(2, np.uint8), [0], 300), ValueError, "uint8"),
+        (lambda: isokern.fill(np.zeros(2, int), [0], 1.7), TypeError, "value holds float"),
         (lambda: isokern.scatter_add([0.0], [0], [1.0]), ValueError, "no array"),
         (lambda: isokern.fill(np.broadcast_to(0.0, 3), [0], 1), ValueError, "read-only"),
         (lambda: isokern.fill(np.zeros(3, np.float16), [0], 1), TypeError, "float16"),

@@ -45,7 +45,7 @@ def test_results_keep_the_kind_and_whole_ids(kind, vectors):
 def test_filters_and_removal(vectors):
     index = isokern.VectorIndex(45)
     index.add(vectors)
-    assert index.search(vectors[7], 3, allowed=[9, 7])[1].tolist() == [7, 9, -1]
+    assert index.search(vectors[7], 3, allowed={9, 7})[1].tolist() == [7, 9, -1]
     assert index.search(vectors[7], 1, allowed=np.arange(3001) == 8)[1].tolist() == [8]
     assert index.search(vectors[7], 1, allowed=[])[1].tolist() == [-1]
     assert (index.remove([7, 5000]), len(index)) == (1, 3000)

@@ -83,7 +83,8 @@ def test_progress_rises_to_one(counts):
     [
         ({"maps": ["noise"]}, ValueError, "'error'"),
         ({"snr": -1}, ValueError, "^snr is -1"),
-        ({"snr": "high"}, TypeError, "snr is 'high'"),
+        ({"snr": "high"}, TypeError, "snr is of type str"),
+        ({"snr": 0}, ValueError, "more than 0"),
         ({"kernel": "round"}, ValueError, "'tophat'"),
         ({"exposure": np.ones((2, 2))}, ValueError, "^exposure"),
         ({"snr": 3, "kernel": "box"}, ValueError, "only the cascade"),

@@ -46,7 +46,7 @@ def test_a_call_waits_for_the_callers_stream(streamed_kind):
 
 
 def test_a_call_waits_for_no_other_stream(streamed_kind):
-    streams = Streams(streamed_kind)
+    torch = pytest.importorskip("torch")
     image = streamed_kind.make(np.ones((256, 256), np.float32))
     index = isokern.VectorIndex(256)
     index.add(image)
@@ -55,11 +55,12 @@ def test_a_call_waits_for_no_other_stream(streamed_kind):
         return isokern.sum(image), isokern.smooth(image), index.search(image, 3)
 
     calls(), calls(), calls()
-    with streams.new() as other:
-        streams.keep_busy(100)
+    # One thread spins for about a second, which leaves room on the GPU.
+    with torch.cuda.Stream() as other:
+        torch.cuda._sleep(2 * 10**9)
     calls()
-    assert not streams.is_done(other)
-    streams.wait_for_all()
+    assert not other.query()
+    other.synchronize()
 
 
 def test_a_call_waits_for_jax():
@@ -71,6 +72,10 @@ def test_a_call_waits_for_jax():
     slow = jax.jit(lambda x: jax.lax.fori_loop(0, 30, lambda _, y: y @ x / side, x) + 1)
     for _ in range(2):
         assert float(isokern.sum(slow(ones)) + 0) == 2 * side**2
+    # A result must outlast the queued work that reads it.
+    late = jax.jit(lambda x, row: slow(x)[0] + row)(ones, isokern.gather(ones, [0]))
+    isokern.gather(np.zeros((1, side), np.float32), [0])
+    assert (late == 3).all()
 
 
 def test_strided_arrays_are_not_copied(kind):

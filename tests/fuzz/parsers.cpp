@@ -140,7 +140,8 @@ void read_model(const std::string& file) {
 
 Files model_seeds() {
   io::save_model<double>(scratch_file("seed"), {{{{1, 1}}, {{{{0.5, 2}}}}}});
-  return {from_hex(ISOKERN_FIXTURE_model_v1), read_bytes(scratch_file("seed"))};
+  return {from_hex(ISOKERN_FIXTURE_model_v1), from_hex(ISOKERN_FIXTURE_model_v2),
+          read_bytes(scratch_file("seed"))};
 }
 
 void read_shapes(const std::string& file) {

@@ -1,8 +1,10 @@
 #include <functional>
 #include <set>
 
+#include "generated/fixtures.hpp"
 #include "isokern/jobs.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/files.hpp"
 
 namespace test {
 namespace {
@@ -126,6 +128,31 @@ TEST_CASE("an ensemble refuses too few rows, bad targets and another table", "[j
   table.data.targets[3] = HUGE_VAL;
   CHECK_THAT(error_of([&] { jobs::untrained_model(table.schema, table.data); }),
              has("the target inf in row 3"));
+}
+
+TEST_CASE("with nothing to learn, an ensemble is as good as the constant guess", "[jobs]") {
+  const OneColumn noise(
+      200, [](int row) { return row * 7919 % 200; },
+      [](int row) { return row * row % 97 < 10 ? 1 : 0; }, {"common", "rare"});
+  jobs::FitSetup setup;
+  setup.hidden = {8};
+  setup.ensemble.updates = 40;
+  setup.ensemble.rates = {1e-6};
+  auto saved = jobs::untrained_model(noise.schema, noise.data, setup);
+  const jobs::Assessment found = jobs::fit_table(noise.data, saved).training;
+  CHECK(found.loss < 1.05 * found.constant_loss);
+}
+
+TEST_CASE("a model of format version 2 opens whole, and predicts as it did", "[jobs]") {
+  const ScratchFolder folder;
+  write_bytes(folder / "v2", from_hex(ISOKERN_FIXTURE_model_v2));
+  const auto saved = isokern::io::load_model<float>(folder / "v2");
+  CHECK(saved.schema.categories.at(1) == std::vector<std::string>{"a", "b"});
+  CHECK(saved.training.states.size() == 2);
+  std::vector<float> of_high;
+  jobs::predict_probabilities(saved, {3, {1, 0, 21, 1, NAN, 0}},
+                              [&](const std::vector<float>& row) { of_high.push_back(row[0]); });
+  CHECK(of_high == std::vector{0.00019019836F, 0.996261F, 0.005183924F});
 }
 
 }  // namespace

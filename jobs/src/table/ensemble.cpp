@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "backends/kernel/elementary.hpp"
 #include "core/src/network/formulas/inputs.hpp"
 #include "jobs/src/table/encoding.hpp"
 #include "jobs/src/table/methods.hpp"
@@ -209,6 +210,22 @@ io::SavedModel<float> untrained_ensemble(const detail::Call& call, const io::Sch
          own(asked.dropouts, usual_dropout)});
   }
   return saved;
+}
+
+Weights<float> first_weights(const io::SavedModel<float>& saved, const NetworkSetup& member) {
+  constexpr double least_share = 1e-6;
+  Weights<float> weights = random_model<float>(member.topology, member.seed).weights;
+  const std::vector<double>& class_weights = saved.training.class_weights;
+  std::vector<double> shares;
+  for (const ColumnRange& range : saved.model.scaling.targets)
+    shares.push_back(range.mean * (class_weights.empty() ? 1 : class_weights.at(shares.size())));
+  const double greatest = *std::max_element(shares.begin(), shares.end());
+  std::vector<float>& last = weights.main.layers.back();
+  for (std::size_t n = 0; n < shares.size() && greatest > 0; ++n) {
+    last.at(n * (last.size() / shares.size())) =
+        backend::log(static_cast<float>(std::max(shares[n] / greatest, least_share)));
+  }
+  return weights;
 }
 
 std::optional<PreparedTable> prepare_for_ensemble(const detail::Call& call,

@@ -117,6 +117,10 @@ FitReport fit_table(const io::Dataset<double>& data, io::SavedModel<float>& save
       is_ensemble ? prepare_for_ensemble(call, saved, data) : prepare_for_mbp(saved, data);
   if (!table) call.fail("data", "is not the data that the model was trained on", "the same table");
   Trainer<float> trainer = trainer_of(std::exchange(table->rows, {}), saved.training);
+  if (is_ensemble && !saved.schema.labels.empty() && saved.training.states.empty()) {
+    for (std::size_t which = 0; which < trainer.size(); ++which)
+      trainer.set_weights(first_weights(saved, saved.training.networks[which]), which);
+  }
   const auto undo = table->undo;
   const auto model_of = [&](std::size_t which) {
     Model<float> model = trainer.model(which);

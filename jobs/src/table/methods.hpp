@@ -23,6 +23,10 @@ io::SavedModel<float> untrained_ensemble(const detail::Call& call, const io::Sch
 /// Each gives nothing if the model was made for other data.
 std::optional<PreparedTable> prepare_for_mbp(const io::SavedModel<float>& saved,
                                              const io::Dataset<double>& data);
+/// A member's first weights, which guess the classes' shares. Where there is little to learn, they
+/// may well remain its best.
+Weights<float> first_weights(const io::SavedModel<float>& saved, const NetworkSetup& member);
+
 std::optional<PreparedTable> prepare_for_ensemble(const detail::Call& call,
                                                   const io::SavedModel<float>& saved,
                                                   const io::Dataset<double>& data);
