@@ -15,7 +15,7 @@ ifeq ($(filter $(BACKEND),cuda openmp serial portable sanitize),)
 $(error BACKEND is "$(BACKEND)"; expected cuda, openmp, serial, portable or sanitize)
 endif
 
-.PHONY: run test bench report fuzz lint configure clean
+.PHONY: run test bench report reference fuzz lint configure clean
 
 run:
 	@$(MAKE) --no-print-directory configure TESTS=OFF
@@ -40,6 +40,11 @@ report:
 	@$(MAKE) --no-print-directory configure TESTS=OFF
 	@cmake --build --preset $(BACKEND) --target isokern-cli isokern-perf $(if $(filter cuda,$(BACKEND)),isokern-perf-cub)
 	@python3 -B perf/report $(BACKEND) build/$(BACKEND)/bin $(ARGS)
+
+reference:
+	@scripts/install-packages.sh reference
+	@doxygen docs/Doxyfile
+	@echo "Open build/reference/index.html"
 
 fuzz: configure
 	@scripts/install-packages.sh fuzz

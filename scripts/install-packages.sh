@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the system packages that are missing. Where it may not, it prints the command that
 # would, and succeeds all the same: they may be optional, or be there from elsewhere.
-# Usage: install-packages.sh build|bench|fuzz|lint|python [--print]
+# Usage: install-packages.sh build|bench|fuzz|lint|python|reference [--print]
 set -euo pipefail
 [[ ${INSTALL_PACKAGES:-ON} != OFF ]] || exit 0
 
@@ -51,8 +51,9 @@ case ${1:-} in
     "python3-dev|Python's headers"
     "python3-venv|Python with venv"
   ) ;;
+  reference) needs=("doxygen|Doxygen") ;;
   *)
-    echo "usage: $0 build|bench|fuzz|lint|python [--print]" >&2
+    echo "usage: $0 build|bench|fuzz|lint|python|reference [--print]" >&2
     exit 2
     ;;
 esac

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from targets import CPU_LEAD, GPU
+from targets import CPU_GAIN, CPU_LEAD, GPU, LEAST_PEER_MS, MANY_CORES
 
 # What isokern-perf writes with --json, and under "peers" the lines of the peers' programs.
 Results = dict[str, Any]
@@ -53,7 +53,8 @@ def measure_sweep(programs: Path, seed: int) -> Results:
 def measure_cpu(programs: Path) -> Results:
     """One thread holds the BLAS and NumPy to one as well."""
     results = run_isokern(programs, named(GPU | CPU_LEAD), 1)
-    results["two_threads"] = run_isokern(programs, named(GPU), 2)
+    if len(os.sched_getaffinity(0)) >= MANY_CORES:
+        results["many_cores"] = run_isokern(programs, named(CPU_GAIN), MANY_CORES)
     return results
 
 
@@ -63,3 +64,16 @@ def by_name(results: Results) -> dict[str, Any]:
 
 def peer_times(results: Results, name: str) -> dict[str, float]:
     return {line["peer"]: line["ms"] for line in results["peers"] if line["name"] == name}
+
+
+def sweep_leads(results: Results, workload: str) -> dict[str, float]:
+    """The time of PyTorch's quickest way over isokern's, for each shape that both have run."""
+    return {
+        name: max(min(peers.values()), LEAST_PEER_MS.get(workload, 0)) / case["ms"]
+        for name, case in by_name(results).items()
+        if name.startswith(f"sweep.{workload}.") and (peers := peer_times(results, name))
+    }
+
+
+def all_leads(sweeps: list[Results], workload: str) -> list[float]:
+    return [lead for results in sweeps for lead in sweep_leads(results, workload).values()]

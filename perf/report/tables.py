@@ -2,10 +2,8 @@
 
 from statistics import geometric_mean
 
-from results import Results, by_name, peer_times
-from targets import CPU_LEAD, CPU_SHARE, GPU, LEAST_PEER_MS, SWEEP_LEAD
-
-GPU_PEERS = ["PyTorch eager", "PyTorch compiled", "PyTorch graph", "CUB"]
+from results import Results, all_leads, by_name, peer_times, sweep_leads
+from targets import CPU_GAIN, CPU_LEAD, CPU_SHARE, GPU, MANY_CORES, SWEEP_LEAD
 
 
 def figure(value: float | None, is_bold: bool = False, unit: str = "") -> str:
@@ -42,33 +40,33 @@ def gpu_table(results: Results) -> str:
     for name, target in GPU.items():
         case, peers = by_name(results)[name], peer_times(results, name)
         ours = [figure(case["ms"], case["ms"] > target.ms), f"{target.ms:g}", share(case)]
-        theirs = [peers.get(peer) for peer in GPU_PEERS] + [target.origin]
-        rows.append([name, target.work, *ours])
-        rows[-1] += [figure(ms, ms is not None and ms < case["ms"]) for ms in theirs]
-    heading = ["Case", "Work", "isokern", "Target", "Of limit", *GPU_PEERS, "Origin"]
+        peer = min(peers, key=peers.__getitem__, default=None)
+        theirs = f"{figure(peers[peer], peers[peer] < case['ms'])}, {peer}" if peer else ""
+        rows.append([name, target.work, *ours, theirs, figure(target.origin)])
+    heading = ["Case", "Work", "isokern", "Target", "Of limit", "Quickest peer", "Origin"]
     return f"{set_up(results)}\n\n{table(heading, rows)}"
 
 
 def sweep_table(results: Results) -> str:
-    """Each shape is set against PyTorch's quickest way of running it."""
-    rows, summaries = [], []
-    for workload, (worst, mean) in SWEEP_LEAD.items():
-        leads = []
-        for name, case in by_name(results).items():
-            if not name.startswith(f"sweep.{workload}."):
-                continue
-            peer = min(peer_times(results, name).values())
-            leads.append(max(peer, LEAST_PEER_MS.get(workload, 0)) / case["ms"])
+    rows = []
+    for workload, (worst, _) in SWEEP_LEAD.items():
+        for name, lead in sweep_leads(results, workload).items():
+            case, peer = by_name(results)[name], min(peer_times(results, name).values())
             shape = ", ".join(f"{key} {value:.4g}" for key, value in case["shape"].items())
-            lead = figure(leads[-1], leads[-1] < worst, "×")
-            rows.append([name, shape, figure(case["ms"]), figure(peer), lead])
-        least, usual = min(leads), geometric_mean(leads)
-        summaries.append(
-            f"{workload}: at worst {figure(least, least < worst, '×')} (target {worst}×), "
-            f"geometric mean {figure(usual, usual < mean, '×')} (target {mean}×)"
-        )
-    heading = ["Case", "Shape", "isokern", "PyTorch", "Lead"]
-    return "\n\n".join([set_up(results), table(heading, rows), *summaries])
+            rows.append([name, shape, figure(case["ms"]), figure(peer)])
+            rows[-1].append(figure(lead, lead < worst, "×"))
+    return table(["Case", "Shape", "isokern", "PyTorch", "Lead"], rows)
+
+
+def sweep_summary(sweeps: list[Results]) -> str:
+    rows = []
+    for workload, (worst, mean) in SWEEP_LEAD.items():
+        if leads := all_leads(sweeps, workload):
+            least, usual = min(leads), geometric_mean(leads)
+            rows.append([workload, str(len(leads)), figure(least, least < worst, "×"), f"{worst}×"])
+            rows[-1] += [figure(usual, usual < mean, "×"), f"{mean}×"]
+    heading = ["Sweep", "Shapes", "Least lead", "Target", "Geometric mean", "Target"]
+    return f"{set_up(sweeps[0])}\n\n{table(heading, rows)}"
 
 
 def cpu_table(results: Results) -> str:
@@ -76,16 +74,18 @@ def cpu_table(results: Results) -> str:
     for name in sorted(GPU | CPU_LEAD, key=lambda name: name.split(".")[0] != "layout"):
         if name.endswith(".bf16"):
             continue
-        case, pair = by_name(results)[name], by_name(results["two_threads"]).get(name)
-        row = [name, figure(case["ms"]), share(case, CPU_SHARE.get(name, 0)), "", ""]
-        # A case of microseconds is not shared out.
-        if pair and case["ms"] > 1:
-            gain = case["ms"] / pair["ms"]
-            row[3] = figure(gain, gain < 1.7 and pair.get("share", 0) < 0.85, "×")
+        case = by_name(results)[name]
+        row = [name, figure(case["ms"]), share(case, CPU_SHARE.get(name, 0)), ""]
         if "peer" in case:
             lead = case["peer_ms"] / case["ms"]
-            row[4] = f"{figure(lead, lead < CPU_LEAD[name], '×')} {case['peer']}"
-            row[4] += f" (target {CPU_LEAD[name]}×)"
+            row[3] = f"{figure(lead, lead < CPU_LEAD[name], '×')} {case['peer']}"
+            row[3] += f" (target {CPU_LEAD[name]}×)"
         rows.append(row)
-    heading = ["Case", "One thread", "Of limit", "Gain from two", "Speed against a peer"]
+    if "many_cores" in results:
+        for name, target in CPU_GAIN.items():
+            ms = by_name(results["many_cores"])[name]["ms"]
+            gain = by_name(results)[name]["ms"] / ms
+            lead = f"{figure(gain, gain < target, '×')} one thread (target {target}×)"
+            rows.append([f"{name}, {MANY_CORES} threads", figure(ms), "", lead])
+    heading = ["Case", "isokern", "Of limit", "Speed against a peer"]
     return f"{set_up(results)}\n\n{table(heading, rows)}"

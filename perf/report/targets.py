@@ -37,11 +37,11 @@ GPU = {
     "search.vectors.768": Target("500,000 × 768, 1000 queries, best 10, slowest metric", 2.4),
     "search.diagonal": Target("2^20 × 256, diagonal, one query", 0.9),
     "search.diagonal.batch": Target("500,000 × 512, diagonal, 1000 queries, best 10", 80),
-    "network.output_layer": Target("2^20 patterns, 256 → 10, gated", 0.55, 6.50),
-    "network.spirals": Target("an epoch of 2-30-10-1, 194 patterns", 0.010),
-    "network.sonar": Target("60-30-1, 208 patterns", 0.015),
-    "network.tall": Target("85-12-10, 25010 patterns", 0.030),
-    "network.wide": Target("784-256-10, 60000 patterns", 1.4),
+    "network.output_layer": Target("2^20 rows, 256 → 10, gated", 0.55, 6.50),
+    "network.spirals": Target("an epoch of 2-30-10-1, 194 rows", 0.010),
+    "network.sonar": Target("60-30-1, 208 rows", 0.015),
+    "network.tall": Target("85-12-10, 25010 rows", 0.030),
+    "network.wide": Target("784-256-10, 60000 rows", 1.4),
     "network.many": Target("1024 spirals networks", 0.08),
     "network.many.wide": Target("256 × 30-128-128-1, 1000 rows", 1.3),
     "network.many.tall": Target("64 × 30-64-64-1, 20000 rows", 2.2),
@@ -80,3 +80,7 @@ CPU_LEAD = {
     "network.spirals": 3,
     "network.tall": 3,
 }
+
+# The least gain from so many cores, for cases that are bound by arithmetic.
+MANY_CORES = 16
+CPU_GAIN = dict.fromkeys(["smooth.sparse", "search.top.1024", "network.step.many"], 11)
