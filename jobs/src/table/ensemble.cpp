@@ -16,10 +16,12 @@ constexpr std::int64_t least_rows = 10;
 constexpr std::int64_t usual_members = 5;
 constexpr double usual_share = 0.2;
 constexpr double most_validation_rows = 20'000;
-constexpr double usual_rate = 0.01;
 constexpr double usual_dropout = 0.1;
 /// The decay times the updates, so that a weight's memory is a fixed share of the schedule.
 constexpr double whole_decay = 500;
+
+/// A few held-out rows cannot tell a good check from a lucky one, so their members move gently.
+double usual_rate(std::int64_t rows) { return rows < 500 ? 0.003 : 0.01; }
 
 std::int64_t usual_batch(std::int64_t rows) {
   return rows <= 10'000 ? 128 : rows <= 50'000 ? 256 : rows <= 200'000 ? 512 : 1024;
@@ -206,7 +208,8 @@ io::SavedModel<float> untrained_ensemble(const detail::Call& call, const io::Sch
     training.networks.push_back(
         {topology, setup.seed + member,
          held_out_by(member, shuffled, share > 0 ? std::max(share, 1 / rows) : 0),
-         own(asked.rates, usual_rate), own(asked.decays, whole_decay / std::max(updates, 1000.0)),
+         own(asked.rates, usual_rate(data.rows)),
+         own(asked.decays, whole_decay / std::max(updates, 1000.0)),
          own(asked.dropouts, usual_dropout)});
   }
   return saved;

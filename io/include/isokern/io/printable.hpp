@@ -5,7 +5,7 @@
 
 namespace isokern::io {
 
-/// Text that is safe to show on a terminal: with escapes such as \x1b for control characters and
+/// Text that is safe to show on a terminal: with escapes such as `\x1b` for control characters and
 /// for bytes that are not UTF-8.
 std::string printable(std::string_view text);
 
