@@ -96,15 +96,15 @@ struct TileProduct {
   static constexpr int panel_depth = Team<Space>::size == 1 ? 2048 : 4;
 
   template <Form Kind>
-  ISOKERN_INLINE static void copy_panel(const Lines<T>& b, int first, int end, int j, int last_j,
-                                        Sums* panel) {
-    if (Kind != Form::a_bt) {
+  ISOKERN_INLINE static void copy_panel(const Lines<T>& b, int first, int end, int j,
+                                        [[maybe_unused]] int last_j, Sums* panel) {
+    if constexpr (Kind == Form::a_bt) {
+      for (int lane = 0; lane < lanes; ++lane) {
+        const T* const line = b[min(j + lane, last_j)];
+        for (int k = first; k < end; ++k) panel[k - first][lane] = line[k];
+      }
+    } else {
       for (int k = first; k < end; ++k) panel[k - first] = load_wide<lanes>(b[k] + j);
-      return;
-    }
-    for (int lane = 0; lane < lanes; ++lane) {
-      const T* const line = b[min(j + lane, last_j)];
-      for (int k = first; k < end; ++k) panel[k - first][lane] = line[k];
     }
   }
 
