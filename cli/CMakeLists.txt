@@ -25,7 +25,7 @@ add_library(isokern_commands STATIC
 set_target_properties(isokern_commands PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 isokern_compiler_options(isokern_commands)
 target_link_libraries(isokern_commands PRIVATE isokern::jobs CLI11::CLI11
-  nlohmann_json::nlohmann_json $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
+  nlohmann_json::nlohmann_json $<$<BOOL:${ISOKERN_HAS_MPI}>:MPI::MPI_CXX>)
 
 add_executable(isokern-cli main.cpp)
 set_target_properties(isokern-cli PROPERTIES OUTPUT_NAME isokern)

@@ -48,8 +48,12 @@ function(isokern_compiler_options target)
     -fno-fast-math -fno-math-errno -fno-trapping-math -ffp-contract=off ${isokern_gcc_flags}
     $<$<BOOL:${ISOKERN_WERROR}>:-Werror>
     ${isokern_processor_flags})
-  # ISOKERN_SIMD is a hint, and Clang warns wherever it does not take it.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+  # ISOKERN_SIMD is a hint, and Clang warns wherever it does not take it. Kernels join tests with
+  # & and |, so that their loops have no branch.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    target_compile_options(${target} PRIVATE -Wno-pass-failed -Wno-bitwise-instead-of-logical
+      -Wno-bitwise-conditional-parentheses)
+  endif()
   # In C++20, which Kokkos 5 needs, GCC 12 takes "text" + std::string for an overlapping copy.
   if(Kokkos_VERSION VERSION_GREATER_EQUAL 5 AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
      AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")

@@ -32,13 +32,14 @@ elseif(ISOKERN_BUILD_PROGRAMS OR ISOKERN_BUILD_TESTS)
     "you or an administrator can run:\n  sudo apt-get install${missing}")
 endif()
 
-# The part is there if it is wanted and has its target.
-function(isokern_settle_part part target)
+# The part is there if it is wanted and its library was found. FindMPI leaves a target behind even
+# when it fails, so that alone does not tell.
+function(isokern_settle_part part library is_found)
   set(ISOKERN_HAS_${part} FALSE PARENT_SCOPE)
-  if(ISOKERN_WITH_${part} AND TARGET ${target})
+  if(ISOKERN_WITH_${part} AND is_found)
     set(ISOKERN_HAS_${part} TRUE PARENT_SCOPE)
   elseif(ISOKERN_WITH_${part} AND NOT ISOKERN_WITH_${part} STREQUAL "AUTO")
-    message(FATAL_ERROR "ISOKERN_WITH_${part} is ON, but ${target} was not found.")
+    message(FATAL_ERROR "ISOKERN_WITH_${part} is ON, but ${library} was not found.")
   endif()
 endfunction()
 
@@ -55,10 +56,10 @@ if(ISOKERN_WITH_MPI)
   set(MPI_CXX_SKIP_MPICXX TRUE)
   find_package(MPI QUIET COMPONENTS CXX)
 endif()
-isokern_settle_part(FITS CFITSIO::CFITSIO)
-isokern_settle_part(WCS WCS::WCS)
-isokern_settle_part(PNG PNG::PNG)
-isokern_settle_part(MPI MPI::MPI_CXX)
+isokern_settle_part(FITS CFITSIO "${CFITSIO_FOUND}")
+isokern_settle_part(WCS wcslib "${WCS_FOUND}")
+isokern_settle_part(PNG libpng "${PNG_FOUND}")
+isokern_settle_part(MPI MPI "${MPI_CXX_FOUND}")
 
 message(STATUS "isokern: optional parts: io ${ISOKERN_HAS_IO}, FITS ${ISOKERN_HAS_FITS}, "
   "WCS ${ISOKERN_HAS_WCS}, PNG ${ISOKERN_HAS_PNG}, MPI ${ISOKERN_HAS_MPI}")

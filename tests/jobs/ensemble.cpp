@@ -39,7 +39,7 @@ jobs::FitSetup small_ensemble(std::int64_t updates = 200) {
 TEST_CASE("an ensemble fits numbers of any offset and size", "[jobs]") {
   for (const auto& [offset, unit] :
        {std::pair(0.0, 1.0), {1.7e15, 1}, {0, 1e-300}, {-1e300, 1e297}}) {
-    const auto value = [offset = offset, unit = unit](int row) { return offset + unit * row; };
+    const auto value = [first = offset, step = unit](int row) { return first + step * row; };
     const OneColumn table(100, value, value);
     auto saved = jobs::untrained_model(table.schema, table.data, small_ensemble());
     const jobs::Assessment found =
