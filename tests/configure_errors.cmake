@@ -15,8 +15,7 @@ expect_error("Cannot build for Serial: no installed Kokkos" -DISOKERN_BACKEND=Se
 expect_error("Cannot build for OpenMP: .* does not support it" -DISOKERN_BACKEND=OpenMP
   -DCMAKE_DISABLE_FIND_PACKAGE_Kokkos=ON -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON)
 expect_error("sudo apt-get install libcli11-dev" -DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON)
-expect_error("ISOKERN_WITH_MPI is ON, but" -DISOKERN_WITH_MPI=ON -DMPI_SKIP_COMPILER_WRAPPER=ON
-  -DMPI_SKIP_GUESSING=ON)
+expect_error("ISOKERN_WITH_MPI is ON, but" -DISOKERN_WITH_MPI=ON -DMPI_CXX_COMPILER=/bin/false)
 if(KOKKOS AND NOT DEVICES MATCHES "CUDA")
   expect_error("ISOKERN_WITH_PNG is ON, but" -DISOKERN_BACKEND=Serial "-DKokkos_DIR=${KOKKOS}"
     "-DISOKERN_DEPS_DIR=${SCRATCH}/deps" -DISOKERN_WITH_PNG=ON -DCMAKE_DISABLE_FIND_PACKAGE_PNG=ON)
