@@ -48,11 +48,14 @@ TEST_CASE("an ensemble that is interrupted and resumed ends as if it had not bee
   const ScratchFolder folder;
   write_bytes(folder / "t.csv", fruit());
   const auto go_on = [&](const std::string& model, const std::string& epochs) {
-    return trained({folder / "t.csv", folder / model, "--resume", "--hidden=4", "--epochs", epochs})["epochs"];
+    return trained(
+        {folder / "t.csv", folder / model, "--resume", "--hidden=4", "--epochs", epochs})["epochs"];
   };
   for (const std::string signal : {"INT", "HUP"}) {
-    const auto first = trained({folder / "t.csv", folder / "pieces", "--overwrite", "--hidden=4", "--batch=4",
-                                "--networks=2", "--updates=1000000000", "--class-weight=apple=2"}, sending(signal));
+    const auto first =
+        trained({folder / "t.csv", folder / "pieces", "--overwrite", "--hidden=4", "--batch=4",
+                 "--networks=2", "--updates=1000000000", "--class-weight=apple=2"},
+                sending(signal));
     CHECK(first["stop"] == "interrupted");
     write_bytes(folder / "whole", read_bytes(folder / "pieces"));
     CHECK(go_on("whole", "20") == first["epochs"].get<int>() + 20);

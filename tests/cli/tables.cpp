@@ -23,7 +23,8 @@ struct Lesson {
   }
 
   std::vector<std::string> call(std::vector<std::string> flags = {}) const {
-    flags.insert(flags.end(), {folder / "t.csv", folder / "m", "--method=mbp", "--hidden=4", "--overwrite"});
+    flags.insert(flags.end(),
+                 {folder / "t.csv", folder / "m", "--method=mbp", "--hidden=4", "--overwrite"});
     return flags;
   }
   std::vector<std::string> predicting() const {

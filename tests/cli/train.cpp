@@ -38,15 +38,16 @@ TEST_CASE("train and predict handle classes and measurements", "[cli]") {
   CHECK(run_isokern({"predict", folder / "m", folder / "new.csv"}).out ==
         "low\n\"mid, or so\"\n'=high\n");
 
-  const auto heights = trained({folder / "t.csv", folder / "m", "--hidden", "4", "--target", "3",
-                                "--ignore", "band", "--networks", "3", "--method=mbp", "--overwrite"});
+  const auto heights =
+      trained({folder / "t.csv", folder / "m", "--hidden", "4", "--target", "3", "--ignore", "band",
+               "--networks", "3", "--method=mbp", "--overwrite"});
   CHECK(heights["task"] == "regress");
   CHECK(heights["validation"]["rows"] == 12);
   const auto found = nlohmann::json::parse(
       run_isokern({"predict", folder / "m", folder / "new.csv", "--json"}).out);
   CHECK_THAT(found["predictions"][1].get<double>(), WithinAbs(163.5, 5));
-  CHECK_THAT(run_isokern({"train", folder / "t.csv", folder / "m", "--hidden", "0", "--epochs", "3", "--method=mbp",
-                          "--overwrite"})
+  CHECK_THAT(run_isokern({"train", folder / "t.csv", folder / "m", "--hidden", "0", "--epochs", "3",
+                          "--method=mbp", "--overwrite"})
                  .out,
              has("3-3 network for 3 epochs") && has("mid, or so"));
 }

@@ -13,7 +13,8 @@ namespace {
 
 using isokern::io::load_model;
 
-TEST_CASE("a model of format version 1 opens whole, and loses nothing when it is saved again", "[io]") {
+TEST_CASE("a model of format version 1 opens whole, and loses nothing when it is saved again",
+          "[io]") {
   const ScratchFolder folder;
   write_bytes(folder / "v1", from_hex(ISOKERN_FIXTURE_model_v1));
   const auto saved = load_model<float>(folder / "v1");

@@ -64,7 +64,7 @@ struct ChainWeights {
 
   bool operator==(const ChainWeights& other) const {
     return layers == other.layers && missing == other.missing && factors == other.factors &&
- embeddings == other.embeddings;
+           embeddings == other.embeddings;
   }
 };
 

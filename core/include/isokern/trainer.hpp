@@ -41,7 +41,8 @@ class Trainer {
           const std::vector<NetworkSetup>& networks, const TrainOptions& options,
           const RowWeights& row_weights)
       : Trainer() {
-    const Rows rows{matrix(inputs), matrix(targets), detail::as_vector<const T, Space>(row_weights)};
+    const Rows rows{matrix(inputs), matrix(targets),
+                    detail::as_vector<const T, Space>(row_weights)};
     start(exec, rows, nullptr, networks, options);
   }
 
@@ -61,8 +62,9 @@ class Trainer {
   ~Trainer();
 
   /// Runs at most so many more epochs. A network stops at the epoch in which its error is `goal` or
-  /// less, its patience runs out, or its schedule ends. For full batches of sigmoid outputs, the default goal is a tenth of the error of always guessing
-  /// the targets' means, and at most 0.02. Otherwise it is 0.
+  /// less, its patience runs out, or its schedule ends. For full batches of sigmoid outputs, the
+  /// default goal is a tenth of the error of always guessing the targets' means, and at most 0.02.
+  /// Otherwise it is 0.
   const std::vector<TrainStatus>& train(std::int64_t epochs, std::optional<double> goal = {});
 
   /// The listener is called every `epochs` epochs, or with 0 about ten times a second.

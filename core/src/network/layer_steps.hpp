@@ -1,5 +1,5 @@
-// The steps of a layer on a pack of samples. The small, tall and wide schedules are made of these, whether their
-// activations lie in scratch memory or in the device's.
+// The steps of a layer on a pack of samples. The small, tall and wide schedules are made of these,
+// whether their activations lie in scratch memory or in the device's.
 #pragma once
 
 #include <cmath>
@@ -105,10 +105,10 @@ struct LayerSteps {
     if (input_ranges[input].may_be_missing) {
       ISOKERN_UNROLL
       for (int lane = 0; lane < lanes; ++lane)
-        values[lane] =
-            backend::is_nan(values[lane])
-                ? 0
-                : backend::tanh(backend::fused_multiply_add(bias[layer.plane()], values[lane], *bias));
+        values[lane] = backend::is_nan(values[lane])
+                           ? 0
+                           : backend::tanh(backend::fused_multiply_add(bias[layer.plane()],
+                                                                       values[lane], *bias));
     }
     write(layer.output_row + input, sample, values);
   }

@@ -34,7 +34,8 @@ struct AddPredictions {
           static_cast<T>((is_first ? 0 : outputs(row, j)) + share * prediction));
     };
     Losses::with(loss, [&](auto formula) {
-      decltype(formula)::predict(last_stage[static_cast<int>(row)], static_cast<int>(outputs.columns), add);
+      decltype(formula)::predict(last_stage[static_cast<int>(row)],
+                                 static_cast<int>(outputs.columns), add);
     });
   }
 };
@@ -122,11 +123,11 @@ struct Network<T, Space>::State {
         network::SampleKernels<Space, T>{exec}.scale_lines({inputs}, first, member.ranges, scaled);
         Launches(exec, on_device.data + which, 1, {stages}, {})
             .pass(Launches::Pass::predict, chunk, chunk.capacity);
-        backend::for_each(exec, "isokern::network::add_predictions", part.rows,
-                          network::AddPredictions<T>{networks[which].outputs(stages.list.back(), chunk),
-                                                     member.model.topology.loss,
-                                                     member.ranges + inputs.columns, part,
-                                                     1 / static_cast<double>(members.size()), which == 0});
+        backend::for_each(
+            exec, "isokern::network::add_predictions", part.rows,
+            network::AddPredictions<T>{networks[which].outputs(stages.list.back(), chunk),
+                                       member.model.topology.loss, member.ranges + inputs.columns,
+                                       part, 1 / static_cast<double>(members.size()), which == 0});
       }
     }
   }
@@ -145,7 +146,8 @@ Network<T, Space>::Network(const Space& exec, std::vector<Model<T>> models)
   for (Model<T>& model : models) {
     const Topology& topology = model.topology;
     detail::network::check_topology(call, "model.topology", topology);
-    const detail::network::Plan plan(topology, detail::network::has_missing(topology, model.scaling),
+    const detail::network::Plan plan(topology,
+                                     detail::network::has_missing(topology, model.scaling),
                                      backend::product_lanes<Space>);
     const std::vector<int>& widths = topology.widths;
     if (model.scaling.inputs.empty() && model.scaling.targets.empty())

@@ -29,7 +29,8 @@ template <class Space, class T>
 void check_all(const Space& exec, const Call& call, const char* name, const SampleValues<T>& all,
                const std::string& expected) {
   const std::int64_t columns = all.values.columns;
-  const First bad = find_first(exec, "isokern::network::find_invalid", all.values.rows * columns, all);
+  const First bad =
+      find_first(exec, "isokern::network::find_invalid", all.values.rows * columns, all);
   if (!bad.found()) return;
   call.fail(name + position_text({bad.position / columns, bad.position % columns}),
             "is " + to_text(fetch_element(exec, all, bad.position)), expected);
@@ -106,7 +107,8 @@ struct ScaleLines {
     const std::int64_t column = at % to.columns;
     const bool is_real = column < rows.first.columns;
     const T value = is_real ? rows(first + at / to.columns, column) : 0;
-    to.data[at] = is_real && ranges != nullptr ? scaled<T>(value, ranges[column], Column::input) : value;
+    to.data[at] =
+        is_real && ranges != nullptr ? scaled<T>(value, ranges[column], Column::input) : value;
   }
 };
 

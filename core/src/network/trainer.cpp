@@ -41,9 +41,8 @@ struct Trainer<T, Space>::State {
   /// The epochs that take about a tenth of a second.
   int stride = 1;
 
-  State(const Space& instance, const detail::Call& call,
-const detail::network::GivenRows<T>& given, const std::vector<NetworkSetup>& networks,
-        const TrainOptions& chosen)
+  State(const Space& instance, const detail::Call& call, const detail::network::GivenRows<T>& given,
+        const std::vector<NetworkSetup>& networks, const TrainOptions& chosen)
       : exec(instance), options(chosen), run(instance, call, given, networks, chosen) {}
 
   const typename Run::Member& member(std::size_t which) const {
@@ -152,7 +151,8 @@ const std::vector<TrainStatus>& Trainer<T, Space>::train(std::int64_t epochs,
       options.batch == 0 && state.member(0).plan.topology().loss == Loss::sigmoid_squared_error;
   for (std::size_t which = 0; which < size(); ++which) {
     TrainStatus& status = state.statuses[which];
-    const bool is_finished = options.schedule_epochs > 0 && status.epochs >= options.schedule_epochs;
+    const bool is_finished =
+        options.schedule_epochs > 0 && status.epochs >= options.schedule_epochs;
     status.stop = is_finished ? Stop::finished : Stop::not_yet;
     status.goal = goal       ? *goal
                   : has_goal ? detail::network::default_goal(state.run.constant_error(which))
@@ -163,8 +163,9 @@ const std::vector<TrainStatus>& Trainer<T, Space>::train(std::int64_t epochs,
   const std::int64_t interval = state.epochs_per_report;
   for (std::int64_t done = 0;
        done < epochs && std::any_of(state.statuses.begin(), state.statuses.end(), is_running);) {
-    const std::int64_t count = std::min({std::int64_t{state.stride}, epochs - done, state.epochs_left(),
-                                         interval > 0 ? interval - done % interval : epochs});
+    const std::int64_t count =
+        std::min({std::int64_t{state.stride}, epochs - done, state.epochs_left(),
+                  interval > 0 ? interval - done % interval : epochs});
     state.run_epochs(static_cast<int>(count));
     done += count;
     if (state.listener && (interval == 0 || done % interval == 0) &&
@@ -260,7 +261,8 @@ void Trainer<T, Space>::set_weights(const Weights<T>& weights, std::size_t which
   const detail::Call call("Trainer::set_weights");
   const auto& member = state_->member(which);
   Weights<T> given = weights;
-  if (member.plan.has_missing()) detail::network::add_missing_weights(member.plan.topology(), given);
+  if (member.plan.has_missing())
+    detail::network::add_missing_weights(member.plan.topology(), given);
   const std::vector<T> packed = member.plan.pack(call, "weights", given);
   const TrainOptions& options = state_->options;
   const double step = detail::network::Optimizers::get(

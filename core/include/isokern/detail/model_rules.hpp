@@ -44,7 +44,8 @@ inline std::optional<TopologyFault> fault_of(const Encoding& encoding, int input
   for (const Embedding& embedding : encoding.embeddings) {
     if (is_column(embedding.column) && embedding.categories >= 1 && embedding.categories <= limit)
       continue;
-    return TopologyFault{"encoding.embeddings", "holds one of column " + to_string(embedding.column),
+    return TopologyFault{"encoding.embeddings",
+                         "holds one of column " + to_string(embedding.column),
                          "a column of the table, with 1 to 2^24 categories"};
   }
   for (const Feature& feature : encoding.features) {
@@ -97,7 +98,8 @@ inline std::optional<TopologyFault> fault_of(const Topology& topology) {
 /// Calls visit(name, values, size, columns) for each array of weights, with the size that it should
 /// have. `weights` must have as many layers as the topology.
 template <class Given, class Visit>
-void for_each_array(const Topology& topology, bool has_missing, Given& weights, const Visit& visit) {
+void for_each_array(const Topology& topology, bool has_missing, Given& weights,
+                    const Visit& visit) {
   const auto visit_chain = [&](const std::string& name, const std::vector<int>& widths,
                                auto& chain) {
     for (std::size_t l = 1; l < widths.size(); ++l) {

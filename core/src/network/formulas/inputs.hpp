@@ -30,7 +30,8 @@ ISOKERN_INLINE T value_of(const Feature& feature, T given) {
   const T x = backend::is_nan(given) ? 0 : given;
   T value = 0;
   if (feature.kind == Feature::Kind::ramp) {
-    value = backend::min<T>(backend::max<T>((x - feature.low) / (T{feature.high} - feature.low), 0), 1);
+    value =
+        backend::min<T>(backend::max<T>((x - feature.low) / (T{feature.high} - feature.low), 0), 1);
   } else if (feature.kind == Feature::Kind::squashed) {
     const T near = backend::min(backend::max(x, -far), far);
     value = near / std::sqrt(1 + near * near / 9);

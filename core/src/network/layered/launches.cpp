@@ -62,7 +62,8 @@ double LayeredLaunches<Space, T>::cycles(TileShape shape, std::int64_t teams, do
   using Tuning = typename backend::Tuning<Space>::Network;
   const auto turns = static_cast<double>(backend::divide_up(teams, processors_));
   const auto which = static_cast<int>(shape);
-  return Tuning::launch_cycles + steps * (Tuning::waiting_cycles + turns * Tuning::tile_cycles[which]);
+  return Tuning::launch_cycles +
+         steps * (Tuning::waiting_cycles + turns * Tuning::tile_cycles[which]);
 }
 
 template <class Space, class T>

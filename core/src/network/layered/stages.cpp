@@ -3,7 +3,7 @@
 namespace isokern::detail::network {
 
 Stages::Stages(const Plan& plan)
- : categories(static_cast<int>(plan.topology().encoding.embedded_categories())) {
+    : categories(static_cast<int>(plan.topology().encoding.embedded_categories())) {
   const Topology& topology = plan.topology();
   const Activation last =
       Losses::get(topology.loss, Activation::linear, [](auto loss) { return loss.output; });

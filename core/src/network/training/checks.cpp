@@ -8,7 +8,8 @@ namespace isokern::detail::network {
 void check_options(const Call& call, const TrainOptions& options, double largest) {
   const auto check = [&](const char* name, auto value, bool is_valid, const char* expected) {
     if (!is_valid || !(static_cast<double>(value) <= largest))
-      call.fail(std::string("options.") + name, "is " + to_text(static_cast<double>(value)), expected);
+      call.fail(std::string("options.") + name, "is " + to_text(static_cast<double>(value)),
+                expected);
   };
   const auto is_count = [](std::int64_t count) { return count >= 0 && count < 1 << 30; };
   check("step", options.step, options.step > 0, "a finite value above 0");
@@ -19,7 +20,8 @@ void check_options(const Call& call, const TrainOptions& options, double largest
         "0 or more, and less than 1");
   check("patience", options.patience, options.patience >= 0, "0 or more");
   check("regime", static_cast<int>(options.regime),
-        options.regime >= Regime::automatic && options.regime <= Regime::layered, "a value of Regime");
+        options.regime >= Regime::automatic && options.regime <= Regime::layered,
+        "a value of Regime");
   check("optimizer", static_cast<int>(options.optimizer), Optimizers::has(options.optimizer),
         "a value of Optimizer");
   check("batch", options.batch, is_count(options.batch), "0 or more, and less than 2^30");
@@ -41,20 +43,23 @@ void check_networks(const Call& call, const std::vector<NetworkSetup>& networks,
     if (topology.input_columns() != inputs || topology.target_columns() != targets) {
       call.fail(name + "topology",
                 "has " + to_string(topology.input_columns()) + " inputs and " +
-                    (topology.loss == Loss::cross_entropy ? "takes 1 column of classes"
-                                                          : to_string(topology.widths.back()) + " outputs"),
+                    (topology.loss == Loss::cross_entropy
+                         ? "takes 1 column of classes"
+                         : to_string(topology.widths.back()) + " outputs"),
                 to_string(inputs) + " and " + to_string(targets) +
                     ", the columns of the inputs and the targets");
     }
     if (topology.loss != first.loss || topology.widths.back() != first.widths.back() ||
         topology.is_encoded() != first.is_encoded()) {
-      call.fail(name + "topology", "differs from the first in its loss, its classes or having an encoding",
+      call.fail(name + "topology",
+                "differs from the first in its loss, its classes or having an encoding",
                 "the same for all");
     }
     const auto check = [&](const char* member, double value, bool is_valid, const char* expected) {
       if (!is_valid) call.fail(name + member, "is " + to_text(value), expected);
     };
-    check("rate", network.rate, network.rate > 0 && network.rate <= 1e30, "more than 0, up to 1e30");
+    check("rate", network.rate, network.rate > 0 && network.rate <= 1e30,
+          "more than 0, up to 1e30");
     check("decay", network.decay, network.decay >= 0 && network.decay <= 1e30, "0 to 1e30");
     check("dropout", network.dropout, network.dropout >= 0 && network.dropout <= 0.99, "0 to 0.99");
   }

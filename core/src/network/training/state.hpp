@@ -88,9 +88,9 @@ ISOKERN_INLINE Decision take_note(TrainStatus& status, const EpochErrors& errors
   return decision;
 }
 
-/// Decides between a full batch's forward pass and its update. With `only_evaluates` no epoch passes,
-/// and a later one is evaluated just as if this had not been called; so stopping and going on changes
-/// no bit.
+/// Decides between a full batch's forward pass and its update. With `only_evaluates` no epoch
+/// passes, and a later one is evaluated just as if this had not been called; so stopping and going
+/// on changes no bit.
 template <class T>
 ISOKERN_INLINE Decision decide_on_update(TrainStatus& status, const EpochErrors& errors,
                                          bool is_validated, const UpdateRule<T>& rule,

@@ -66,7 +66,8 @@ TrainingData<Space, T>::TrainingData(const Space& exec, const Call& call, const 
 
   const SampleKernels<Space, T> kernels{exec};
   kernels.scale_lines(given.targets, 0, nullptr, targets_);
-  const std::vector<T> weights = given.weights ? copy_weights(call, *given.weights) : std::vector<T>();
+  const std::vector<T> weights =
+      given.weights ? copy_weights(call, *given.weights) : std::vector<T>();
   for (const auto& [held_out, number] : numbers) {
     const std::vector<int> order = training_first(held_out, rows, total);
     const auto training = static_cast<int>(rows - held_out.size());
@@ -85,8 +86,8 @@ TrainingData<Space, T>::TrainingData(const Space& exec, const Call& call, const 
     if (split.training_weight == 0)
       call.fail("row_weights", "are 0 in all training rows", "some above 0");
     backend::Transfer<Space>::to_device(exec, split.order, order);
-    const auto find = [&](bool is_needed, std::vector<ColumnRange>& found, const StackedRows<T>& from,
-                          Column kind, ColumnRange* to) {
+    const auto find = [&](bool is_needed, std::vector<ColumnRange>& found,
+                          const StackedRows<T>& from, Column kind, ColumnRange* to) {
       if (!is_needed) return backend::Transfer<Space>::to_device(exec, to, found);
       found = kernels.find_ranges(from, {split.order, training}, kind, scales, to);
     };
@@ -137,7 +138,8 @@ void TrainingData<Space, T>::copy_inputs(const GivenRows<T>& given) {
     }
     if (!split.needs_columns) continue;
     T* const first = std::exchange(columns.data, columns.data + columns.columns);
-    split.columns = {first, first + (inputs + 1) * pitch, split.ranges, pitch, split.training, total};
+    split.columns = {first, first + (inputs + 1) * pitch, split.ranges, pitch, split.training,
+                     total};
     const RowOrder all{split.order, total};
     kernels.scale(given.inputs, all, Column::input, split.ranges, first, pitch);
     kernels.scale(given.targets, all, Column::target, split.ranges + inputs, split.columns.targets,

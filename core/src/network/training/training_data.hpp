@@ -22,7 +22,8 @@ struct GivenRows {
 template <class T>
 struct Split {
   Scaling scaling;
-  /// On the device: the training rows and then the others; the inputs' ranges and then the targets'.
+  /// On the device: the training rows and then the others; the inputs' ranges and then the
+  /// targets'.
   int* order;
   ColumnRange* ranges;
   int training;

@@ -18,8 +18,8 @@ bool is_plain(const NetworkSetup& network, const TrainOptions& options, bool has
          options.batch == 0 && !options.allows_bfloat16 && !has_row_weights;
 }
 
-/// For a plain network. Many run side by side, so each may then take longer on its one team. Tall and
-/// wide ones take turns, which suits one alone, or work that fills the device by itself.
+/// For a plain network. Many run side by side, so each may then take longer on its one team. Tall
+/// and wide ones take turns, which suits one alone, or work that fills the device by itself.
 template <class Tuning>
 Regime choose_regime(const Plan& plan, std::int64_t samples, int largest_tile,
                      std::size_t networks) {
@@ -142,8 +142,8 @@ void TrainingRun<Space, T>::start_layered(const std::vector<NetworkSetup>& netwo
     network.order = split.order;
     network.training_rows = split.training;
     network.validation_rows = split.validation;
-    network.batch_rows =
-        static_cast<int>(std::min<std::int64_t>(options.batch > 0 ? options.batch : rows, split.training));
+    network.batch_rows = static_cast<int>(
+        std::min<std::int64_t>(options.batch > 0 ? options.batch : rows, split.training));
     network.mean_weight = split.training_weight / split.training;
     network.validation_weight = split.validation_weight;
     network.seed = networks[which].seed;
@@ -153,9 +153,10 @@ void TrainingRun<Space, T>::start_layered(const std::vector<NetworkSetup>& netwo
     layered.push_back({&members_[which].plan, network});
   }
   if (layered.empty()) return;
-  const std::int64_t updates = options.batch == 0          ? 1
-                               : options.epoch_batches > 0 ? options.epoch_batches
-                                                           : backend::divide_up(rows, options.batch);
+  const std::int64_t updates = options.batch == 0 ? 1
+                               : options.epoch_batches > 0
+                                   ? options.epoch_batches
+                                   : backend::divide_up(rows, options.batch);
   layered_.emplace(exec_, std::move(layered),
                    Lesson<T>{networks[0].topology.loss, options.optimizer, rule_,
                              static_cast<int>(updates), options.allows_bfloat16},
@@ -218,8 +219,7 @@ void TrainingRun<Space, T>::place_members() {
 }
 
 template <class Space, class T>
-void TrainingRun<Space, T>::queue(int epochs,
-                                  const std::vector<TrainStatus>& statuses) const {
+void TrainingRun<Space, T>::queue(int epochs, const std::vector<TrainStatus>& statuses) const {
   const Schedules<Space, T> schedules{exec_, rule_};
   const auto is_new = [](const TrainStatus& status) { return status.epochs == 0; };
   if (layered_) layered_->queue(epochs, std::any_of(statuses.begin(), statuses.end(), is_new));

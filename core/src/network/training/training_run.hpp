@@ -27,7 +27,8 @@ class TrainingRun {
   };
 
   /// The arguments' shapes and values have been checked. The state of each network is left unset.
-  TrainingRun(const Space& exec, const Call& call, const GivenRows<T>& given, const std::vector<NetworkSetup>& networks, const TrainOptions& options);
+  TrainingRun(const Space& exec, const Call& call, const GivenRows<T>& given,
+              const std::vector<NetworkSetup>& networks, const TrainOptions& options);
   TrainingRun(const TrainingRun&) = delete;
   TrainingRun& operator=(const TrainingRun&) = delete;
   ~TrainingRun();

@@ -261,9 +261,9 @@ void Schedules<Space, T>::run_wide(const DeviceNetwork<T>& network, const Plan& 
   update(network, parts, slot);
 }
 
-#define ISOKERN_INSTANTIATE(Space, T)                                                           \
-  template int Schedules<Space, T>::spare_rows(const Plan&);                                    \
-  template void Schedules<Space, T>::run_wide(const DeviceNetwork<T>&, const Plan&,             \
+#define ISOKERN_INSTANTIATE(Space, T)                                               \
+  template int Schedules<Space, T>::spare_rows(const Plan&);                        \
+  template void Schedules<Space, T>::run_wide(const DeviceNetwork<T>&, const Plan&, \
                                               const WideRows<T>&, const EpochParts&, int) const;
 ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
 #undef ISOKERN_INSTANTIATE
