@@ -151,6 +151,8 @@ endforeach()
 foreach(tag io jobs instances instance_ids threads)
   isokern_add_test(${tag} "[${tag}]~[data]" 2)
 endforeach()
+# Under the sanitizers it takes longest, so it starts first.
+set_tests_properties(io PROPERTIES COST 100)
 if(ISOKERN_HAS_FITS)
   # CFITSIO's Hcompress decoder does not free its scratch when it refuses a tile.
   isokern_add_test(decoders "[decoders]" 1 env ASAN_OPTIONS=detect_leaks=0)
