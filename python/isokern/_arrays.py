@@ -10,7 +10,6 @@ from numpy.typing import DTypeLike
 
 from . import _native
 from ._frameworks import (
-    BOOL,
     FLOAT32,
     FLOAT64,
     INT64,
@@ -97,10 +96,6 @@ def read_integers(name: str, value: Any, may_be_narrow: bool = False) -> Array:
     if found == np.uint64 and to_host(array).max(initial=0) >= 2**63:
         raise ValueError(f"{name} holds a number of 2**63 or more; expected less")
     return read(name, array, dtype=INT64)
-
-
-def read_flags(name: str, value: Any, rank: int) -> Array:
-    return read(name, value, (rank,), "b", BOOL, masked_as=False)
 
 
 def real_type(dtype: DTypeLike) -> DType:

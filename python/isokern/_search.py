@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _native
-from ._arrays import export, export_named, read, read_flags, read_integers, real_type
-from ._frameworks import INT64, Array, NumPy, framework_of
+from ._arrays import dtype_of, export, export_named, read, read_integers, real_type
+from ._frameworks import BOOL, INT64, Array, NumPy, framework_of
 from ._pickling import FileName, from_bytes, to_bytes
 from ._progress import Progress, listener_for
 
@@ -90,8 +90,8 @@ class Index:
     ) -> Query:
         if allowed is not None:
             listed = read("allowed", allowed)
-            if framework_of(listed).dtype(listed).kind == "b":
-                rows["allowed"] = read_flags("allowed", listed, 1)
+            if dtype_of(listed) == BOOL:
+                rows["allowed"] = read("allowed", listed, (1,))
             else:
                 rows["allowed_ids"] = read_integers("allowed", listed)
         return Query(given, rows, {"progress": listener_for(progress), **more})
