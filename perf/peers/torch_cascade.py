@@ -30,7 +30,7 @@ def down(planes: Tensor, taps: Tensor) -> Tensor:
     """Along the last axis, which then changes places with the one before."""
     spacing = taps.shape[1]
     cells = torch.nn.functional.pad(planes, (0, -planes.shape[-1] % spacing))
-    cells = cells.unflatten(-1, (-1, spacing))
+    cells = cells.reshape(*cells.shape[:-1], -1, spacing)  # The compiler cannot trace unflatten.
     parts = [torch.nn.functional.pad((cells * taps[k]).sum(-1), (k, 3 - k)) for k in range(4)]
     return (parts[0] + parts[1] + parts[2] + parts[3]).mT
 
