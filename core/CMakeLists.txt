@@ -19,6 +19,7 @@ add_library(isokern
   src/layout/indexed/normalize.cpp
   src/layout/mesh/scatter_add.cpp
   src/layout/sums/sums.cpp
+  src/network/fused/fused_launches.cpp
   src/network/layered/launches.cpp
   src/network/layered/layered_schedule.cpp
   src/network/layered/stages.cpp

@@ -68,6 +68,7 @@ add_executable(isokern-tests
   layout/scatter_add.cpp
   layout/sums.cpp
   layout/transform.cpp
+  network/fused.cpp
   network/layered.cpp
   network/output_layer.cpp
   network/training.cpp

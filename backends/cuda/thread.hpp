@@ -145,6 +145,11 @@ ISOKERN_INLINE T* on_device(T* pointer) {
   return pointer;
 }
 
+ISOKERN_INLINE int anew(int value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
 /// A team that streams through memory in step reads about 4% faster than one that drifts apart.
 ISOKERN_INLINE void keep_pace(std::int64_t item, std::int64_t end) {
   const bool whole_team_is_here = (item | (blockDim.y - 1)) < end;

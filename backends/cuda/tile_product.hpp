@@ -91,9 +91,7 @@ class StagedProduct {
   ISOKERN_INLINE static void multiply(const Block& team, Scratch& scratch,
                                       const Factors<T>& factors, const Tile& tile,
                                       const Finish& finish) {
-    unsigned rank = team.rank();
-    // Otherwise all that follows from the rank is moved out of the caller's loops, and spills.
-    ISOKERN_ON_DEVICE(asm volatile("" : "+r"(rank));)
+    const unsigned rank = anew(team.rank());
     // Warps outside a tile are idle. The shift leaves the others on different schedulers.
     const int down = rank / 32 / warps_across;
     const int warp_top = down * 8 * OwnRows;

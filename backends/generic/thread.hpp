@@ -148,6 +148,10 @@ ISOKERN_INLINE T* on_device(T* pointer) {
   return pointer;
 }
 
+/// The same value, of which the compiler remembers nothing. In a long kernel it would otherwise
+/// compute all that follows from it before the first loop, and run out of registers.
+ISOKERN_INLINE int anew(int value) { return value; }
+
 /// For each round of a reduction's loop that runs while `item < end`: the team had best stay in
 /// step.
 ISOKERN_INLINE void keep_pace(std::int64_t /*item*/, std::int64_t /*end*/) {}

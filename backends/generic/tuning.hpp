@@ -91,6 +91,10 @@ struct DefaultTuning {
   struct Network {
     /// Scratch memory for a network's weights and the activations of a tile of samples.
     static constexpr int scratch_bytes = 30 * 1024;
+    /// The fused schedule's scratch memory for a tile of rows, and the most packs of a product that
+    /// its threads take singly.
+    static constexpr int fused_bytes = 36 * 1024;
+    static constexpr int fused_small_packs = 256;
     /// The side of the square of weights whose gradients a thread sums in registers.
     static constexpr int gradient_square = 4;
     /// Whether those sums stay a pack wide to the end, which takes a register for each pack.
@@ -120,6 +124,9 @@ struct DefaultTuning {
     static constexpr double launch_cycles = 6000;
     static constexpr double tile_cycles[] = {28, 56, 106};
     static constexpr double waiting_cycles = 25;
+    /// The same for one row and one weight in the fused schedule.
+    static constexpr double fused_cycles = 0.032;
+    static constexpr double fused_waiting_cycles = 0.04;
   };
 };
 

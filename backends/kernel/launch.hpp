@@ -5,6 +5,16 @@
 
 namespace isokern::backend {
 
+/// How many teams can have a processor each.
+template <class Space>
+std::int64_t processors(const Space& exec) {
+  if constexpr (Launcher<Space>::knows_multiprocessors) {
+    return Launcher<Space>::multiprocessors(exec);
+  } else {
+    return divide_up(concurrency(exec), Team<Space>::size);
+  }
+}
+
 /// Queues kernel(team) on every thread of `teams` teams.
 template <class Space, class Kernel>
 void for_each_team(const Space& exec, const char* label, std::int64_t teams, const Kernel& kernel) {

@@ -23,7 +23,7 @@ using native::atomic_add, native::atomic_or, native::atomic_claim, native::atomi
     native::atomic_max, native::read_shared;
 using native::load_wide, native::load_once, native::load_run, native::store_wide;
 using native::min, native::max, native::pick, native::lowest_bit, native::add_byte_products;
-using native::prefetch, native::prefetch_ahead, native::on_device, native::keep_pace;
+using native::prefetch, native::prefetch_ahead, native::on_device, native::anew, native::keep_pace;
 using native::quick_sigmoid, native::rough_reciprocal, native::rough_log2;
 // NOLINTEND(misc-unused-using-decls)
 

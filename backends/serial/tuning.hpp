@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "backends/generic/tuning.hpp"
 
 namespace isokern::backend {
@@ -44,6 +46,7 @@ struct Tuning<Kokkos::Serial> : DefaultTuning<1, 1> {
   };
   struct Network : DefaultTuning::Network {
     static constexpr int scratch_bytes = 192 * 1024;
+    static constexpr int fused_bytes = scratch_bytes;
     static constexpr int gradient_square = 2;
     static constexpr bool keeps_packs = true;
     static constexpr int forward_reads[] = {1, 1};
@@ -55,6 +58,8 @@ struct Tuning<Kokkos::Serial> : DefaultTuning<1, 1> {
     static constexpr std::int64_t chunk_bytes = 1 << 24;
     static constexpr double tile_cycles[] = {160, 300, 560};
     static constexpr double waiting_cycles = 0;
+    /// A cache keeps the layered schedule's activations near anyway, and its packs are wider.
+    static constexpr double fused_cycles = HUGE_VAL;
   };
 };
 

@@ -111,11 +111,12 @@ Job search_job(const ExecutionSpace& exec, int queries) {
 Job network_job(const ExecutionSpace& exec, isokern::Regime regime) {
   constexpr int rows = 300;
   std::vector<float> given = random_floats(rows * 5, -1, 1);
-  given[7] = NAN;
+  const bool is_fused = regime == isokern::Regime::fused;
+  if (!is_fused) given[7] = NAN;
   const Floats inputs(given);
   const Floats targets(random_floats(rows * 2, 0, 1));
   const Floats out(rows * 2);
-  const isokern::Topology topology{{5, 7, 2}, {1}};
+  const isokern::Topology topology{{5, 7, 2}, is_fused ? std::vector<int>() : std::vector{1}};
   isokern::TrainOptions options;
   options.regime = regime;
   const auto trainer = std::make_shared<isokern::Trainer<float>>(
@@ -162,6 +163,7 @@ std::vector<Job> jobs_on(const ExecutionSpace& exec) {
           network_job(exec, Regime::tall),
           network_job(exec, Regime::wide),
           network_job(exec, Regime::layered),
+          network_job(exec, Regime::fused),
           output_layer_job(exec)};
 }
 

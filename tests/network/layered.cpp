@@ -195,9 +195,12 @@ TEST_CASE("so many networks that their rows go in chunks have the bits of one al
   const NetworkSetup network{
       {{5, 70, 20, 1}, {}, {}, Activation::relu, Loss::squared_error}, 1, {1}, 0.01, 0, 0.1};
   const Table table = table_for(random, network.topology, is_host_backend ? 900 : 9000);
-  for (const int batch : {0, 800}) {
-    auto many =
-        trainer_of<float>(table, std::vector(is_host_backend ? 40 : 300, network), adamw(batch));
+  for (const auto& [batch, regime] :
+       {std::pair{0, Regime::layered}, {800, Regime::layered}, {800, Regime::fused}}) {
+    TrainOptions options = adamw(batch);
+    options.regime = regime;
+    const bool is_few = is_host_backend && regime == Regime::layered;
+    auto many = trainer_of<float>(table, std::vector(is_few ? 40 : 300, network), options);
     auto alone = trainer_of<float>(table, {network}, adamw(batch));
     many.train(2);
     alone.train(2);
@@ -221,6 +224,7 @@ TEST_CASE("either optimiser learns from batches, in bfloat16 too", "[network]") 
     TrainOptions options = adamw(200);
     auto exact = trainer_of<float>(table, {{topology}}, options);
     options.allows_bfloat16 = true;
+    options.regime = Regime::layered;
     auto rounded = trainer_of<float>(table, std::vector<NetworkSetup>(count, {topology}), options);
     exact.train(1);
     rounded.train(1);

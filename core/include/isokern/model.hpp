@@ -118,6 +118,7 @@ enum class Regime {
   tall,     ///< Teams share the samples, each taking its own through all layers.
   wide,     ///< Layer by layer, with the matrix products of a BLAS.
   layered,  ///< Tiles of all networks side by side, with the same bits on every backend.
+  fused,    ///< The bits of `layered`, with the activations of narrow networks kept on the chip.
 };
 
 enum class Optimizer { adaptive_steps, adamw };

@@ -71,11 +71,10 @@ struct Trainer<T, Space>::State {
     run.queue(epochs, statuses);
     const std::vector<TrainStatus> before = std::exchange(statuses, run.read_statuses());
     if (epochs == 0) return;
-    const std::vector<EpochErrors> errors = run.read_histories();
+    const std::vector<EpochErrors> errors = run.read_histories(epochs);
     for (std::size_t which = 0; which < statuses.size(); ++which) {
-      const auto first = errors.begin() + which * Run::most_epochs;
-      histories[which].insert(histories[which].end(), first,
-                              first + (statuses[which].epochs - before[which].epochs));
+      for (std::int64_t slot = 0; slot < statuses[which].epochs - before[which].epochs; ++slot)
+        histories[which].push_back(errors[slot * statuses.size() + which]);
     }
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
     constexpr double wanted_seconds = 0.1;

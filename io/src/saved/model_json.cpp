@@ -10,7 +10,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Regime, {{Regime::automatic, "automatic"},
                                       {Regime::small, "small"},
                                       {Regime::tall, "tall"},
                                       {Regime::wide, "wide"},
-                                      {Regime::layered, "layered"}})
+                                      {Regime::layered, "layered"},
+                                      {Regime::fused, "fused"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Activation, {{Activation::sigmoid, "sigmoid"},
                                           {Activation::tanh, "tanh"},
                                           {Activation::relu, "relu"},

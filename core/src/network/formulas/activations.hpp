@@ -1,4 +1,5 @@
-// A neuron's answer f to its net input x, and the slope df/dx.
+// A neuron's answer f to its net input x, and the slope df/dx. Where f alone tells the slope,
+// an activation says how, which saves the fused schedule from keeping it.
 #pragma once
 
 #include "backends/kernel.hpp"
@@ -19,7 +20,11 @@ struct Sigmoid {
   template <class T>
   ISOKERN_INLINE static Response<T> of(T x) {
     const T f = 1 / (1 + backend::exp(-x));
-    return {f, f * (1 - f)};
+    return {f, slope_at(f)};
+  }
+  template <class T>
+  ISOKERN_INLINE static T slope_at(T f) {
+    return f * (1 - f);
   }
 };
 
@@ -29,7 +34,11 @@ struct Tanh {
   template <class T>
   ISOKERN_INLINE static Response<T> of(T x) {
     const T f = backend::tanh(x);
-    return {f, (1 + f) * (1 - f)};
+    return {f, slope_at(f)};
+  }
+  template <class T>
+  ISOKERN_INLINE static T slope_at(T f) {
+    return (1 + f) * (1 - f);
   }
 };
 
@@ -39,7 +48,11 @@ struct Relu {
 
   template <class T>
   ISOKERN_INLINE static Response<T> of(T x) {
-    return {x <= 0 ? 0 : x, x <= 0 ? T{0} : T{1}};
+    return {x <= 0 ? 0 : x, slope_at(x)};
+  }
+  template <class T>
+  ISOKERN_INLINE static T slope_at(T f) {
+    return f <= 0 ? 0 : 1;
   }
 };
 
@@ -61,7 +74,16 @@ struct Linear {
   ISOKERN_INLINE static Response<T> of(T x) {
     return {x, 1};
   }
+  template <class T>
+  ISOKERN_INLINE static T slope_at(T /*f*/) {
+    return 1;
+  }
 };
+
+template <class Formula, class = float>
+inline constexpr bool tells_slope = false;
+template <class Formula>
+inline constexpr bool tells_slope<Formula, decltype(Formula::slope_at(0.F))> = true;
 
 /// Of a gated sigmoid: activation f, gate m, and the error b that reaches it.
 template <class T>

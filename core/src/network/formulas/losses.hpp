@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cmath>
+#include <type_traits>
 
 #include "backends/kernel.hpp"
 #include "isokern/model.hpp"
@@ -14,14 +15,15 @@ struct SquaredError {
   static constexpr Loss id = Loss::squared_error;
   static constexpr Activation output = Activation::linear;
 
-  template <class T, class Put>
-  ISOKERN_INLINE static void predict(const T* outputs, int count, const Put& put) {
+  template <class Outputs, class Put>
+  ISOKERN_INLINE static void predict(const Outputs& outputs, int count, const Put& put) {
     for (int j = 0; j < count; ++j) put(j, outputs[j]);
   }
 
-  template <class T, class Target, class PassBack>
-  ISOKERN_INLINE static T compare(const T* outputs, int count, const Target& target,
-                                  const PassBack& pass_back) {
+  template <class Outputs, class Target, class PassBack>
+  ISOKERN_INLINE static auto compare(const Outputs& outputs, int count, const Target& target,
+                                     const PassBack& pass_back) {
+    using T = std::decay_t<decltype(outputs[0])>;
     T squares = 0;
     for (int j = 0; j < count; ++j) {
       const T error = target(j) - outputs[j];
@@ -46,21 +48,21 @@ struct CrossEntropy {
   static constexpr Activation output = Activation::linear;
 
   /// Returns ln sum e^y.
-  template <class T, class Put>
-  ISOKERN_INLINE static T predict(const T* outputs, int count, const Put& put) {
-    T peak = outputs[0];
+  template <class Outputs, class Put>
+  ISOKERN_INLINE static auto predict(const Outputs& outputs, int count, const Put& put) {
+    auto peak = outputs[0];
     for (int j = 1; j < count; ++j) peak = outputs[j] > peak ? outputs[j] : peak;
-    T sum = 0;
+    decltype(peak) sum = 0;
     for (int j = 0; j < count; ++j) sum += backend::exp(outputs[j] - peak);
     for (int j = 0; j < count; ++j) put(j, backend::exp(outputs[j] - peak) / sum);
     return peak + backend::log(sum);
   }
 
-  template <class T, class Target, class PassBack>
-  ISOKERN_INLINE static T compare(const T* outputs, int count, const Target& target,
-                                  const PassBack& pass_back) {
+  template <class Outputs, class Target, class PassBack>
+  ISOKERN_INLINE static auto compare(const Outputs& outputs, int count, const Target& target,
+                                     const PassBack& pass_back) {
     const auto truth = static_cast<int>(target(0));
-    return predict(outputs, count, [&](int j, T p) { pass_back(j, (j == truth ? 1 : 0) - p); }) -
+    return predict(outputs, count, [&](int j, auto p) { pass_back(j, (j == truth ? 1 : 0) - p); }) -
            outputs[truth];
   }
 

@@ -38,7 +38,6 @@ ISOKERN_INLINE int drawn_row(std::uint64_t seed, std::uint64_t n, std::uint32_t 
 template <class T>
 class Dropout {
  public:
-  Dropout() = default;
   ISOKERN_INLINE Dropout(double share, std::uint64_t seed, std::uint64_t update, int stage)
       : key_(static_cast<std::uint32_t>(random_bits(mixed(seed + 2) + stage, update))),
         threshold_(static_cast<std::uint32_t>(share * 0x1p32)),
@@ -61,9 +60,9 @@ class Dropout {
   }
 
  private:
-  std::uint32_t key_ = 0;
-  std::uint32_t threshold_ = 0;
-  T scale_ = 1;
+  std::uint32_t key_;
+  std::uint32_t threshold_;
+  T scale_;
 };
 
 }  // namespace isokern::detail::network

@@ -15,8 +15,7 @@ struct SumGradients {
   static constexpr int columns = Product::columns;
   static constexpr int registers = Product::registers;
   static constexpr bool fuses = true;
-  /// A column is summed as so many interleaved chains, which threads can share.
-  static constexpr int chains = 16;
+  static constexpr int chains = bias_chains;
   /// The embedded categories that a team takes.
   static constexpr int categories = 256;
 
@@ -62,8 +61,7 @@ struct SumGradients {
     ISOKERN_INLINE void deliver(int index, int step, int count, const Pack (&sums)[Most],
                                 WeightKind kind) const {
       if (!updates_at_once) {
-        T* const to = backend::on_device(network.gradients) +
-                      (top / part_rows + std::int64_t{1}) * network.weight_count + index;
+        T* const to = network.gradients_of_part(top) + index;
         ISOKERN_UNROLL
         for (int n = 0; n < Most && n < count; ++n) backend::store_wide(to + n * step, sums[n]);
         return;

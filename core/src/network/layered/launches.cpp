@@ -19,14 +19,17 @@ void for_each_shape(const Use& use) {
   (use(std::integral_constant<TileShape, Shapes>()), ...);
 }
 
-/// The least so far.
-struct Quickest {
-  double cycles = HUGE_VAL;
-  TileShape shape = TileShape::square;
-  bool goes_by_phase = false;
-
-  void consider(const Quickest& other) { *this = other.cycles < cycles ? other : *this; }
-};
+/// The teams that one part of a network's gradient takes, at most.
+template <class Kernel>
+int most_tasks(const std::vector<Stages>& kinds) {
+  int most = 0;
+  for (const Stages& kind : kinds) {
+    int tasks = 0;
+    for (const Stage& stage : kind.list) tasks += Kernel::tasks_in(stage, kind.categories);
+    most = std::max(most, tasks);
+  }
+  return most;
+}
 
 }  // namespace
 
@@ -34,12 +37,12 @@ template <class Space, class T>
 LayeredLaunches<Space, T>::LayeredLaunches(const Space& exec, const LayeredNetwork<T>* networks,
                                            std::int64_t count, std::vector<Stages> kinds,
                                            const Lesson<T>& lesson)
-    : exec_(exec), networks_(networks), count_(count), kinds_(std::move(kinds)), lesson_(lesson) {
-  if constexpr (backend::Launcher<Space>::knows_multiprocessors) {
-    processors_ = backend::Launcher<Space>::multiprocessors(exec);
-  } else {
-    processors_ = backend::divide_up(backend::concurrency(exec), backend::Team<Space>::size);
-  }
+    : exec_(exec),
+      networks_(networks),
+      count_(count),
+      kinds_(std::move(kinds)),
+      lesson_(lesson),
+      processors_(backend::processors(exec)) {
   const auto note = [&](std::size_t phase, int depth, int columns) {
     phases_.resize(std::max(phases_.size(), phase + 1));
     PhaseWork& work = phases_[phase];
@@ -67,20 +70,23 @@ double LayeredLaunches<Space, T>::cycles(TileShape shape, std::int64_t teams, do
 }
 
 template <class Space, class T>
-void LayeredLaunches<Space, T>::pass(Pass pass, const Chunk& chunk, int rows) const {
+std::pair<int, int> LayeredLaunches<Space, T>::phases_of(Pass pass) const {
   int stages = 0;
   for (const Stages& kind : kinds_) stages = std::max(stages, static_cast<int>(kind.list.size()));
-  const bool learns = pass == Pass::learn;
   const int first = pass == Pass::predict ? 1 : 0;
-  const int end = learns ? static_cast<int>(phases_.size()) : stages + 2 - first;
+  return {first, pass == Pass::learn ? static_cast<int>(phases_.size()) : stages + 2 - first};
+}
 
+template <class Space, class T>
+auto LayeredLaunches<Space, T>::quickest_pass(Pass pass, int rows) const -> Quickest {
+  const std::pair<int, int> phases = phases_of(pass);
   Quickest quickest;
   for_each_shape<TileShape::flat, TileShape::square, TileShape::tall>([&](auto shape) {
     using Product = backend::TileProduct<Space, T, decltype(shape)::value>;
     const std::int64_t teams = count_ * backend::divide_up(rows, Product::rows);
     double all_steps = 0;
     double by_phase = 0;
-    for (int phase = first; phase < end; ++phase) {
+    for (int phase = phases.first; phase < phases.second; ++phase) {
       if (!phases_[phase].is_needed) continue;
       const std::int64_t splits = backend::divide_up(phases_[phase].columns, Product::columns);
       const double steps = phases_[phase].depth + tile_overhead;
@@ -90,7 +96,26 @@ void LayeredLaunches<Space, T>::pass(Pass pass, const Chunk& chunk, int rows) co
     quickest.consider({cycles(shape, teams, all_steps), shape, false});
     quickest.consider({by_phase, shape, true});
   });
+  return quickest;
+}
 
+template <class Space, class T>
+auto LayeredLaunches<Space, T>::quickest_gradients(int rows) const -> Quickest {
+  Quickest quickest;
+  for_each_shape<TileShape::square, TileShape::tall>([&](auto shape) {
+    const int tasks = most_tasks<SumGradients<Space, T, decltype(shape)::value>>(kinds_);
+    const std::int64_t teams = count_ * backend::divide_up(rows, part_rows) * tasks;
+    quickest.consider({cycles(shape, teams, std::min(rows, part_rows)), shape});
+  });
+  return quickest;
+}
+
+template <class Space, class T>
+void LayeredLaunches<Space, T>::pass(Pass pass, const Chunk& chunk, int rows) const {
+  const bool learns = pass == Pass::learn;
+  const int first = phases_of(pass).first;
+  const int end = phases_of(pass).second;
+  const Quickest quickest = quickest_pass(pass, rows);
   for_each_shape<TileShape::flat, TileShape::square, TileShape::tall>([&](auto shape) {
     if (shape != quickest.shape) return;
     using Kernel = RowPass<Space, T, decltype(shape)::value>;
@@ -112,26 +137,13 @@ template <class Space, class T>
 void LayeredLaunches<Space, T>::sum_gradients(const Chunk& chunk, int rows,
                                               bool updates_at_once) const {
   const auto parts = static_cast<int>(backend::divide_up(rows, part_rows));
-  const auto tasks_for = [&](auto shape) {
-    int most = 0;
-    for (const Stages& kind : kinds_) {
-      int tasks = 0;
-      for (const Stage& stage : kind.list)
-        tasks += SumGradients<Space, T, decltype(shape)::value>::tasks_in(stage, kind.categories);
-      most = std::max(most, tasks);
-    }
-    return most;
-  };
-  Quickest quickest;
-  for_each_shape<TileShape::square, TileShape::tall>([&](auto shape) {
-    quickest.consider({cycles(shape, count_ * parts * tasks_for(shape), rows), shape});
-  });
+  const Quickest quickest = quickest_gradients(rows);
   for_each_shape<TileShape::square, TileShape::tall>([&](auto shape) {
     if (shape != quickest.shape) return;
-    const int tasks = tasks_for(shape);
+    using Kernel = SumGradients<Space, T, decltype(shape)::value>;
+    const int tasks = most_tasks<Kernel>(kinds_);
     backend::for_each_team(exec_, "isokern::network::sum_gradients", count_ * parts * tasks,
-                           SumGradients<Space, T, decltype(shape)::value>{
-                               networks_, lesson_, chunk, updates_at_once, parts, tasks});
+                           Kernel{networks_, lesson_, chunk, updates_at_once, parts, tasks});
   });
 }
 

@@ -1,6 +1,8 @@
 // Chooses the tiles of the layered schedule's products, and launches them. No choice changes a bit.
 #pragma once
 
+#include <cmath>
+#include <utility>
 #include <vector>
 
 #include "core/src/network/layered/stages.hpp"
@@ -20,7 +22,21 @@ class LayeredLaunches {
   void pass(Pass pass, const Chunk& chunk, int rows) const;
   void sum_gradients(const Chunk& chunk, int rows, bool updates_at_once) const;
 
+  /// An estimate for the gradients of a batch.
+  double cycles(int rows) const {
+    return quickest_pass(Pass::learn, rows).cycles + quickest_gradients(rows).cycles;
+  }
+
  private:
+  /// The least so far.
+  struct Quickest {
+    double cycles = HUGE_VAL;
+    backend::TileShape shape = backend::TileShape::square;
+    bool goes_by_phase = false;
+
+    void consider(const Quickest& other) { *this = other.cycles < cycles ? other : *this; }
+  };
+
   /// The largest product of a phase among all networks.
   struct PhaseWork {
     bool is_needed = false;
@@ -30,6 +46,10 @@ class LayeredLaunches {
 
   /// An estimate for a launch whose teams each take so many steps of k.
   double cycles(backend::TileShape shape, std::int64_t teams, double steps) const;
+  /// The first, and the one past the last.
+  std::pair<int, int> phases_of(Pass pass) const;
+  Quickest quickest_pass(Pass pass, int rows) const;
+  Quickest quickest_gradients(int rows) const;
 
   Space exec_;
   const LayeredNetwork<T>* networks_;

@@ -8,13 +8,15 @@ namespace isokern::detail::network {
 
 template <class Space, class T>
 LayeredSchedule<Space, T>::LayeredSchedule(const Space& exec, std::vector<Member> members,
-                                           const Lesson<T>& lesson, bool has_batches)
+                                           const Lesson<T>& lesson, bool has_batches, Regime wish)
     : exec_(exec),
       lesson_(lesson),
       has_batches_(has_batches),
       count_(static_cast<std::int64_t>(members.size())) {
   std::vector<const Plan*> plans;
+  bool has_dropout = false;
   for (const auto& [plan, network] : members) {
+    has_dropout |= network.dropout > 0;
     plans.push_back(plan);
     weight_count_ = std::max(weight_count_, network.weight_count);
     batch_rows_ = std::max(batch_rows_, network.batch_rows);
@@ -22,29 +24,44 @@ LayeredSchedule<Space, T>::LayeredSchedule(const Space& exec, std::vector<Member
   }
   descriptions_ = Descriptions<Space>(exec, plans);
   updates_at_once_ = has_batches && lesson.optimizer == AdamW::id && batch_rows_ <= part_rows;
+  const std::vector<Stages>& kinds = descriptions_.kinds();
+  if (wish != Regime::layered)
+    fused_ = FusedLaunches<Space, T>::for_networks(exec, kinds, count_, batch_rows_, has_dropout,
+                                                   lesson);
+  if (fused_ && wish != Regime::fused &&
+      fused_->cycles(kinds, batch_rows_) >
+          Launches(exec, nullptr, count_, kinds, lesson).cycles(batch_rows_))
+    fused_.reset();
 
-  std::int64_t row_values = 0;
+  std::int64_t part_values = 0;
   for (std::size_t which = 0; which < members.size(); ++which)
-    row_values += descriptions_.stages(which).width + plans[which]->weight_count() / part_rows;
+    part_values += values_of(which, part_rows) + plans[which]->weight_count();
   constexpr std::int64_t values = backend::Tuning<Space>::Network::chunk_bytes / sizeof(T);
-  const std::int64_t fitting = std::max<std::int64_t>(values / row_values / part_rows, 1);
+  const std::int64_t fitting = std::max<std::int64_t>(values / part_values, 1);
   const std::int64_t rows = std::max(batch_rows_, validation_rows_);
   const std::int64_t parts = backend::divide_up(rows, part_rows);
   // The chunks are about equally long.
   capacity_ = static_cast<int>(
       std::min(rows, backend::divide_up(parts, backend::divide_up(parts, fitting)) * part_rows));
   place(members);
-  launches_.emplace(exec, networks_, count_, descriptions_.kinds(), lesson);
+  if (!fused_) launches_.emplace(exec, networks_, count_, kinds, lesson);
+}
+
+template <class Space, class T>
+std::int64_t LayeredSchedule<Space, T>::values_of(std::size_t which, int rows) const {
+  return fused_ ? fused_->values(rows) : std::int64_t{rows} * descriptions_.stages(which).width;
 }
 
 template <class Space, class T>
 void LayeredSchedule<Space, T>::place(std::vector<Member>& members) {
   const std::int64_t sums =
-      updates_at_once_ ? 0 : 1 + backend::divide_up(std::min(batch_rows_, capacity_), part_rows);
-  auto values = unplaced<T>(capacity_, 0);
+      updates_at_once_ && !fused_
+          ? 0
+          : 1 + backend::divide_up(std::min(batch_rows_, capacity_), part_rows);
+  auto values = unplaced<T>(1, 0);
   auto gradients = unplaced<T>(sums, 0);
   for (std::size_t which = 0; which < members.size(); ++which) {
-    values.row_stride += descriptions_.stages(which).width;
+    values.row_stride += values_of(which, capacity_);
     gradients.row_stride += members[which].network.weight_count;
   }
   auto rows = unplaced<int>(count_, capacity_);
@@ -59,8 +76,7 @@ void LayeredSchedule<Space, T>::place(std::vector<Member>& members) {
   for (std::int64_t which = 0; which < count_; ++which) {
     LayeredNetwork<T>& network = all.emplace_back(members[which].network);
     descriptions_.describe(which, network);
-    network.values = values.data;
-    values.data += std::int64_t{capacity_} * descriptions_.stages(which).width;
+    network.values = std::exchange(values.data, values.data + values_of(which, capacity_));
     network.gradients = std::exchange(gradients.data, gradients.data + sums * network.weight_count);
     network.inputs.picked = network.rows = &rows(which, 0);
     network.losses = &losses(which, 0);
@@ -72,24 +88,46 @@ void LayeredSchedule<Space, T>::place(std::vector<Member>& members) {
 }
 
 template <class Space, class T>
+void LayeredSchedule<Space, T>::pass(typename Launches::Pass pass, const Chunk& chunk,
+                                     int rows) const {
+  const bool learns = pass == Launches::Pass::learn;
+  if (fused_) return fused_->pass(networks_, chunk, rows, learns);
+  launches_->pass(pass, chunk, rows);
+  if (learns) launches_->sum_gradients(chunk, rows, updates_at_once_);
+}
+
+template <class Space, class T>
 Chunk LayeredSchedule<Space, T>::run_batch(int update, typename Launches::Pass pass) const {
   Chunk chunk{has_batches_ ? Chunk::Of::batch : Chunk::Of::training, 0, capacity_, update};
   for (;; chunk.first += capacity_) {
     const int rows = std::min(capacity_, batch_rows_ - chunk.first);
-    const bool learns = pass == Launches::Pass::learn;
-    launches_->pass(pass, chunk, rows);
-    if (learns) launches_->sum_gradients(chunk, rows, updates_at_once_);
+    this->pass(pass, chunk, rows);
     if (chunk.first + rows == batch_rows_) return chunk;
-    if (learns) move_weights(WeightTask::keep_sum, chunk);
+    if (pass == Launches::Pass::learn) move_weights(WeightTask::keep_sum, chunk);
+  }
+}
+
+template <class Space, class T>
+void LayeredSchedule<Space, T>::follow_batches() const {
+  // A GPU that drives a display ends a kernel that runs for seconds.
+  constexpr int most_at_once = 64;
+  for (int update = 0; update < lesson_.epoch_updates;) {
+    if (fused_ && updates_at_once_) {
+      const int updates = std::min(most_at_once, lesson_.epoch_updates - update);
+      fused_->pass(networks_, {Chunk::Of::batch, 0, capacity_, update}, batch_rows_, true, updates);
+      update += updates;
+      continue;
+    }
+    const Chunk last = run_batch(update++, Launches::Pass::learn);
+    if (!updates_at_once_) move_weights(WeightTask::update, last);
   }
 }
 
 template <class Space, class T>
 void LayeredSchedule<Space, T>::validate() const {
   for (int left = validation_rows_; left > 0; left -= capacity_) {
-    launches_->pass(Launches::Pass::evaluate,
-                    {Chunk::Of::validation, validation_rows_ - left, capacity_, 0},
-                    std::min(capacity_, left));
+    pass(Launches::Pass::evaluate, {Chunk::Of::validation, validation_rows_ - left, capacity_, 0},
+         std::min(capacity_, left));
   }
 }
 
@@ -125,10 +163,7 @@ void LayeredSchedule<Space, T>::queue(int epochs, bool is_new) const {
     decide(Moment::first_batch, 0);
   }
   for (int slot = 0; slot < epochs; ++slot) {
-    for (int update = 0; update < lesson_.epoch_updates; ++update) {
-      const Chunk last = run_batch(update, Pass::learn);
-      if (!updates_at_once_) move_weights(WeightTask::update, last);
-    }
+    follow_batches();
     validate();
     decide(Moment::after_batches, slot);
     move_weights(WeightTask::follow_decision, {});

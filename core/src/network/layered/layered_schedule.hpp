@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/src/network/fused/fused_launches.hpp"
 #include "core/src/network/layered/descriptions.hpp"
 #include "core/src/network/layered/launches.hpp"
 #include "core/src/network/layered/updates.hpp"
@@ -21,10 +22,12 @@ class LayeredSchedule {
     LayeredNetwork<T> network;
   };
 
-  /// With `has_batches` an epoch is `lesson.epoch_updates` of them, and else one update.
+  /// With `has_batches` an epoch is `lesson.epoch_updates` of them, and else one update. The
+  /// fused schedule takes over the passes if it can, and `wish` is for it or it is quicker.
   LayeredSchedule(const Space& exec, std::vector<Member> members, const Lesson<T>& lesson,
-                  bool has_batches);
+                  bool has_batches, Regime wish);
 
+  Regime regime() const { return fused_ ? Regime::fused : Regime::layered; }
   std::size_t bytes() const { return memory_.bytes() + descriptions_.bytes(); }
 
   /// Queues epochs, or with none only an evaluation. `is_new` says that some network has had none.
@@ -33,7 +36,10 @@ class LayeredSchedule {
  private:
   using Launches = LayeredLaunches<Space, T>;
 
+  std::int64_t values_of(std::size_t which, int rows) const;
   void place(std::vector<Member>& members);
+  void pass(typename Launches::Pass pass, const Chunk& chunk, int rows) const;
+  void follow_batches() const;
   /// Returns the last chunk, whose parts of the gradient are yet to be summed.
   Chunk run_batch(int update, typename Launches::Pass pass) const;
   void validate() const;
@@ -53,7 +59,9 @@ class LayeredSchedule {
   Workspace<Space> memory_;
   Descriptions<Space> descriptions_;
   const LayeredNetwork<T>* networks_ = nullptr;
+  /// It has one of the two.
   std::optional<Launches> launches_;
+  std::optional<FusedLaunches<Space, T>> fused_;
 };
 
 }  // namespace isokern::detail::network

@@ -6,8 +6,8 @@
 // neurons too.
 #pragma once
 
-#include "core/src/network/layered/draws.hpp"
 #include "core/src/network/layered/near_network.hpp"
+#include "core/src/network/layered/row_steps.hpp"
 
 namespace isokern::detail::network {
 
@@ -81,8 +81,8 @@ struct RowPass {
     }
   }
 
-  ISOKERN_INLINE std::int64_t update_of(const Share& share) const {
-    return share.epochs * lesson.epoch_updates + chunk.update;
+  ISOKERN_INLINE RowSteps<T> steps_of(const Share& share) const {
+    return {share.network, lesson, chunk, share.epochs, phases.goes_back};
   }
 
   template <class Visit>
@@ -93,20 +93,9 @@ struct RowPass {
   }
 
   ISOKERN_INLINE void draw(const Share& share) const {
-    const LayeredNetwork<T>& network = share.network;
-    for_each_row(share, [&](int row) {
-      int place = chunk.first + row;
-      if (chunk.of == Chunk::Of::validation) place += network.training_rows;
-      if (chunk.of == Chunk::Of::batch) {
-        place = drawn_row(network.seed, update_of(share) * network.batch_rows + place,
-                          network.training_rows);
-      }
-      network.rows[row] = network.order[place];
-    });
-    if (share.top + share.split > 0 || share.team.rank() != Team::size - 1) return;
-    *network.pace =
-        AdamW::pace<T>(network.rate, network.decay, static_cast<double>(update_of(share)),
-                       static_cast<double>(lesson.rule.schedule_epochs) * lesson.epoch_updates);
+    for_each_row(share, [&](int row) { steps_of(share).draw(row); });
+    if (share.top + share.split == 0 && share.team.rank() == Team::size - 1)
+      steps_of(share).set_pace();
   }
 
   /// A thread takes one input in a run of rows. It reads them first, so that the reads overlap.
@@ -191,17 +180,12 @@ struct RowPass {
     }
   }
 
-  ISOKERN_INLINE backend::Lines<T> weights_of(const Share& share, int stage) const {
-    const Stage& own = share.network.stages[stage];
-    return {share.network.array(current_weights) + own.first_weight, own.pitch};
-  }
-
   ISOKERN_INLINE void forward(const Share& share, Scratch& scratch, int number) const {
     const LayeredNetwork<T>& network = share.network;
     for_each_tile(share, network.stages[number].neurons, [&](const backend::Tile& tile) {
       Product::template multiply<backend::Form::a_b>(
           share.team, scratch.product,
-          {network.inputs_of(number, chunk), weights_of(share, number),
+          {network.inputs_of(number, chunk), network.weights(network.stages[number]),
            network.stages[number].inputs, lesson.allows_bfloat16},
           tile, [&](int top, int count, int left, const Run& sums) {
             activate(share, number, top, count, left, sums);
@@ -211,37 +195,21 @@ struct RowPass {
     });
   }
 
-  /// Turns net inputs, less their biases, into outputs and slopes.
   ISOKERN_INLINE void activate(const Share& share, int number, int top, int count, int left,
                                const Run& sums) const {
-    const LayeredNetwork<T>& network = share.network;
-    const Stage stage = network.stages[number];
-    const Pack biases = backend::load_wide<lanes>(weights_of(share, number)[stage.inputs] + left);
-    const int real = stage.neurons - left;
-    const bool drops = stage.drops && network.dropout > 0 && chunk.of != Chunk::Of::validation;
-    const Dropout<T> dropout =
-        drops ? Dropout<T>(network.dropout, network.seed, update_of(share), number) : Dropout<T>();
-    T* const outputs = network.outputs(stage, chunk)[top] + left;
-    T* const slopes = network.slopes(stage, chunk)[top] + left;
-    Activations::with(stage.activation, [&](auto activation) {
-      ISOKERN_UNROLL
-      for (int n = 0; n < Product::run && n < count; ++n) {
-        Pack value;
-        Pack slope;
-        const auto respond = [&](int lane) {
-          const Response<T> response = decltype(activation)::of(sums[n][lane] + biases[lane]);
-          value[lane] = lane < real ? response.value : 0;
-          slope[lane] = lane < real ? response.slope : 0;
-        };
-        ISOKERN_SIMD
-        for (int lane = 0; lane < lanes; ++lane) respond(lane);
-        if (drops)
-          dropout.apply(static_cast<unsigned>(chunk.first + top + n) * stage.neurons + left, value,
-                        slope);
-        backend::store_wide(outputs + n * stage.pitch, value);
-        if (phases.goes_back) backend::store_wide(slopes + n * stage.pitch, slope);
-      }
-    });
+    const Stage stage = share.network.stages[number];
+    Run values;
+    Run slopes = {};
+    ISOKERN_UNROLL
+    for (int n = 0; n < Product::run; ++n) values[n] = sums[n];
+    steps_of(share).activate(stage, number, top, 1, left, values, slopes);
+    T* const to_outputs = share.network.outputs(stage, chunk)[top] + left;
+    T* const to_slopes = share.network.slopes(stage, chunk)[top] + left;
+    ISOKERN_UNROLL
+    for (int n = 0; n < Product::run && n < count; ++n) {
+      backend::store_wide(to_outputs + n * stage.pitch, values[n]);
+      if (phases.goes_back) backend::store_wide(to_slopes + n * stage.pitch, slopes[n]);
+    }
   }
 
   ISOKERN_INLINE void apply_gates(const Share& share, const Stage& stage,
@@ -268,27 +236,10 @@ struct RowPass {
   ISOKERN_INLINE void compare(const Share& share) const {
     const LayeredNetwork<T>& network = share.network;
     const Stage stage = network.stages[network.stage_count - 1];
-    const auto per_row = static_cast<T>(1 / (network.mean_weight * network.batch_rows));
-    const bool is_validation = chunk.of == Chunk::Of::validation;
     for_each_row(share, [&](int row) {
-      const int given = network.rows[row];
-      const T weight = network.row_weights != nullptr ? network.row_weights[given] : 1;
-      T* const slopes = network.slopes(stage, chunk)[row];
-      T* const partner = network.partner(stage, chunk)[row];
-      const auto target = [&](int j) {
-        return scaled<T>(network.targets(given, j), network.target_ranges[j], Column::target);
-      };
-      const auto pass_back = [&](int j, T error) {
-        if (!phases.goes_back) return;
-        slopes[j] *= unless_tiny(error * weight * per_row);
-        if (partner != nullptr) partner[j] *= unless_tiny(error * weight * per_row);
-      };
-      T& total = network.losses[(is_validation ? network.batch_rows : 0) + chunk.first + row];
-      Losses::with(lesson.loss, [&](auto loss) {
-        const T own = decltype(loss)::compare(network.outputs(stage, chunk)[row], stage.neurons,
-                                              target, pass_back);
-        total = (chunk.update > 0 ? total : 0) + (weight > 0 ? weight * own : 0);
-      });
+      steps_of(share).compare(row, network.outputs(stage, chunk)[row],
+                              network.slopes(stage, chunk)[row],
+                              network.partner(stage, chunk)[row]);
     });
   }
 
@@ -297,8 +248,9 @@ struct RowPass {
     for_each_tile(share, network.stages[number].inputs, [&](const backend::Tile& tile) {
       Product::template multiply<backend::Form::a_bt>(
           share.team, scratch.product,
-          {network.slopes(network.stages[number], chunk).lines(), weights_of(share, number),
-           network.stages[number].neurons, lesson.allows_bfloat16},
+          {network.slopes(network.stages[number], chunk).lines(),
+           network.weights(network.stages[number]), network.stages[number].neurons,
+           lesson.allows_bfloat16},
           tile, [&](int top, int count, int left, const Run& errors) {
             take_errors(network, network.stages[number - 1], top, count, left, errors);
           });

@@ -29,7 +29,7 @@ struct Stage {
   int first_value;
   /// Whether it reads the data, and not the stage before.
   bool is_first;
-  bool drops;
+  bool is_hidden;
   /// A further matrix that the error multiplies: the slopes of its gates, or for missing inputs the
   /// slopes times those inputs. It starts at `partner_column` there.
   int partner_value = none;
@@ -49,6 +49,8 @@ struct Stages {
 
 /// The gradient is summed over parts of so many rows, and then over the parts in order.
 inline constexpr int part_rows = 256;
+/// Within a part, that of a bias is summed as so many interleaved chains, which threads can share.
+inline constexpr int bias_chains = 16;
 
 /// The rows that a launch takes: `capacity` of them or fewer, from the `first` on.
 struct Chunk {
@@ -117,6 +119,25 @@ struct LayeredNetwork : NetworkState<T> {
   ISOKERN_INLINE int rows_in(const Chunk& chunk) const {
     const int all = chunk.of == Chunk::Of::validation ? validation_rows : batch_rows;
     return backend::min(all - chunk.first, chunk.capacity);
+  }
+
+  ISOKERN_INLINE backend::Lines<T> weights(const Stage& stage) const {
+    return {this->array(current_weights) + stage.first_weight, stage.pitch};
+  }
+  ISOKERN_INLINE WeightKind kind_of(int index) const {
+    const Stage* stage = stages + stage_count - 1;
+    while (stage->first_weight > index) --stage;
+    const int place = index - stage->first_weight;
+    if (stage->kind == Stage::Kind::encodes)
+      return place < Embedding::width * embedded_categories ? WeightKind::plain
+                                                            : WeightKind::factor;
+    return stage->kind == Stage::Kind::dense && place < stage->inputs * stage->pitch
+               ? WeightKind::plain
+               : WeightKind::bias;
+  }
+  /// For the part that has this row of the chunk.
+  ISOKERN_INLINE T* gradients_of_part(int row) const {
+    return backend::on_device(gradients) + (row / part_rows + std::int64_t{1}) * this->weight_count;
   }
 
   ISOKERN_INLINE Values<T> matrix(int first_value, int pitch, const Chunk& chunk) const {

@@ -94,7 +94,7 @@ struct Decide {
                               ? decide_after_batches(status, errors, is_validated, lesson.rule)
                               : decide_on_update(status, errors, is_validated, lesson.rule,
                                                  moment == Moment::only_evaluated);
-      network.history[slot] = errors;
+      network.note(slot, errors);
     }
     *network.status = status;
   }
@@ -165,23 +165,11 @@ struct MoveWeights {
       for (int n = 0; n < depth; ++n) gradient += read[n];
     }
     if (task == WeightTask::keep_sum) return backend::store_wide(sums, gradient);
-    const WeightKind kind = kind_of(network, index);
+    const WeightKind kind = network.kind_of(index);
     Optimizers::with(lesson.optimizer, [&](auto optimizer) {
       WeightPack<decltype(optimizer), T, lanes>::read(network, index)
           .update(network, index, gradient, lesson.rule, *network.pace, kind);
     });
-  }
-
-  ISOKERN_INLINE static WeightKind kind_of(const LayeredNetwork<T>& network, int index) {
-    const Stage* stage = network.stages + network.stage_count - 1;
-    while (stage->first_weight > index) --stage;
-    const int place = index - stage->first_weight;
-    if (stage->kind == Stage::Kind::encodes)
-      return place < Embedding::width * network.embedded_categories ? WeightKind::plain
-                                                                    : WeightKind::factor;
-    return stage->kind == Stage::Kind::dense && place < stage->inputs * stage->pitch
-               ? WeightKind::plain
-               : WeightKind::bias;
   }
 };
 

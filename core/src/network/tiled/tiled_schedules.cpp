@@ -56,7 +56,7 @@ struct TrainSmall {
       pass.run(0, network.samples.total, epochs > 0 ? network.gradients : nullptr,
                [&](const SquaredErrors& squares) {
                  scratch.decision = decide(scratch.status, squares, network, rule, epochs == 0);
-                 network.history[epoch] = scratch.decision.errors;
+                 network.note(epoch, scratch.decision.errors);
                });
       team.barrier();
       const Decision decision = scratch.decision;
@@ -158,7 +158,7 @@ struct UpdateFromParts {
     }
     if (team.thread() != 0) return;
     *network.status = status;
-    if (slot >= 0) network.history[slot] = decision.errors;
+    if (slot >= 0) network.note(slot, decision.errors);
   }
 };
 

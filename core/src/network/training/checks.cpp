@@ -20,7 +20,7 @@ void check_options(const Call& call, const TrainOptions& options, double largest
         "0 or more, and less than 1");
   check("patience", options.patience, options.patience >= 0, "0 or more");
   check("regime", static_cast<int>(options.regime),
-        options.regime >= Regime::automatic && options.regime <= Regime::layered,
+        options.regime >= Regime::automatic && options.regime <= Regime::fused,
         "a value of Regime");
   check("optimizer", static_cast<int>(options.optimizer), Optimizers::has(options.optimizer),
         "a value of Optimizer");

@@ -33,9 +33,13 @@ struct NetworkState {
   T* state;
   int weight_count;
   TrainStatus* status;
-  /// For the epochs since the host last looked.
+  /// For the epochs since the host last looked. Each has the errors of all networks side by side.
   EpochErrors* history;
+  int history_step;
 
+  ISOKERN_INLINE void note(std::int64_t slot, const EpochErrors& errors) const {
+    history[slot * history_step] = errors;
+  }
   ISOKERN_INLINE T* array(StateArray which) const {
     return backend::on_device(state) + std::int64_t{which} * weight_count;
   }

@@ -18,8 +18,8 @@ bool is_plain(const NetworkSetup& network, const TrainOptions& options, bool has
          options.batch == 0 && !options.allows_bfloat16 && !has_row_weights;
 }
 
-/// For a plain network. Many run side by side, so each may then take longer on its one team. Tall
-/// and wide ones take turns, which suits one alone, or work that fills the device by itself.
+/// For a plain network. The small regime gives it one team, which suits little work, or so many
+/// networks that they fill the device. Tall and wide ones take turns, which suits one alone.
 template <class Tuning>
 Regime choose_regime(const Plan& plan, std::int64_t samples, int largest_tile,
                      std::size_t networks) {
@@ -27,11 +27,11 @@ Regime choose_regime(const Plan& plan, std::int64_t samples, int largest_tile,
   const double work = static_cast<double>(samples) * plan.weight_count();
   if (largest_tile < least_tile)
     return networks == 1 && work >= Tuning::wide_work ? Regime::wide : Regime::layered;
+  if (networks == 1) return work <= Tuning::small_work ? Regime::small : Regime::tall;
+  if (networks < Tuning::concurrent_networks)
+    return work <= Tuning::small_work / 2 ? Regime::small : Regime::layered;
   const bool is_narrow = plan.weight_count() <= Tuning::narrow_weights;
-  const std::size_t together = std::min<std::size_t>(networks, Tuning::concurrent_networks);
-  if (work <= Tuning::small_work * static_cast<double>(is_narrow ? together : 1))
-    return Regime::small;
-  return networks == 1 ? Regime::tall : Regime::layered;
+  return is_narrow || work <= Tuning::small_work ? Regime::small : Regime::layered;
 }
 
 /// Cuts the samples into tiles and parts. It looks at nothing but this network and its data.
@@ -86,7 +86,8 @@ TrainingRun<Space, T>::TrainingRun(const Space& exec, const Call& call, const Gi
     Plan plan(topology, has_missing(topology, split.scaling));
     const int largest_tile = Schedules<Space, T>::largest_tile(plan);
     const bool has_choice = is_plain(networks[which], options, given.weights.has_value());
-    Regime regime = options.regime;
+    // start_layered finds out whether the fused schedule serves.
+    Regime regime = options.regime == Regime::fused ? Regime::layered : options.regime;
     if (regime == Regime::automatic) {
       regime = has_choice ? choose_regime<typename backend::Tuning<Space>::Network>(
                                 plan, data_.targets().rows, largest_tile, networks.size())
@@ -118,6 +119,13 @@ TrainingRun<Space, T>::TrainingRun(const Space& exec, const Call& call, const Gi
   }
   place_members();
   start_layered(networks, options, given.inputs.first.rows);
+  for (Member& member : members_) {
+    if (member.regime == Regime::layered) member.regime = layered_->regime();
+    if (options.regime != Regime::fused || member.regime == Regime::fused) continue;
+    call.fail("options.regime",
+              "needs narrow networks without gates, missing values or an encoding",
+              "automatic or layered");
+  }
 }
 
 template <class Space, class T>
@@ -160,7 +168,7 @@ void TrainingRun<Space, T>::start_layered(const std::vector<NetworkSetup>& netwo
   layered_.emplace(exec_, std::move(layered),
                    Lesson<T>{networks[0].topology.loss, options.optimizer, rule_,
                              static_cast<int>(updates), options.allows_bfloat16},
-                   options.batch > 0);
+                   options.batch > 0, options.regime);
 }
 
 template <class Space, class T>
@@ -193,7 +201,7 @@ void TrainingRun<Space, T>::place_members() {
   auto before = unplaced<TrainStatus>(1, 1);
   small_networks_ = unplaced<DeviceNetwork<T>>(small_count, 1);
   statuses_ = unplaced<TrainStatus>(count, 1);
-  histories_ = unplaced<EpochErrors>(count, most_epochs);
+  histories_ = unplaced<EpochErrors>(most_epochs, count);
   divide_workspace(exec_, memory_, layers, values, activations, spare, squares, before,
                    small_networks_, statuses_, histories_);
   wide_rows_ = {{activations.data, pitch}, spare.data};
@@ -210,7 +218,8 @@ void TrainingRun<Space, T>::place_members() {
     network.state = std::exchange(values.data, values.data + values_of(member));
     network.gradients = network.array(state_arrays);
     network.status = &statuses_(which, 0);
-    network.history = &histories_(which, 0);
+    network.history = &histories_(0, which);
+    network.history_step = static_cast<int>(count);
     member.parts.squares = squares.data;
     member.parts.before = before.data;
     if (member.regime == Regime::small) small.push_back(network);
@@ -249,8 +258,8 @@ std::vector<TrainStatus> TrainingRun<Space, T>::read_statuses() const {
 }
 
 template <class Space, class T>
-std::vector<EpochErrors> TrainingRun<Space, T>::read_histories() const {
-  return backend::Transfer<Space>::to_host(exec_, histories_.data, members_.size() * most_epochs);
+std::vector<EpochErrors> TrainingRun<Space, T>::read_histories(int epochs) const {
+  return backend::Transfer<Space>::to_host(exec_, histories_.data, members_.size() * epochs);
 }
 
 #define ISOKERN_INSTANTIATE(Space, T) template class TrainingRun<Space, T>;

@@ -46,8 +46,8 @@ class TrainingRun {
 
   void write_statuses(const std::vector<TrainStatus>& statuses) const;
   std::vector<TrainStatus> read_statuses() const;
-  /// `most_epochs` for each network.
-  std::vector<EpochErrors> read_histories() const;
+  /// For each of the first epochs that were queued last, those of all networks.
+  std::vector<EpochErrors> read_histories(int epochs) const;
 
  private:
   void place_members();

@@ -1,0 +1,73 @@
+#include "core/src/network/fused/fused_launches.hpp"
+
+#include <algorithm>
+
+#include "core/src/network/fused/part_pass.hpp"
+
+namespace isokern::detail::network {
+
+template <class Space, class T>
+std::optional<FusedLaunches<Space, T>> FusedLaunches<Space, T>::for_networks(
+    const Space& exec, const std::vector<Stages>& kinds, std::int64_t count, int rows,
+    bool has_dropout, const Lesson<T>& lesson) {
+  FusedTiling tiling{0, 0, 0, has_dropout};
+  for (const Stages& kind : kinds) {
+    if (kind.list.size() > NearNetwork<T>::most_stages) return {};
+    for (const Stage& stage : kind.list) {
+      if (stage.kind != Stage::Kind::dense || stage.partner_value != Stage::none) return {};
+      tiling.keeps_slopes |= !Activations::get(stage.activation, false, [](auto activation) {
+        return tells_slope<decltype(activation)>;
+      });
+    }
+    tiling.inputs = std::max(tiling.inputs, (kind.list[0].inputs + fused_lanes - 1) & -fused_lanes);
+  }
+  for (const Stages& kind : kinds) {
+    const Stage& last = kind.list.back();
+    tiling.columns = std::max(tiling.columns, tiling.slopes_of(last) + last.pitch);
+  }
+  constexpr int block = FusedTiling::row_block;
+  constexpr int room = backend::Tuning<Space>::Network::fused_bytes / sizeof(T);
+  const int blocks = (room / tiling.columns - 1) / block;
+  if (blocks == 0) return {};
+  // The tiles of a part are about equally long.
+  const std::int64_t needed = backend::divide_up(std::min(rows, part_rows), block);
+  tiling.rows =
+      static_cast<int>(backend::divide_up(needed, backend::divide_up(needed, blocks))) * block;
+  return FusedLaunches(exec, count, lesson, tiling);
+}
+
+template <class Space, class T>
+double FusedLaunches<Space, T>::cycles(const std::vector<Stages>& kinds, int rows) const {
+  using Tuning = typename backend::Tuning<Space>::Network;
+  // Starting and finishing a product take about as long as so many more inputs and neurons.
+  constexpr int overhead = 16;
+  int products = 0;
+  for (const Stages& kind : kinds) {
+    int own = 0;
+    for (const Stage& stage : kind.list)
+      own += (stage.inputs + overhead) * (stage.neurons + overhead);
+    products = std::max(products, own);
+  }
+  constexpr int block = FusedTiling::row_block;
+  const std::int64_t padded_rows = backend::divide_up(std::min(rows, part_rows), block) * block;
+  const std::int64_t turns =
+      backend::divide_up(count_ * backend::divide_up(rows, part_rows), backend::processors(exec_));
+  return Tuning::launch_cycles +
+         static_cast<double>(padded_rows * products) *
+             (Tuning::fused_waiting_cycles + static_cast<double>(turns) * Tuning::fused_cycles);
+}
+
+template <class Space, class T>
+void FusedLaunches<Space, T>::pass(const LayeredNetwork<T>* networks, const Chunk& chunk, int rows,
+                                   bool goes_back, int updates) const {
+  const auto parts = static_cast<int>(backend::divide_up(rows, part_rows));
+  backend::for_each_team(
+      exec_, "isokern::network::part_pass", count_ * parts,
+      PartPass<Space, T>{networks, lesson_, chunk, tiling_, parts, goes_back, updates});
+}
+
+#define ISOKERN_INSTANTIATE(Space, T) template class FusedLaunches<Space, T>;
+ISOKERN_FOR_EACH_SPACE(ISOKERN_FOR_REALS)
+#undef ISOKERN_INSTANTIATE
+
+}  // namespace isokern::detail::network
