@@ -244,12 +244,16 @@ TEST_CASE("training in batches has the same bits everywhere", "[common][checksum
 
 TEST_CASE("the cascade has the same bits everywhere", "[common][checksums]") {
   CHECK(checksum_of([](Checksum& sum, auto real) { add_cascade<decltype(real)>(sum, 75, 290); }) ==
-        "75999ab26c73");
+        "11a5a52960d7");
 }
 
-TEST_CASE("the cascade has the same bits on a large image too", "[common][checksums][long]") {
+TEST_CASE("the cascade has the same bits on larger images, whose blocks are longer",
+          "[common][checksums][long]") {
   CHECK(checksum_of([](Checksum& sum, auto real) { add_cascade<decltype(real)>(sum, 700, 770); }) ==
-        "66e65c4e969d");
+        "8627596f13b7");
+  CHECK(checksum_of([](Checksum& sum, auto real) {
+          add_cascade<decltype(real)>(sum, 1100, 1910);
+        }) == "5ee24ecdab82");
 }
 
 TEST_CASE("the kernel method has the same bits everywhere", "[common][checksums]") {

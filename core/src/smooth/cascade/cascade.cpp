@@ -23,17 +23,18 @@ class CascadeMemory {
                 std::int64_t columns)
       : states_(unplaced<PixelState<T>>(rows, columns)),
         estimates_(unplaced<T>(Layers, bytes_of(states_) / sizeof(T))),
-        parts_(unplaced<T>(Layers, down(1).parts() * across(1).parts())),
+        parts_(unplaced<T>(Layers, std::max(parts_at(1), parts_at(2)))),
         knots_(unplaced<T>(Layers, down(1).knots() * across(1).knots())),
         even_seen_(unplaced<T>(down(2).knots(), across(2).knots())) {
     divide_workspace(exec, workspace, states_, estimates_, parts_, knots_, even_seen_);
   }
 
-  /// A small image needs shorter blocks to give all threads work. Level 1 has no room for their
-  /// parts.
+  /// A small image needs shorter blocks to give all threads work. At level 1 their parts would
+  /// take too much room.
   KnotAxis down(int level) const {
-    const bool is_short = level > 1 && states_.rows * states_.columns <= 1 << 19;
-    return {states_.rows, level, KnotAxis::most_block_bits - (is_short ? 1 : 0)};
+    const std::int64_t pixels = states_.rows * states_.columns;
+    const int halvings = level == 1 || pixels > 1 << 21 ? 0 : pixels > 1 << 19 ? 1 : 2;
+    return {states_.rows, level, KnotAxis::most_block_bits - halvings};
   }
   KnotAxis across(int level) const { return {states_.columns, level}; }
 
@@ -51,6 +52,9 @@ class CascadeMemory {
   }
 
  private:
+  /// They fall from level 2 on.
+  std::int64_t parts_at(int level) const { return down(level).parts() * across(level).parts(); }
+
   static Grid<T> grid_in(const Matrix<T>& layers, std::int64_t rows, std::int64_t columns) {
     return {{&layers(seen_layer, 0), &layers(net_layer, 0), &layers(Layers - 1, 0)}, rows, columns};
   }
@@ -83,10 +87,13 @@ struct Cascade {
                memory.pixels(), frame.given_radius, level(number), memory.down(number),
                memory.knots(number - 1), memory.parts(number)});
     if (!Pools) return;
-    launch("isokern::smooth::settle_knots",
-           SettleKnots<Space, T, Layers>{memory.down(number), memory.across(number),
-                                         memory.parts(number), memory.knots(number - 1),
-                                         memory.knots(number)});
+    const KnotSums<T, Layers> sums{memory.down(number), memory.across(number), memory.parts(number),
+                                   memory.knots(number - 1), memory.knots(number)};
+    if (sums.has_many_parts()) {
+      launch("isokern::smooth::settle_wide_knots", SettleWideKnots<Space, T, Layers>{sums});
+    } else {
+      launch("isokern::smooth::settle_knots", SettleKnots<Space, T, Layers>{sums});
+    }
   }
 
   InputSurvey start() const {

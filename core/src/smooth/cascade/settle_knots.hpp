@@ -5,11 +5,9 @@
 namespace isokern::detail::smooth::cascade {
 
 /// Joins the parts of each knot, and takes the ratios.
-template <class Space, class T, int Layers>
-struct SettleKnots {
-  static constexpr int rows = 8;
-  static constexpr int columns = 32;
-  static constexpr bool fuses = true;
+template <class T, int Layers>
+struct KnotSums {
+  using Sums = backend::Pack<T, Layers>;
 
   KnotAxis down;
   KnotAxis across;
@@ -17,21 +15,16 @@ struct SettleKnots {
   /// Only its seen layer is read. At level 1 it has none, and the knots have theirs already.
   Grid<T> knots_before;
   Grid<T> knots;
-  TileCover cover{knots.rows, knots.columns, rows, columns};
 
-  ISOKERN_INLINE void operator()(const backend::Team<Space>& team) const {
-    const std::int64_t top = cover.top(team.index());
-    const std::int64_t left = cover.left(team.index());
-    backend::visit_cells<rows, columns>(
-        team, [&](int r, int c) { settle(top + r, left + c); },
-        backend::CellRange::within(knots.rows, top, rows),
-        backend::CellRange::within(knots.columns, left, columns));
-  }
+  /// Whether a knot has parts in 16 rows of blocks or more.
+  bool has_many_parts() const { return down.level >= down.block_bits + 2; }
 
-  ISOKERN_INLINE void settle(std::int64_t row, std::int64_t column) const {
-    T sums[Layers] = {};
-    for (std::int64_t y = down.first_block_of(row); y <= down.last_block_of(row); ++y) {
-      T along_row[Layers] = {};
+  /// Over every `step`-th of the knot's rows of parts, from the `first` on.
+  ISOKERN_INLINE Sums join(std::int64_t row, std::int64_t column, int first, int step) const {
+    Sums sums{};
+    for (std::int64_t y = down.first_block_of(row) + first; y <= down.last_block_of(row);
+         y += step) {
+      Sums along_row{};
       for (std::int64_t x = across.first_block_of(column); x <= across.last_block_of(column); ++x) {
         const std::int64_t part = parts.index(down.part(row, y), across.part(column, x));
         ISOKERN_FLATTEN
@@ -40,6 +33,10 @@ struct SettleKnots {
       ISOKERN_FLATTEN
       for (int layer = 0; layer < Layers; ++layer) sums[layer] += along_row[layer];
     }
+    return sums;
+  }
+
+  ISOKERN_INLINE void settle(std::int64_t row, std::int64_t column, const Sums& sums) const {
     const T seen = down.level > 1 ? mean_exposure(row, column) : 0;
     const std::int64_t index = knots.index(row, column);
     if (down.level > 1) knots.layers[seen_layer][index] = seen;
@@ -67,6 +64,59 @@ struct SettleKnots {
       backend::add_product(mean, weights[i], along_row);
     }
     return mean;
+  }
+};
+
+/// A thread to a knot.
+template <class Space, class T, int Layers>
+struct SettleKnots {
+  static constexpr int rows = 8;
+  static constexpr int columns = 32;
+  static constexpr bool fuses = true;
+
+  KnotSums<T, Layers> sums;
+  TileCover cover{sums.knots.rows, sums.knots.columns, rows, columns};
+
+  ISOKERN_INLINE void operator()(const backend::Team<Space>& team) const {
+    const std::int64_t top = cover.top(team.index());
+    const std::int64_t left = cover.left(team.index());
+    backend::visit_cells<rows, columns>(
+        team,
+        [&](int r, int c) { sums.settle(top + r, left + c, sums.join(top + r, left + c, 0, 1)); },
+        backend::CellRange::within(sums.knots.rows, top, rows),
+        backend::CellRange::within(sums.knots.columns, left, columns));
+  }
+};
+
+/// Deep levels have few knots with many parts, so threads share each as interleaved chains.
+template <class Space, class T, int Layers>
+struct SettleWideKnots {
+  using Sums = typename KnotSums<T, Layers>::Sums;
+  static constexpr int chains = 32;
+  static constexpr int columns = 8;
+  static constexpr bool fuses = true;
+
+  struct Scratch {
+    Sums of[chains][columns];
+  };
+
+  KnotSums<T, Layers> sums;
+  TileCover cover{sums.knots.rows, sums.knots.columns, 1, columns};
+
+  ISOKERN_INLINE void operator()(const backend::Team<Space>& team, Scratch& scratch) const {
+    const std::int64_t row = cover.top(team.index());
+    const std::int64_t left = cover.left(team.index());
+    const auto across = backend::CellRange::within(sums.knots.columns, left, columns);
+    backend::visit_cells<chains, columns>(
+        team,
+        [&](int chain, int c) { scratch.of[chain][c] = sums.join(row, left + c, chain, chains); },
+        {0, chains}, across);
+    team.barrier();
+    for (int c = team.rank(); c < across.end; c += backend::Team<Space>::size) {
+      Sums total{};
+      for (const auto& chain : scratch.of) total += chain[c];
+      sums.settle(row, left + c, total);
+    }
   }
 };
 
