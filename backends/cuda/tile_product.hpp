@@ -1,8 +1,8 @@
 // The tiles of generic/tile_product.hpp through shared memory, a chunk of k at a time. The next
 // chunk waits in registers while this one is multiplied.
 //
-// A warp is 8 threads down and 4 across, as the sums of mma.m16n8k16 are. So bfloat16 changes only
-// the innermost step.
+// A warp is 8 threads down and 4 across, as the sums of mma.m16n8k16 are. So bfloat16 changes
+// little but the innermost step.
 #pragma once
 
 #include "backends/generic/tile_product.hpp"
@@ -97,8 +97,10 @@ class StagedProduct {
     const int warp_top = down * 8 * OwnRows;
     const int warp_left = (rank / 32 + down) % warps_across * 16;
     const bool has_work = warp_top < tile.rows && warp_left < tile.columns;
-    const int top = warp_top + rank % 32 / 4 * run;
-    const int left = warp_left + rank % 4 * lanes;
+    const bool rounds = std::is_same_v<T, float> && factors.allows_bfloat16;
+    const unsigned place = rounds ? rank % 32 : in_squares(rank % 32);
+    const int top = warp_top + place / 4 * run;
+    const int left = warp_left + place % 4 * lanes;
 
     PanelLoader<T, rows, chunk, Kind != Form::at_b> a(rank, factors.a, tile.top, tile.rows);
     PanelLoader<T, columns, chunk, Kind == Form::a_bt> b(rank, factors.b, tile.left, tile.columns);
@@ -116,7 +118,7 @@ class StagedProduct {
       const int count = has_work ? min(chunk, factors.depth - first) : 0;
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
       if constexpr (std::is_same_v<T, float>) {
-        if (factors.allows_bfloat16) {
+        if (rounds) {
           add_rounded(scratch, count, top, warp_left, rank % 32, sums);
           continue;
         }
@@ -137,6 +139,12 @@ class StagedProduct {
   }
 
  private:
+  /// Shared memory serves 16-byte reads twice as fast if within each four lanes, two and two read
+  /// the same. So those take a square of sums.
+  ISOKERN_INLINE static unsigned in_squares(unsigned lane) {
+    return (lane & ~6U) | (lane & 2) << 1 | (lane & 4) >> 1;
+  }
+
   ISOKERN_INLINE static Pack<T, OwnRows> column_of_a(const Scratch& scratch, int k, int top) {
     Pack<Pack<T, run>, OwnRows / run> runs;
     ISOKERN_UNROLL

@@ -36,6 +36,10 @@ struct Trainer<T, Space>::State {
   std::vector<TrainStatus> statuses = std::vector<TrainStatus>(run.members().size());
   std::vector<std::vector<EpochErrors>> histories =
       std::vector<std::vector<EpochErrors>>(run.members().size());
+  /// The last epochs' errors, and the statuses before them. They are filed while the device works
+  /// on the next.
+  std::vector<EpochErrors> unfiled;
+  std::vector<TrainStatus> before;
   TrainListener listener;
   int epochs_per_report = 0;
   /// The epochs that take about a tenth of a second.
@@ -66,16 +70,24 @@ struct Trainer<T, Space>::State {
                                        : Run::most_epochs;
   }
 
+  void file_errors() {
+    for (std::size_t first = 0; first < unfiled.size(); first += statuses.size()) {
+      const auto slot = static_cast<std::int64_t>(first / statuses.size());
+      for (std::size_t which = 0; which < statuses.size(); ++which) {
+        if (slot < statuses[which].epochs - before[which].epochs)
+          histories[which].push_back(unfiled[first + which]);
+      }
+    }
+    unfiled.clear();
+  }
+
   void run_epochs(int epochs) {
     const auto start = std::chrono::steady_clock::now();
     run.queue(epochs, statuses);
-    const std::vector<TrainStatus> before = std::exchange(statuses, run.read_statuses());
+    file_errors();
+    before = std::exchange(statuses, run.read_statuses());
     if (epochs == 0) return;
-    const std::vector<EpochErrors> errors = run.read_histories(epochs);
-    for (std::size_t which = 0; which < statuses.size(); ++which) {
-      for (std::int64_t slot = 0; slot < statuses[which].epochs - before[which].epochs; ++slot)
-        histories[which].push_back(errors[slot * statuses.size() + which]);
-    }
+    unfiled = run.read_histories(epochs);
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
     constexpr double wanted_seconds = 0.1;
     stride = static_cast<int>(
@@ -167,9 +179,9 @@ const std::vector<TrainStatus>& Trainer<T, Space>::train(std::int64_t epochs,
                   interval > 0 ? interval - done % interval : epochs});
     state.run_epochs(static_cast<int>(count));
     done += count;
-    if (state.listener && (interval == 0 || done % interval == 0) &&
-        !state.listener(state.statuses))
-      break;
+    if (!state.listener || (interval > 0 && done % interval != 0)) continue;
+    state.file_errors();
+    if (!state.listener(state.statuses)) break;
   }
   state.run_epochs(0);
   return state.statuses;
