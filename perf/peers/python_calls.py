@@ -47,21 +47,21 @@ def gpu_cases() -> Iterator[tuple[str, float]]:
     import torch
     from torch_cascade import cluster
 
-    torch.set_default_device("cuda")
     torch.manual_seed(0)
     wait = torch.cuda.synchronize
-    values = torch.rand(2**29)
+    # A default device would send every use of a tensor through more of PyTorch's Python code.
+    values = torch.rand(2**29, device="cuda")
     yield "layout.sum", median_ms(lambda: isokern.sum(values), wait)
 
-    image = cluster(4096, 4096)
+    image = cluster(4096, 4096).cuda()
     options: dict[str, Any] = {"counts": 100, "max_radius": 64, "maps": ()}
     yield "smooth.cascade", median_ms(lambda: isokern.smooth(image, **options), wait)
 
     def gaussians(count: int) -> tuple[Any, Any]:
-        return torch.rand(count, 256), (1 + torch.rand(count)) / 2
+        return torch.rand(count, 256, device="cuda"), (1 + torch.rand(count, device="cuda")) / 2
 
     index = isokern.GaussianIndex(256)
-    index.add(*gaussians(2**21), log_weights=-5 * torch.rand(2**21))
+    index.add(*gaussians(2**21), log_weights=-5 * torch.rand(2**21, device="cuda"))
     queries = gaussians(1024)
     yield "search.top.1024", median_ms(lambda: index.search(*queries, k=100), wait)
 

@@ -64,7 +64,8 @@ def read(
     if array.ndim not in ranks and (ranks or array.ndim > MOST_DIMENSIONS):
         expected = " or ".join(map(str, ranks)) or f"at most {MOST_DIMENSIONS}"
         raise ValueError(f"{name} has the shape {tuple(array.shape)}; expected {expected} axes")
-    framework = framework_of(array)
+    if array is not value:
+        framework = framework_of(array)
     found = framework.dtype(array)
     # That is JAX's bfloat16.
     kind = "f" if found.kind == "V" and found.name == "bfloat16" else found.kind
