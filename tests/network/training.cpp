@@ -125,6 +125,29 @@ TEST_CASE("more than 65,535 samples, and layers too wide for scratch memory", "[
              has("options.regime needs networks[0] to fit"));
 }
 
+TEST_CASE("weights that a listener sets train as if they were set between calls", "[network]") {
+  Random random(79);
+  const Topology topology{{3, 4, 1}, {1}};
+  const Table table = random_table(random, topology, 50);
+  const auto weights = isokern::random_model<float>(topology, 9).weights;
+  for (const Regime regime : all_regimes) {
+    auto between = trainer_of<float>(table, {{topology}}, unscaled(regime));
+    between.set_weights(weights);
+    between.train(7, 0);
+    auto within = trainer_of<float>(table, {{topology}}, unscaled(regime));
+    int reports = 0;
+    within.on_progress(
+        [&](const auto& /*statuses*/) {
+          if (++reports == 1) within.set_weights(weights);
+          return true;
+        },
+        5);
+    within.train(12, 0);
+    CHECK(is_same_state(within.state(), between.state()));
+    CHECK(within.history().size() == 7);
+  }
+}
+
 TEST_CASE("a step that is far too long is rolled back", "[network]") {
   Random random(74);
   const Topology topology{{3, 4, 1}, {1}};

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <numeric>
 
 #include "backends/runtime/buffer.hpp"
 #include "core/src/network/training/checks.hpp"
@@ -36,10 +37,12 @@ struct Trainer<T, Space>::State {
   std::vector<TrainStatus> statuses = std::vector<TrainStatus>(run.members().size());
   std::vector<std::vector<EpochErrors>> histories =
       std::vector<std::vector<EpochErrors>>(run.members().size());
-  /// The last epochs' errors, and the statuses before them. They are filed while the device works
-  /// on the next.
+  /// The last epochs' errors, which join the histories while the device works on the next, or
+  /// before anyone can look. `before` tells how many of those epochs each network has run.
   std::vector<EpochErrors> unfiled;
   std::vector<TrainStatus> before;
+  /// The networks whose status the device has yet to be given.
+  std::vector<std::size_t> restarted;
   TrainListener listener;
   int epochs_per_report = 0;
   /// The epochs that take about a tenth of a second.
@@ -60,6 +63,24 @@ struct Trainer<T, Space>::State {
     Transfer::to_device(exec, member(which).network.state, arrays);
     statuses[which] = status;
     histories[which].clear();
+    restarted.push_back(which);
+  }
+
+  /// Lets those networks run towards the goal.
+  void release_restarted(std::optional<double> goal) {
+    if (restarted.empty()) return;
+    const bool has_goal =
+        options.batch == 0 && member(0).plan.topology().loss == Loss::sigmoid_squared_error;
+    for (const std::size_t which : std::exchange(restarted, {})) {
+      TrainStatus& status = statuses[which];
+      const bool is_finished =
+          options.schedule_epochs > 0 && status.epochs >= options.schedule_epochs;
+      status.stop = is_finished ? Stop::finished : Stop::not_yet;
+      status.goal = goal       ? *goal
+                    : has_goal ? detail::network::default_goal(run.constant_error(which))
+                               : 0;
+    }
+    run.write_statuses(statuses);
   }
 
   /// The most that any network's schedule has.
@@ -157,19 +178,9 @@ const std::vector<TrainStatus>& Trainer<T, Space>::train(std::int64_t epochs,
   const detail::Call call("Trainer::train");
   if (epochs < 0) call.fail("epochs", "is " + std::to_string(epochs), "0 or more");
   if (goal && !(*goal >= 0)) call.fail("goal", "is " + to_text(*goal), "0 or more");
-  const TrainOptions& options = state.options;
-  const bool has_goal =
-      options.batch == 0 && state.member(0).plan.topology().loss == Loss::sigmoid_squared_error;
-  for (std::size_t which = 0; which < size(); ++which) {
-    TrainStatus& status = state.statuses[which];
-    const bool is_finished =
-        options.schedule_epochs > 0 && status.epochs >= options.schedule_epochs;
-    status.stop = is_finished ? Stop::finished : Stop::not_yet;
-    status.goal = goal       ? *goal
-                  : has_goal ? detail::network::default_goal(state.run.constant_error(which))
-                             : 0;
-  }
-  state.run.write_statuses(state.statuses);
+  state.restarted.resize(size());
+  std::iota(state.restarted.begin(), state.restarted.end(), 0);
+  state.release_restarted(goal);
   const auto is_running = [](const TrainStatus& status) { return status.stop == Stop::not_yet; };
   const std::int64_t interval = state.epochs_per_report;
   for (std::int64_t done = 0;
@@ -181,7 +192,9 @@ const std::vector<TrainStatus>& Trainer<T, Space>::train(std::int64_t epochs,
     done += count;
     if (!state.listener || (interval > 0 && done % interval != 0)) continue;
     state.file_errors();
-    if (!state.listener(state.statuses)) break;
+    const bool goes_on = state.listener(state.statuses);
+    state.release_restarted(goal);
+    if (!goes_on) break;
   }
   state.run_epochs(0);
   return state.statuses;
