@@ -14,6 +14,8 @@ struct DefaultTuning {
   static constexpr int team_size = TeamSize;
   /// Threads of a team that read neighbouring packs and can exchange values.
   static constexpr int warp_size = WarpSize;
+  /// Threads that take turns on one processor.
+  static constexpr int processor_threads = 2048;
   /// Bytes that a thread reads or writes at once, and the alignment that this needs.
   static constexpr int pack_bytes = 16;
   static constexpr int pack_alignment = 16;

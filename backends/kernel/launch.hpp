@@ -11,7 +11,7 @@ std::int64_t processors(const Space& exec) {
   if constexpr (Launcher<Space>::knows_multiprocessors) {
     return Launcher<Space>::multiprocessors(exec);
   } else {
-    return divide_up(concurrency(exec), Team<Space>::size);
+    return divide_up(concurrency(exec), Tuning<Space>::processor_threads);
   }
 }
 

@@ -10,6 +10,7 @@ namespace isokern::backend {
 /// and the processor keeps reads in flight by itself.
 template <>
 struct Tuning<Kokkos::Serial> : DefaultTuning<1, 1> {
+  static constexpr int processor_threads = 1;
   static constexpr int pack_bytes = 64;
   static constexpr int pack_alignment = 1;
   static constexpr int packs_per_step = 32;
