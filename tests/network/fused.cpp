@@ -63,13 +63,17 @@ TEST_CASE("the fused regime follows a long epoch, and refuses what it cannot ser
   options.epoch_batches = 70;
   check_same_bits<float>(table_for(random, plain, 30), {{plain}}, options);
 
-  for (const Topology& topology :
-       {Topology{{3, 5, 1}, {1}}, Topology{{3, 5000, 1}},
-        encoded_topology({4, 1}, Activation::relu, Loss::squared_error)}) {
-    const Table table = table_for(random, topology, 9);
-    CHECK_THAT(error_of([&] { trainer_of<float>(table, {{topology}}, unscaled(Regime::fused)); }),
-               has("options.regime needs narrow networks"));
-  }
+  const auto refusal = [&](const Topology& topology, bool has_missing = false) {
+    const Table table =
+        has_missing ? random_table(random, topology, 9, true) : table_for(random, topology, 9);
+    return error_of([&] { trainer_of<float>(table, {{topology}}, unscaled(Regime::fused)); });
+  };
+  CHECK_THAT(refusal({{3, 5, 1}, {1}}), has("options.regime needs networks without gates"));
+  CHECK_THAT(refusal(plain, true), has("without missing values"));
+  CHECK_THAT(refusal(encoded_topology({4, 1}, Activation::relu, Loss::squared_error)),
+             has("without an encoding"));
+  CHECK_THAT(refusal({std::vector<int>(14, 3)}), has("at most 12 layers"));
+  CHECK_THAT(refusal({{3, 5000, 1}}), has("values for a row, and these keep 50"));
 }
 
 }  // namespace

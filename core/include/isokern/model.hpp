@@ -110,8 +110,9 @@ struct Model {
 template <class T>
 Model<T> random_model(const Topology& topology, std::uint64_t seed);
 
-/// How an epoch is spread over the device. All follow the same formulas, but sum in other orders.
-/// The first three serve only full batches of plain sigmoid networks with adaptive steps.
+/// How an epoch is spread over the device. All follow the same formulas. `small`, `tall` and `wide`
+/// sum in orders of their own, and serve only full batches of plain sigmoid networks with adaptive
+/// steps.
 enum class Regime {
   automatic,
   small,    ///< A team to a network, and many epochs in one launch.

@@ -5,16 +5,13 @@
 #include "core/src/network/fused/part_pass.hpp"
 
 namespace isokern::detail::network {
+namespace {
 
-template <class Space, class T>
-std::optional<FusedLaunches<Space, T>> FusedLaunches<Space, T>::for_networks(
-    const Space& exec, const std::vector<Stages>& kinds, std::int64_t count, int rows,
-    bool has_dropout, const Lesson<T>& lesson) {
+/// Without its rows.
+FusedTiling columns_for(const std::vector<Stages>& kinds, bool has_dropout) {
   FusedTiling tiling{0, 0, 0, has_dropout};
   for (const Stages& kind : kinds) {
-    if (kind.list.size() > NearNetwork<T>::most_stages) return {};
     for (const Stage& stage : kind.list) {
-      if (stage.kind != Stage::Kind::dense || stage.partner_value != Stage::none) return {};
       tiling.keeps_slopes |= !Activations::get(stage.activation, false, [](auto activation) {
         return tells_slope<decltype(activation)>;
       });
@@ -25,15 +22,45 @@ std::optional<FusedLaunches<Space, T>> FusedLaunches<Space, T>::for_networks(
     const Stage& last = kind.list.back();
     tiling.columns = std::max(tiling.columns, tiling.slopes_of(last) + last.pitch);
   }
+  return tiling;
+}
+
+template <class Space, class T>
+constexpr int tile_values = backend::Tuning<Space>::Network::fused_bytes / sizeof(T);
+
+}  // namespace
+
+template <class Space, class T>
+std::optional<std::string> FusedLaunches<Space, T>::unmet_need(const std::vector<Stages>& kinds,
+                                                               bool has_dropout) {
+  constexpr int most_stages = NearNetwork<T>::most_stages;
+  for (const Stages& kind : kinds) {
+    for (const Stage& stage : kind.list) {
+      if (stage.kind == Stage::Kind::encodes) return "networks without an encoding";
+      if (stage.kind == Stage::Kind::fills_missing) return "inputs without missing values";
+      if (stage.partner_value != Stage::none) return "networks without gates";
+    }
+    if (kind.list.size() > most_stages)
+      return "networks of at most " + std::to_string(most_stages) + " layers";
+  }
+  constexpr int room = tile_values<Space, T> / (FusedTiling::row_block + 1);
+  const int columns = columns_for(kinds, has_dropout).columns;
+  if (columns <= room) return {};
+  return "networks that keep at most " + std::to_string(room) +
+         " values for a row, and these keep " + std::to_string(columns);
+}
+
+template <class Space, class T>
+FusedLaunches<Space, T>::FusedLaunches(const Space& exec, const std::vector<Stages>& kinds,
+                                       bool has_dropout, std::int64_t count, int rows,
+                                       const Lesson<T>& lesson)
+    : exec_(exec), count_(count), lesson_(lesson), tiling_(columns_for(kinds, has_dropout)) {
   constexpr int block = FusedTiling::row_block;
-  constexpr int room = backend::Tuning<Space>::Network::fused_bytes / sizeof(T);
-  const int blocks = (room / tiling.columns - 1) / block;
-  if (blocks == 0) return {};
+  const int fitting = (tile_values<Space, T> / tiling_.columns - 1) / block;
   // The tiles of a part are about equally long.
-  const std::int64_t needed = backend::divide_up(std::min(rows, part_rows), block);
-  tiling.rows =
-      static_cast<int>(backend::divide_up(needed, backend::divide_up(needed, blocks))) * block;
-  return FusedLaunches(exec, count, lesson, tiling);
+  const std::int64_t blocks = backend::divide_up(std::min(rows, part_rows), block);
+  tiling_.rows =
+      static_cast<int>(backend::divide_up(blocks, backend::divide_up(blocks, fitting))) * block;
 }
 
 template <class Space, class T>

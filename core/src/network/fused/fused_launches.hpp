@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "core/src/network/fused/tiling.hpp"
@@ -12,13 +13,14 @@ namespace isokern::detail::network {
 template <class Space, class T>
 class FusedLaunches {
  public:
-  /// Nothing if it cannot serve these networks. `rows` is the most that any has in a batch.
-  static std::optional<FusedLaunches> for_networks(const Space& exec,
-                                                   const std::vector<Stages>& kinds,
-                                                   std::int64_t count, int rows, bool has_dropout,
-                                                   const Lesson<T>& lesson);
+  /// What it needs, if these networks lack that.
+  static std::optional<std::string> unmet_need(const std::vector<Stages>& kinds, bool has_dropout);
 
-  /// The device memory that a network needs for a chunk of so many rows.
+  /// `rows` is the most that any of the `count` networks has in a batch.
+  FusedLaunches(const Space& exec, const std::vector<Stages>& kinds, bool has_dropout,
+                std::int64_t count, int rows, const Lesson<T>& lesson);
+
+  /// The values of a network's bias chains, for a chunk of so many rows.
   std::int64_t values(int rows) const {
     return backend::divide_up(rows, part_rows) * bias_chains * tiling_.columns;
   }
@@ -26,16 +28,12 @@ class FusedLaunches {
   /// An estimate for the gradients of a batch.
   double cycles(const std::vector<Stages>& kinds, int rows) const;
 
-  /// With `goes_back` it also sums each part's gradient. It then follows so many `updates`, whose
-  /// batches must be of one part. `networks` is device memory.
+  /// With `goes_back` it also sums each part's gradient. With `updates` it takes so many batches of
+  /// one part, and applies AdamW after each. `networks` is device memory.
   void pass(const LayeredNetwork<T>* networks, const Chunk& chunk, int rows, bool goes_back,
             int updates = 0) const;
 
  private:
-  FusedLaunches(const Space& exec, std::int64_t count, const Lesson<T>& lesson,
-                const FusedTiling& tiling)
-      : exec_(exec), count_(count), lesson_(lesson), tiling_(tiling) {}
-
   Space exec_;
   std::int64_t count_;
   Lesson<T> lesson_;

@@ -36,6 +36,7 @@ struct FusedTiling {
   /// those.
   bool keeps_slopes;
 
+  /// In the layered schedule, the outputs and the slopes of each stage take the same room.
   ISOKERN_INLINE int outputs_of(const Stage& stage) const {
     return inputs + (stage.first_value >> (keeps_slopes ? 0 : 1));
   }

@@ -7,8 +7,9 @@
 namespace isokern::detail::network {
 
 template <class Space, class T>
-LayeredSchedule<Space, T>::LayeredSchedule(const Space& exec, std::vector<Member> members,
-                                           const Lesson<T>& lesson, bool has_batches, Regime wish)
+LayeredSchedule<Space, T>::LayeredSchedule(const Space& exec, const Call& call,
+                                           std::vector<Member> members, const Lesson<T>& lesson,
+                                           bool has_batches, Regime wish)
     : exec_(exec),
       lesson_(lesson),
       has_batches_(has_batches),
@@ -24,14 +25,7 @@ LayeredSchedule<Space, T>::LayeredSchedule(const Space& exec, std::vector<Member
   }
   descriptions_ = Descriptions<Space>(exec, plans);
   updates_at_once_ = has_batches && lesson.optimizer == AdamW::id && batch_rows_ <= part_rows;
-  const std::vector<Stages>& kinds = descriptions_.kinds();
-  if (wish != Regime::layered)
-    fused_ = FusedLaunches<Space, T>::for_networks(exec, kinds, count_, batch_rows_, has_dropout,
-                                                   lesson);
-  if (fused_ && wish != Regime::fused &&
-      fused_->cycles(kinds, batch_rows_) >
-          Launches(exec, nullptr, count_, kinds, lesson).cycles(batch_rows_))
-    fused_.reset();
+  if (wish != Regime::layered) consider_fusing(call, wish, has_dropout);
 
   std::int64_t part_values = 0;
   for (std::size_t which = 0; which < members.size(); ++which)
@@ -44,7 +38,21 @@ LayeredSchedule<Space, T>::LayeredSchedule(const Space& exec, std::vector<Member
   capacity_ = static_cast<int>(
       std::min(rows, backend::divide_up(parts, backend::divide_up(parts, fitting)) * part_rows));
   place(members);
-  if (!fused_) launches_.emplace(exec, networks_, count_, kinds, lesson);
+  if (!fused_) launches_.emplace(exec, networks_, count_, descriptions_.kinds(), lesson);
+}
+
+template <class Space, class T>
+void LayeredSchedule<Space, T>::consider_fusing(const Call& call, Regime wish, bool has_dropout) {
+  const std::vector<Stages>& kinds = descriptions_.kinds();
+  if (const auto need = FusedLaunches<Space, T>::unmet_need(kinds, has_dropout)) {
+    if (wish == Regime::fused)
+      call.fail("options.regime", "needs " + *need, "automatic or layered");
+    return;
+  }
+  const FusedLaunches<Space, T> fused(exec_, kinds, has_dropout, count_, batch_rows_, lesson_);
+  const Launches layered(exec_, nullptr, count_, kinds, lesson_);
+  if (wish == Regime::fused || fused.cycles(kinds, batch_rows_) < layered.cycles(batch_rows_))
+    fused_ = fused;
 }
 
 template <class Space, class T>

@@ -22,10 +22,10 @@ class LayeredSchedule {
     LayeredNetwork<T> network;
   };
 
-  /// With `has_batches` an epoch is `lesson.epoch_updates` of them, and else one update. The
-  /// fused schedule takes over the passes if it can, and `wish` is for it or it is quicker.
-  LayeredSchedule(const Space& exec, std::vector<Member> members, const Lesson<T>& lesson,
-                  bool has_batches, Regime wish);
+  /// With `has_batches` an epoch is `lesson.epoch_updates` of them, and else one update. `wish` is
+  /// the option's regime.
+  LayeredSchedule(const Space& exec, const Call& call, std::vector<Member> members,
+                  const Lesson<T>& lesson, bool has_batches, Regime wish);
 
   Regime regime() const { return fused_ ? Regime::fused : Regime::layered; }
   std::size_t bytes() const { return memory_.bytes() + descriptions_.bytes(); }
@@ -36,6 +36,7 @@ class LayeredSchedule {
  private:
   using Launches = LayeredLaunches<Space, T>;
 
+  void consider_fusing(const Call& call, Regime wish, bool has_dropout);
   std::int64_t values_of(std::size_t which, int rows) const;
   void place(std::vector<Member>& members);
   void pass(typename Launches::Pass pass, const Chunk& chunk, int rows) const;

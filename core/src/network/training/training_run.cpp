@@ -118,13 +118,9 @@ TrainingRun<Space, T>::TrainingRun(const Space& exec, const Call& call, const Gi
     if (member.regime != Regime::layered) cut_samples<Space, T>(member);
   }
   place_members();
-  start_layered(networks, options, given.inputs.first.rows);
+  start_layered(call, networks, options, given.inputs.first.rows);
   for (Member& member : members_) {
     if (member.regime == Regime::layered) member.regime = layered_->regime();
-    if (options.regime != Regime::fused || member.regime == Regime::fused) continue;
-    call.fail("options.regime",
-              "needs narrow networks without gates, missing values or an encoding",
-              "automatic or layered");
   }
 }
 
@@ -134,7 +130,8 @@ TrainingRun<Space, T>::~TrainingRun() {
 }
 
 template <class Space, class T>
-void TrainingRun<Space, T>::start_layered(const std::vector<NetworkSetup>& networks,
+void TrainingRun<Space, T>::start_layered(const Call& call,
+                                          const std::vector<NetworkSetup>& networks,
                                           const TrainOptions& options, std::int64_t rows) {
   std::vector<typename LayeredSchedule<Space, T>::Member> layered;
   for (std::size_t which = 0; which < networks.size(); ++which) {
@@ -165,7 +162,7 @@ void TrainingRun<Space, T>::start_layered(const std::vector<NetworkSetup>& netwo
                                : options.epoch_batches > 0
                                    ? options.epoch_batches
                                    : backend::divide_up(rows, options.batch);
-  layered_.emplace(exec_, std::move(layered),
+  layered_.emplace(exec_, call, std::move(layered),
                    Lesson<T>{networks[0].topology.loss, options.optimizer, rule_,
                              static_cast<int>(updates), options.allows_bfloat16},
                    options.batch > 0, options.regime);

@@ -51,8 +51,8 @@ class TrainingRun {
 
  private:
   void place_members();
-  void start_layered(const std::vector<NetworkSetup>& networks, const TrainOptions& options,
-                     std::int64_t rows);
+  void start_layered(const Call& call, const std::vector<NetworkSetup>& networks,
+                     const TrainOptions& options, std::int64_t rows);
 
   Space exec_;
   UpdateRule<T> rule_;

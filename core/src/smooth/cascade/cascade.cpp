@@ -52,7 +52,7 @@ class CascadeMemory {
   }
 
  private:
-  /// They fall from level 2 on.
+  /// No later level has more than level 2.
   std::int64_t parts_at(int level) const { return down(level).parts() * across(level).parts(); }
 
   static Grid<T> grid_in(const Matrix<T>& layers, std::int64_t rows, std::int64_t columns) {
