@@ -72,7 +72,7 @@ TEST_CASE("search reaches past 2^31 values, and survives a lack of memory", "[.]
   while (index.size() + 1 < size) index.add(ones.matrix(block, dimension), ones.vector(block));
   index.add(zeros.matrix(1, dimension), ones.vector(1));
 
-  constexpr int64_t too_many = int64_t{1} << 40;
+  constexpr int64_t too_many = int64_t{1} << 31;
   const Buffer<float>::View<float**, Kokkos::LayoutStride> means(
       ones.data(), Kokkos::LayoutStride(too_many, 0, dimension, 1));
   const Buffer<float>::View<float*, Kokkos::LayoutStride> variances(
