@@ -15,7 +15,6 @@ struct SumGradients {
   static constexpr int columns = Product::columns;
   static constexpr int registers = Product::registers;
   static constexpr bool fuses = true;
-  static constexpr int chains = bias_chains;
   /// The embedded categories that a team takes.
   static constexpr int categories = 256;
 
@@ -28,7 +27,7 @@ struct SumGradients {
       typename Product::Scratch product;
       EmbeddingSums embedding;
     };
-    alignas(16) T chain_sums[chains][columns];
+    alignas(16) T chain_sums[bias_chains][columns];
     NearNetwork<T> near;
   };
 
@@ -142,17 +141,17 @@ struct SumGradients {
                                          const backend::Lines<T>& lines, int left, int end,
                                          int first_weight, WeightKind kind) {
     constexpr int packs = columns / lanes;
-    for (int item = part.team.rank(); item < chains * packs; item += Team::size) {
+    for (int item = part.team.rank(); item < bias_chains * packs; item += Team::size) {
       const int j = item % packs * lanes;
       if (left + j >= end) continue;
       Pack sums{};
       constexpr int at_once = backend::Tuning<Space>::Network::part_reads;
-      for (int row = item / packs; row < part.rows; row += at_once * chains) {
+      for (int row = item / packs; row < part.rows; row += at_once * bias_chains) {
         Pack read[at_once] = {};
         ISOKERN_UNROLL
         for (int n = 0; n < at_once; ++n) {
-          if (row + n * chains < part.rows)
-            read[n] = backend::load_wide<lanes>(lines[row + n * chains] + left + j);
+          if (row + n * bias_chains < part.rows)
+            read[n] = backend::load_wide<lanes>(lines[row + n * bias_chains] + left + j);
         }
         ISOKERN_UNROLL
         for (int n = 0; n < at_once; ++n) sums += read[n];

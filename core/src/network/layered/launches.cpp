@@ -70,7 +70,7 @@ double LayeredLaunches<Space, T>::cycles(TileShape shape, std::int64_t teams, do
 }
 
 template <class Space, class T>
-std::pair<int, int> LayeredLaunches<Space, T>::phases_of(Pass pass) const {
+auto LayeredLaunches<Space, T>::phases_of(Pass pass) const -> PhaseRange {
   int stages = 0;
   for (const Stages& kind : kinds_) stages = std::max(stages, static_cast<int>(kind.list.size()));
   const int first = pass == Pass::predict ? 1 : 0;
@@ -78,15 +78,14 @@ std::pair<int, int> LayeredLaunches<Space, T>::phases_of(Pass pass) const {
 }
 
 template <class Space, class T>
-auto LayeredLaunches<Space, T>::quickest_pass(Pass pass, int rows) const -> Quickest {
-  const std::pair<int, int> phases = phases_of(pass);
+auto LayeredLaunches<Space, T>::quickest_pass(PhaseRange phases, int rows) const -> Quickest {
   Quickest quickest;
   for_each_shape<TileShape::flat, TileShape::square, TileShape::tall>([&](auto shape) {
     using Product = backend::TileProduct<Space, T, decltype(shape)::value>;
     const std::int64_t teams = count_ * backend::divide_up(rows, Product::rows);
     double all_steps = 0;
     double by_phase = 0;
-    for (int phase = phases.first; phase < phases.second; ++phase) {
+    for (int phase = phases.first; phase < phases.end; ++phase) {
       if (!phases_[phase].is_needed) continue;
       const std::int64_t splits = backend::divide_up(phases_[phase].columns, Product::columns);
       const double steps = phases_[phase].depth + tile_overhead;
@@ -113,9 +112,8 @@ auto LayeredLaunches<Space, T>::quickest_gradients(int rows) const -> Quickest {
 template <class Space, class T>
 void LayeredLaunches<Space, T>::pass(Pass pass, const Chunk& chunk, int rows) const {
   const bool learns = pass == Pass::learn;
-  const int first = phases_of(pass).first;
-  const int end = phases_of(pass).second;
-  const Quickest quickest = quickest_pass(pass, rows);
+  const PhaseRange range = phases_of(pass);
+  const Quickest quickest = quickest_pass(range, rows);
   for_each_shape<TileShape::flat, TileShape::square, TileShape::tall>([&](auto shape) {
     if (shape != quickest.shape) return;
     using Kernel = RowPass<Space, T, decltype(shape)::value>;
@@ -124,8 +122,8 @@ void LayeredLaunches<Space, T>::pass(Pass pass, const Chunk& chunk, int rows) co
       backend::for_each_team(exec_, "isokern::network::row_pass", count_ * tiles * phases.splits,
                              Kernel{networks_, lesson_, chunk, phases, tiles});
     };
-    if (!quickest.goes_by_phase) return launch({first, end, 1, learns});
-    for (int phase = first; phase < end; ++phase) {
+    if (!quickest.goes_by_phase) return launch({range.first, range.end, 1, learns});
+    for (int phase = range.first; phase < range.end; ++phase) {
       const auto splits =
           static_cast<int>(backend::divide_up(phases_[phase].columns, Kernel::Product::columns));
       if (phases_[phase].is_needed) launch({phase, phase + 1, std::max(splits, 1), learns});

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cmath>
-#include <utility>
 #include <vector>
 
 #include "core/src/network/layered/stages.hpp"
@@ -24,7 +23,7 @@ class LayeredLaunches {
 
   /// An estimate for the gradients of a batch.
   double cycles(int rows) const {
-    return quickest_pass(Pass::learn, rows).cycles + quickest_gradients(rows).cycles;
+    return quickest_pass(phases_of(Pass::learn), rows).cycles + quickest_gradients(rows).cycles;
   }
 
  private:
@@ -37,6 +36,11 @@ class LayeredLaunches {
     void consider(const Quickest& other) { *this = other.cycles < cycles ? other : *this; }
   };
 
+  struct PhaseRange {
+    int first;
+    int end;
+  };
+
   /// The largest product of a phase among all networks.
   struct PhaseWork {
     bool is_needed = false;
@@ -46,9 +50,8 @@ class LayeredLaunches {
 
   /// An estimate for a launch whose teams each take so many steps of k.
   double cycles(backend::TileShape shape, std::int64_t teams, double steps) const;
-  /// The first, and the one past the last.
-  std::pair<int, int> phases_of(Pass pass) const;
-  Quickest quickest_pass(Pass pass, int rows) const;
+  PhaseRange phases_of(Pass pass) const;
+  Quickest quickest_pass(PhaseRange phases, int rows) const;
   Quickest quickest_gradients(int rows) const;
 
   Space exec_;

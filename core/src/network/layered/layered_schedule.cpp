@@ -117,16 +117,18 @@ Chunk LayeredSchedule<Space, T>::run_batch(int update, typename Launches::Pass p
 
 template <class Space, class T>
 void LayeredSchedule<Space, T>::follow_batches() const {
-  // A GPU that drives a display ends a kernel that runs for seconds.
-  constexpr int most_at_once = 64;
-  for (int update = 0; update < lesson_.epoch_updates;) {
-    if (fused_ && updates_at_once_) {
+  if (fused_ && updates_at_once_) {
+    // A GPU that drives a display ends a kernel that runs for seconds.
+    constexpr int most_at_once = 64;
+    for (int update = 0; update < lesson_.epoch_updates;) {
       const int updates = std::min(most_at_once, lesson_.epoch_updates - update);
       fused_->pass(networks_, {Chunk::Of::batch, 0, capacity_, update}, batch_rows_, true, updates);
       update += updates;
-      continue;
     }
-    const Chunk last = run_batch(update++, Launches::Pass::learn);
+    return;
+  }
+  for (int update = 0; update < lesson_.epoch_updates; ++update) {
+    const Chunk last = run_batch(update, Launches::Pass::learn);
     if (!updates_at_once_) move_weights(WeightTask::update, last);
   }
 }

@@ -24,7 +24,6 @@ struct RowPass {
   using Team = backend::Team<Space>;
   using Product = backend::TileProduct<Space, T, Shape>;
   using Run = typename Product::Run;
-  using Pack = typename Product::Sums;
   static constexpr int lanes = Product::lanes;
   static constexpr int registers = Product::registers;
   static constexpr bool fuses = true;
