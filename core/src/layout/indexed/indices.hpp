@@ -71,13 +71,18 @@ struct ReadsNothing {
   }
 };
 
+/// Whether an action writes where it has read. It then takes fewer positions at once, so that what
+/// it read is still in the cache.
+template <class Action>
+inline constexpr bool writes_back = false;
+
 /// A thread's few positions, taken in turns with its warp. All its reads are under way before it
 /// needs the first, which is what hides the latency of scattered memory.
 template <class Space, class Action>
 struct Batch {
   using Read = decltype(std::declval<Action>().read(0, 0));
   static constexpr int warp = backend::Tuning<Space>::warp_size;
-  static constexpr int size = sizeof(Read) <= sizeof(double) ? 8 : 4;
+  static constexpr int size = writes_back<Action> ? 2 : sizeof(Read) <= sizeof(double) ? 8 : 4;
 
   static std::int64_t items(const Indices& indices) {
     return backend::divide_up(indices.size, std::int64_t{warp} * size) * warp;

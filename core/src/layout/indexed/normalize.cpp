@@ -22,6 +22,9 @@ struct NormalizePoint {
 
 }  // namespace
 
+template <class T, int Components>
+inline constexpr bool writes_back<NormalizePoint<T, Components>> = true;
+
 template <class Space, class T>
 void Layout<Space, T>::indexed_normalize(const Space& exec, const Indices& indices, Out points,
                                          NormalizeOptions options, Workspace<Space>* workspace) {
