@@ -97,7 +97,10 @@ std::uintptr_t stream() { return reinterpret_cast<std::uintptr_t>(exec().cuda_st
 
 void follow(std::uintptr_t other_stream) {
   const OnGpu ours(gpu_number());
-  check(cudaEventRecord(gpu->event, reinterpret_cast<cudaStream_t>(other_stream)));
+  auto* const other = reinterpret_cast<cudaStream_t>(other_stream);
+  // Waiting for an event delays the first kernel even if there is nothing to wait for.
+  if (cudaStreamQuery(other) == cudaSuccess) return;
+  check(cudaEventRecord(gpu->event, other));
   check(cudaStreamWaitEvent(exec().cuda_stream(), gpu->event, 0));
 }
 
