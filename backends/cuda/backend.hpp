@@ -81,7 +81,8 @@ ISOKERN_INLINE auto run(const Kernel& kernel, const Member& member, Arguments...
 #ifdef __CUDA_ARCH__
   if constexpr (scratch_bytes<Kernel> != 0) {
     // The address of Kokkos' own scratch memory is known only at run time, which costs registers.
-    __shared__ Pack<uint4, divide_up(scratch_bytes<Kernel>, sizeof(uint4))> memory;
+    using Memory = Pack<uint4, divide_up(scratch_bytes<Kernel>, sizeof(uint4))>;
+    alignas(Memory) alignas(ScratchOf<Kernel>) __shared__ Memory memory;
     return backend::invoke(kernel, Block{member}, reinterpret_cast<ScratchOf<Kernel>&>(memory),
                            arguments...);
   } else

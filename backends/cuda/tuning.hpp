@@ -13,6 +13,7 @@ struct Tuning<Kokkos::Cuda> : DefaultTuning<256, 32> {
   struct Network : DefaultTuning::Network {
     static constexpr int scratch_bytes = 39 * 1024;
     static constexpr int fused_bytes = 43 * 1024;
+    static constexpr double tile_cycles[] = {28, 56, 64};
   };
 };
 

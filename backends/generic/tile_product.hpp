@@ -30,6 +30,7 @@ enum class Form { a_b, a_bt, at_b };
 template <class T>
 struct Factors {
   Lines<T> a;
+  /// Its lines are not picked.
   Lines<T> b;
   int depth;
   /// Whether tensor cores may take them, rounded to bfloat16. Then the bits are the device's own.
@@ -44,7 +45,7 @@ struct Tile {
   int columns;
 };
 
-/// Flat tiles give a few rows to many teams, and tall ones take the least time for each row.
+/// Flat tiles give a few rows to many teams, and tall ones suit many rows, or few columns.
 enum class TileShape { flat, square, tall };
 
 /// Neighbouring sums that a thread is given together.

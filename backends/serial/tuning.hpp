@@ -57,6 +57,7 @@ struct Tuning<Kokkos::Serial> : DefaultTuning<1, 1> {
     static constexpr int narrow_layer_reads = 1;
     static constexpr int part_reads = 1;
     static constexpr std::int64_t chunk_bytes = 1 << 24;
+    static constexpr int networks_together = 1;
     static constexpr double tile_cycles[] = {160, 300, 560};
     static constexpr double waiting_cycles = 0;
     /// A cache keeps the layered schedule's activations near anyway, and its packs are wider.

@@ -1,6 +1,7 @@
 // Sums the gradient over one part of a chunk's rows. A team takes a tile of one stage's weights.
 #pragma once
 
+#include "core/src/network/layered/assignment.hpp"
 #include "core/src/network/layered/near_network.hpp"
 #include "core/src/network/layered/updates.hpp"
 
@@ -32,6 +33,7 @@ struct SumGradients {
   };
 
   const LayeredNetwork<T>* networks;
+  int network_count;
   Lesson<T> lesson;
   Chunk chunk;
   /// Where one part is the whole batch, AdamW takes the sums while they are in registers.
@@ -68,13 +70,13 @@ struct SumGradients {
       using State = WeightPack<AdamW, T, lanes>;
       const NetworkState<T> own = network;
       const Pace<T> pace = *network.pace;
-      State next = State::read(own, index);
+      State states[Most];
       ISOKERN_UNROLL
-      for (int n = 0; n < Most && n < count; ++n) {
-        State state = next;
-        if (n + 1 < count) next = State::read(own, index + (n + 1) * step);
-        state.update(own, index + n * step, sums[n], {}, pace, kind);
-      }
+      for (int n = 0; n < Most; ++n)
+        states[n] = State::read(own, index + backend::min(n, count - 1) * step);
+      ISOKERN_UNROLL
+      for (int n = 0; n < Most && n < count; ++n)
+        states[n].update(own, index + n * step, sums[n], {}, pace, kind);
     }
 
     ISOKERN_INLINE backend::Lines<T> of(const backend::Lines<T>& all) const {
@@ -84,14 +86,14 @@ struct SumGradients {
   };
 
   ISOKERN_INLINE void operator()(const Team& team, Scratch& scratch) const {
-    const unsigned number = static_cast<unsigned>(team.index()) / tasks;
-    if (!scratch.near.fetch(team, networks[number / parts])) return;
+    const auto own = Assignment<Space>::of(team.index(), network_count, parts * tasks);
+    if (!scratch.near.fetch(team, networks[own.network])) return;
     const LayeredNetwork<T>& network = scratch.near.network;
-    const int top = number % parts * part_rows;
+    const int top = own.piece / tasks * part_rows;
     const Part part{team, network, top, backend::min(network.rows_in(chunk) - top, +part_rows),
                     updates_at_once};
     if (part.rows <= 0) return;
-    auto task = static_cast<int>(team.index() - number * tasks);
+    auto task = static_cast<int>(own.piece % tasks);
     int stage = 0;
     for (; task >= tasks_in(network.stages[stage], network.embedded_categories); ++stage) {
       if (stage + 1 == network.stage_count) return;

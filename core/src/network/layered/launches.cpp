@@ -119,8 +119,9 @@ void LayeredLaunches<Space, T>::pass(Pass pass, const Chunk& chunk, int rows) co
     using Kernel = RowPass<Space, T, decltype(shape)::value>;
     const auto tiles = static_cast<int>(backend::divide_up(rows, Kernel::Product::rows));
     const auto launch = [&](const Phases& phases) {
-      backend::for_each_team(exec_, "isokern::network::row_pass", count_ * tiles * phases.splits,
-                             Kernel{networks_, lesson_, chunk, phases, tiles});
+      backend::for_each_team(
+          exec_, "isokern::network::row_pass", count_ * tiles * phases.splits,
+          Kernel{networks_, static_cast<int>(count_), lesson_, chunk, phases, tiles});
     };
     if (!quickest.goes_by_phase) return launch({range.first, range.end, 1, learns});
     for (int phase = range.first; phase < range.end; ++phase) {
@@ -140,8 +141,9 @@ void LayeredLaunches<Space, T>::sum_gradients(const Chunk& chunk, int rows,
     if (shape != quickest.shape) return;
     using Kernel = SumGradients<Space, T, decltype(shape)::value>;
     const int tasks = most_tasks<Kernel>(kinds_);
-    backend::for_each_team(exec_, "isokern::network::sum_gradients", count_ * parts * tasks,
-                           Kernel{networks_, lesson_, chunk, updates_at_once, parts, tasks});
+    backend::for_each_team(
+        exec_, "isokern::network::sum_gradients", count_ * parts * tasks,
+        Kernel{networks_, static_cast<int>(count_), lesson_, chunk, updates_at_once, parts, tasks});
   });
 }
 

@@ -6,6 +6,7 @@
 // neurons too.
 #pragma once
 
+#include "core/src/network/layered/assignment.hpp"
 #include "core/src/network/layered/near_network.hpp"
 #include "core/src/network/layered/row_steps.hpp"
 
@@ -34,6 +35,7 @@ struct RowPass {
   };
 
   const LayeredNetwork<T>* networks;
+  int network_count;
   Lesson<T> lesson;
   Chunk chunk;
   Phases phases;
@@ -50,16 +52,16 @@ struct RowPass {
   };
 
   ISOKERN_INLINE void operator()(const Team& team, Scratch& scratch) const {
-    const unsigned tile = static_cast<unsigned>(team.index()) / phases.splits;
-    if (!scratch.near.fetch(team, networks[tile / tiles])) return;
+    const auto own = Assignment<Space>::of(team.index(), network_count, tiles * phases.splits);
+    if (!scratch.near.fetch(team, networks[own.network])) return;
     const LayeredNetwork<T>& network = scratch.near.network;
-    const int top = tile % tiles * Product::rows;
+    const int top = own.piece / phases.splits * Product::rows;
     const Share share{team,
                       network,
                       scratch.near.epochs,
                       top,
                       backend::min(network.rows_in(chunk) - top, +Product::rows),
-                      static_cast<int>(team.index() - tile * phases.splits)};
+                      static_cast<int>(own.piece % phases.splits)};
     if (share.rows <= 0) return;
     const int count = network.stage_count;
     const int end = backend::min(phases.end, (phases.goes_back ? 2 * count : count + 1) + 1);

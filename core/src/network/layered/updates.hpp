@@ -152,14 +152,15 @@ struct MoveWeights {
   ISOKERN_INLINE void move(const LayeredNetwork<T>& network, int index) const {
     constexpr int depth = backend::Tuning<Space>::Network::part_reads;
     T* const sums = backend::on_device(network.gradients) + index;
-    const std::int64_t pitch = network.weight_count;
     const int parts = (network.rows_in(chunk) + part_rows - 1) / part_rows;
     Pack gradient = chunk.first > 0 ? backend::load_wide<lanes>(sums) : Pack{};
     for (int part = 0; part < parts; part += depth) {
       Pack read[depth] = {};
       ISOKERN_UNROLL
       for (int n = 0; n < depth; ++n) {
-        if (part + n < parts) read[n] = backend::load_wide<lanes>(sums + (1 + part + n) * pitch);
+        if (part + n < parts)
+          read[n] =
+              backend::load_wide<lanes>(network.gradients_of_part((part + n) * part_rows) + index);
       }
       ISOKERN_UNROLL
       for (int n = 0; n < depth; ++n) gradient += read[n];

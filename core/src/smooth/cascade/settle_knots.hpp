@@ -30,8 +30,7 @@ struct KnotSums {
         ISOKERN_FLATTEN
         for (int layer = 0; layer < Layers; ++layer) along_row[layer] += parts.layers[layer][part];
       }
-      ISOKERN_FLATTEN
-      for (int layer = 0; layer < Layers; ++layer) sums[layer] += along_row[layer];
+      sums += along_row;
     }
     return sums;
   }
