@@ -110,6 +110,38 @@ TEMPLATE_TEST_CASE("the screen drops no true result, however the variances and w
   }
 }
 
+// In few dimensions the error of rounding comes close to its bound, at every angle.
+TEST_CASE("the screen drops no true result that points much the same way as its query",
+          "[search]") {
+  Random random(72);
+  for (const int64_t dimension : {2, 3, 4}) {
+    for (const double angle : {0.003, 0.1, 0.4, 1.0}) {
+      CAPTURE(dimension, angle);
+      // Half of the items lie opposite, which keeps the typical one near 0.
+      const auto on_cone = [&](int64_t rows, double opening) {
+        Given given = random_gaussians(random, false, rows, dimension, 1, 0);
+        for (int64_t row = 0; row < rows; ++row) {
+          const double turn = random.real(0, 7);
+          const double length = (row % 7 < 3 ? -1 : 1) * random.real(1, 1.003);
+          const double own = opening * random.real(1, 1.003);
+          const double along = std::cos(own + 0.5);
+          const double across = std::sin(own + 0.5);
+          for (int64_t k = 0; k < dimension; ++k) {
+            const double value = k == 0 ? along : k == 1 ? across : std::sin(turn * k) * own / 8;
+            given.centres(row, k) = static_cast<float>(length * value);
+          }
+        }
+        return given;
+      };
+      const Given items = on_cone(3000, angle);
+      for (const Metric metric : all_metrics) {
+        auto index = vectors_of<float>(items, metric);
+        check_search(index, items, on_cone(24, 0), 3);
+      }
+    }
+  }
+}
+
 TEST_CASE("items may drift far from those that were added first", "[search]") {
   Random random(70);
   const Shaping drifting = [](double x, int64_t row, int64_t) {

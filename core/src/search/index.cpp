@@ -215,11 +215,19 @@ HostGaussians<T> IndexBase<T, Space>::copy_rows(std::int64_t first, std::int64_t
     call.fail("count", "is " + std::to_string(count) + " from item " + std::to_string(first),
               "items below " + std::to_string(size()));
   }
-  const auto copy = [&](const auto* values, std::int64_t each) {
-    return backend::Transfer<Space>::to_host(state_->exec, values + first * each, count * each);
-  };
   const detail::search::Rows<T>& rows = state_->items.store.rows();
-  return {copy(rows.means.data, rows.dimension),
+  // Rows lose their padding.
+  const auto copy = [&](const auto* from, std::int64_t pitch) {
+    auto values =
+        backend::Transfer<Space>::to_host(state_->exec, from + first * pitch, count * pitch);
+    const std::int64_t kept = std::min<std::int64_t>(pitch, rows.dimension);
+    for (std::int64_t row = 1; kept < pitch && row < count; ++row) {
+      for (std::int64_t k = 0; k < kept; ++k) values[row * kept + k] = values[row * pitch + k];
+    }
+    values.resize(count * kept);
+    return values;
+  };
+  return {copy(rows.means.data, rows.means.columns),
           copy(rows.variances.data, rows.variances.columns),
           copy(rows.log_weights.data, rows.log_weights.columns),
           kind().variances,

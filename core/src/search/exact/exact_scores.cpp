@@ -17,7 +17,7 @@ struct ExactScores {
   static constexpr int registers = Summand::is_diagonal ? 128 : 64;
   static constexpr bool fuses = true;
   static constexpr int rows_per_step = Team::size / Summer::threads;
-  static constexpr int most_rows = 64;
+  static constexpr int most_rows = 128;
   static constexpr int own_rows = backend::divide_up(most_rows, Team::size);
   static_assert(most_rows % rows_per_step == 0);
 
@@ -27,7 +27,6 @@ struct ExactScores {
   };
 
   ScoringJob<T> job;
-  bool is_wide;
   int team_rows;
   /// Teams for each query. Those of one block of rows run side by side, and so share it in cache.
   std::int64_t blocks;
@@ -81,7 +80,7 @@ struct ExactScores {
       log_weights[n] = row == no_item ? 0 : job.items.log_weight(row);
     });
     team.barrier();
-    const Summer sum_row{job.items, job.queries.rows, is_wide};
+    const Summer sum_row{job.items, job.queries.rows};
     ISOKERN_NO_UNROLL
     for (int top = 0; top < rows; top += rows_per_step) {
       const int i = top + team.rank() / Summer::threads;
@@ -125,17 +124,17 @@ void launch_exact_scores(const Space& exec, const ScoringJob<T>& job) {
   const std::int64_t queries = job.queries.count;
   const bool rescores = job.task == ScoringTask::rescore;
   const std::int64_t rows = rescores ? job.expected : job.range.positions();
-  // A small job is bound by latency, so its teams take one turn each.
-  const bool is_small = rows * queries < Tuning::short_job_teams * Kernel::rows_per_step;
-  const int team_rows = is_small ? Kernel::rows_per_step : Kernel::most_rows;
+  // A small job is bound by latency, so its teams take one turn each. In a large one, more turns
+  // make up for the waits at a team's start and end.
+  int team_rows = Kernel::most_rows;
+  while (team_rows > Kernel::rows_per_step && rows * queries < Tuning::short_job_teams * team_rows)
+    team_rows /= 2;
   // Only the device knows how many items there are to rescore, so enough teams share them.
   const std::int64_t blocks = std::min(
       std::max(backend::divide_up(rows, team_rows), rescores ? Tuning::filling_teams / queries : 0),
       backend::largest<int> / queries);
-  const bool is_wide =
-      backend::allows_wide_access<Space>(job.items.means.data, job.items.dimension);
   backend::for_each_team(exec, "isokern::search::exact_scores", blocks * queries,
-                         Kernel{job, is_wide, team_rows, blocks});
+                         Kernel{job, team_rows, blocks});
 }
 
 }  // namespace

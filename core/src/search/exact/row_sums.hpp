@@ -79,7 +79,6 @@ class RowSums {
 
   Rows<T> items;
   Rows<double> queries;
-  bool is_wide;
 
   /// The whole warp must call. Threads whose row is no_item read nothing.
   ISOKERN_INLINE RowTotals operator()(const backend::Team<Space>& team, Row row, int query) const {
@@ -87,7 +86,7 @@ class RowSums {
     const int end = row == no_item ? 0 : items.dimension;
     ISOKERN_NO_UNROLL
     for (int k = team.rank() % threads * lanes; k < end; k += at_once * dimension_step) {
-      if (is_wide && k + (at_once - 1) * dimension_step + lanes <= end) {
+      if (k + (at_once - 1) * dimension_step + lanes <= end) {
         add_steps<true>(sums, row, query, k);
       } else {
         add_steps<false>(sums, row, query, k);
@@ -152,7 +151,7 @@ class RowSums {
   ISOKERN_INLINE Pack read(const Matrix<T>& from, Row row, int k) const {
     const T* const start = from.data + row * from.row_stride;
     const int left = items.dimension - k;
-    if (IsWhole || (is_wide && left >= lanes)) return backend::load_once<lanes>(start + k);
+    if (IsWhole || left >= lanes) return backend::load_once<lanes>(start + k);
     return backend::load_some<lanes>(start, k, 1, left);
   }
 

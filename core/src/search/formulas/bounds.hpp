@@ -4,9 +4,13 @@
 // results are exact if  key <= constant + slack + bound,  where the first two belong to the query.
 //
 // 1. Let the features be x = a + e and y = b + f, where a and b are the bytes times their scales.
-//    Then x.y - a.b = e.y + a.f, which by Cauchy-Schwarz is at most |e| |y| + |a| |f|. The integers
-//    give a.b exactly, `residual` is at least |e| or |f|, and `length` at least |x| + |e| or |y| +
-//    |f|. So without rounding, gain() is at least x.y + item.own, for any scales and any bytes.
+//    Each scale is that of least squares, so e is at right angles to a, and |a| <= |x|; likewise f.
+//    Then x.y - a.b = e.y + a.f, which by Cauchy-Schwarz is at most |e| |y| + |x| |f|. The integers
+//    give a.b exactly, `residual` is at least |e| or |f|, and `length` at least |x| or |y|. So
+//    without rounding, gain() is at least x.y + item.own.
+//    Also x.y - a.b = e.b + a.f + e.f, where e meets only the part of b that is at right angles to
+//    a, and f likewise. So that error shrinks by the sine between a and b, if |e| |f| is added.
+//    This is close_gain(). It keeps a share of the lengths, for the margins within the residuals.
 // 2. Each bound below rises with the gain, and with x.y + item.own in its place it is the formula's
 //    key less the constant.
 // 3. A term is rounded to float once and passes through at most 12 float operations, which moves it
@@ -17,9 +21,8 @@
 //    summed. Each side adds up that magnitude as its `size`, and is raised by 4 times as much.
 // 5. A rough_log2 of a number within 2^+-90 is off by under 2^-15, and `log_margin` covers two.
 // 6. Terms are kept within ranges in which no product overflows or underflows. One that is too
-// small
-//    is rounded up, or the most that it could give is added. One that is too large makes the bound
-//    NaN, and no comparison drops that.
+//    small is rounded up, or the most that it could give is added. One that is too large makes the
+//    bound NaN, and no comparison drops that.
 #pragma once
 
 #include <cmath>
@@ -78,6 +81,19 @@ ISOKERN_INLINE float gain(int product, const ItemTerms& item, const QueryTerms& 
       backend::fused_multiply_add(item.residual, query.length, item.length * query.residual);
   const float units = backend::fused_multiply_add(static_cast<float>(product), query.scale, error);
   return backend::fused_multiply_add(units, item.scale, item.own);
+}
+
+/// Slower, and tighter for the pairs that matter most: those that point much the same way.
+ISOKERN_INLINE float close_gain(int product, const ItemTerms& item, const QueryTerms& query) {
+  // It covers a rough cosine, and a product of two planes that was rounded up.
+  constexpr float squared_sine_margin = 0x1p-8;
+  const float lengths = item.length * query.length;
+  const float rounded = static_cast<float>(product) * query.scale;
+  const float cosine = lengths > 0 ? rounded * backend::rough_reciprocal(lengths) : 0;
+  const float sine = std::sqrt(1 + squared_sine_margin - cosine * cosine);
+  const float error = sine * (item.residual * query.length + item.length * query.residual) +
+                      item.residual * query.residual + float{2 * margin} * lengths;
+  return backend::fused_multiply_add(rounded + error, item.scale, item.own);
 }
 
 // In each, `per_log2` is -(d/2) ln 2.

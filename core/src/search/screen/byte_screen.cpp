@@ -57,11 +57,6 @@ struct ByteScreen {
         backend::load_wide<sizeof(QueryTerms) / sizeof(float)>(&queries.terms[query].scale));
   }
 
-  ISOKERN_INLINE Fraction bound_of(int product, const ItemTerms& item,
-                                   const QueryTerms& query) const {
-    return Bound::of(gain(product, item, query), item, query, per_log2);
-  }
-
   /// A bit for each of the lane's pairs that may be kept, in the order of the products. Its rows
   /// share their greatest error, which spares registers and arithmetic.
   ISOKERN_INLINE std::uint64_t test(const backend::LaneProducts& products, std::int64_t first_slot,
@@ -82,7 +77,8 @@ struct ByteScreen {
         ItemTerms item = ItemCodes::collect([&](int member) { return terms[member][i]; });
         item.residual = greatest.residual;
         item.length = greatest.length;
-        return !bound_of(products[j * own_rows + i], item, query).is_below(query.threshold);
+        const float most = gain(products[j * own_rows + i], item, query);
+        return !Bound::of(most, item, query, per_log2).is_below(query.threshold);
       };
       backend::Pack<unsigned, own_rows> kept;
       ISOKERN_SIMD
@@ -110,10 +106,10 @@ struct ByteScreen {
       const int query = first_query + pair / own_rows;
       if (query >= queries.count) return;
       const QueryTerms asked = terms_of(query);
-      const Fraction bound = bound_of(
-          backend::pick(products, pair),
-          ItemCodes::collect([&](int member) { return *items.term(member, first_slot + i); }),
-          asked);
+      const ItemTerms item =
+          ItemCodes::collect([&](int member) { return *items.term(member, first_slot + i); });
+      const Fraction bound =
+          Bound::of(close_gain(backend::pick(products, pair), item, asked), item, asked, per_log2);
       const bool has_room =
           bound.is_below(asked.threshold) ||
           queries.propose(query, tile * tile_rows + Product::first_row(lane) + i,

@@ -12,8 +12,8 @@ inline constexpr int plane_ratio = 2 * (backend::ByteProduct<Space>::largest_byt
 
 struct Encoded {
   Side side;
-  /// The features are about `scale` times the bytes. The others are the lengths of their error, and
-  /// of themselves plus that.
+  /// The features are about `scale` times the bytes, with an error at right angles to those. The
+  /// others are at least the lengths of that error, and of the features.
   double scale;
   double residual;
   double length;
@@ -47,21 +47,29 @@ class Encoder {
     const auto larger = [](double a, double b) { return backend::max(a, b); };
     const double scale = join_partials<threads>(team, greatest, larger) / Product::largest_byte;
 
-    Doubles own{};
-    Doubles size{};
-    Doubles lengths{};
-    Doubles residuals{};
+    Partials own{};
+    Partials size{};
+    Partials lengths{};
+    Partials residuals{};
+    Partials products{};
     for_features(row, start, factor,
-                 [&](int first, Doubles values, const Doubles& owns, const Doubles& sizes) {
-                   own += owns;
-                   size += sizes;
-                   add_squares(lengths, values);
-                   put_plane(0, slot, first, scale, values);
+                 [&](int first, const Doubles& values, const Doubles& owns, const Doubles& sizes) {
+                   add(own, owns);
+                   add(size, sizes);
+                   Doubles missed = values;
+                   put_plane(0, slot, first, scale, missed);
                    if (codes.planes.rows > 1)
-                     put_plane(1, slot, first, scale / plane_ratio<Space>, values);
-                   add_squares(residuals, values);
+                     put_plane(1, slot, first, scale / plane_ratio<Space>, missed);
+                   add_products(lengths, values, values);
+                   add_products(residuals, missed, missed);
+                   add_products(products, values, missed);
                  });
-    const double residual = std::sqrt(add_partials<threads>(team, residuals));
+    const double square = add_partials<threads>(team, lengths);
+    const double missed = add_partials<threads>(team, residuals);
+    const double product = add_partials<threads>(team, products);
+    // Least squares stretch the rounded vector a little, which only shortens the error.
+    const double rounded = square - 2 * product + missed;
+    const double stretch = rounded > 0 ? (square - product) / rounded : 1;
     const Side side{static_cast<double>(rows.dimension),
                     frame[0].variance,
                     rows.variance(row),
@@ -69,30 +77,46 @@ class Encoder {
                     add_partials<threads>(team, own),
                     add_partials<threads>(team, size),
                     Features::has_square ? square_of(team, row, start) : 0};
-    return {side, scale, residual, std::sqrt(add_partials<threads>(team, lengths)) + residual};
+    return {side, scale * stretch, std::sqrt(missed), std::sqrt(square)};
   }
 
  private:
   static constexpr int lanes = std::max(4, dimension_step / threads);
   static constexpr int step = threads * lanes;
   using Doubles = backend::Pack<double, lanes>;
+  /// Bounds may be summed in any order, so four lanes share each sum, which spares registers.
+  static constexpr int sum_lanes = lanes / 4;
+  using Partials = backend::Pack<double, sum_lanes>;
 
   ISOKERN_INLINE Doubles read(const Matrix<T>& from, std::int64_t row, int k) const {
-    return backend::converted<double>(backend::load_run<lanes>(from.data, row * from.row_stride + k,
-                                                               1, rows.dimension - k, true));
+    const T* const start = from.data + row * from.row_stride;
+    if (lanes > stored_step)
+      return backend::converted<double>(
+          backend::load_run<lanes>(start, k, 1, rows.dimension - k, true));
+    return k < rows.dimension ? backend::converted<double>(backend::load_wide<lanes>(start + k))
+                              : Doubles{};
   }
 
   ISOKERN_INLINE double square_of(const Team& team, std::int64_t row, int start) const {
-    Doubles squares{};
-    for (int k = start; k < rows.dimension; k += step)
-      add_squares(squares, read(rows.means, row, k));
+    Partials squares{};
+    for (int k = start; k < rows.dimension; k += step) {
+      const Doubles means = read(rows.means, row, k);
+      add_products(squares, means, means);
+    }
     return add_partials<threads>(team, squares);
   }
 
-  ISOKERN_INLINE static void add_squares(Doubles& sums, const Doubles& values) {
-    ISOKERN_SIMD
-    for (int lane = 0; lane < lanes; ++lane)
-      backend::add_product(sums[lane], values[lane], values[lane]);
+  ISOKERN_INLINE static void add(Partials& sums, const Doubles& terms) {
+    add_products(sums, terms, backend::broadcast<lanes>(1.0));
+  }
+
+  ISOKERN_INLINE static void add_products(Partials& sums, const Doubles& a, const Doubles& b) {
+    ISOKERN_FLATTEN
+    for (int first = 0; first < lanes; first += sum_lanes) {
+      ISOKERN_SIMD
+      for (int lane = 0; lane < sum_lanes; ++lane)
+        backend::add_product(sums[lane], a[first + lane], b[first + lane]);
+    }
   }
 
   /// Calls visit(first, values, owns, sizes) for this thread's runs of features. Padding is 0.

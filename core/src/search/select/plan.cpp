@@ -49,6 +49,12 @@ std::int64_t even_groups(std::int64_t queries, std::int64_t most) {
   return backend::divide_up(queries, std::max<std::int64_t>(groups, 1));
 }
 
+/// Whether proposals can wait for a choice, which scores few of them.
+bool may_choose(const Plan& plan) {
+  return !plan.is_safe && plan.screen != Screen::none &&
+         2 * plan.k <= backend::TeamCut<ReferenceSpace>::groups;
+}
+
 void set_stages(Plan& plan, const Problem& problem) {
   if (problem.k == 0) return;
   const Costs& costs = problem.costs;
@@ -60,8 +66,12 @@ void set_stages(Plan& plan, const Problem& problem) {
       {least_sample, tile_rows,
        std::min(costs.launch_values / (queries * padded_dimension(problem.dimension)),
                 costs.launch_hits)});
+  // With a choice it also costs k scores, and each takes as long as so many proposals.
+  const std::int64_t pairs_per_score =
+      may_choose(plan) ? problem.dimension * costs.launch_pairs / costs.launch_values : 0;
   const std::int64_t most_growth = std::max(
-      costs.least_growth, std::min(costs.launch_pairs / queries, costs.launch_hits) / plan.k);
+      costs.least_growth,
+      std::min(costs.launch_pairs / queries, costs.launch_hits) / plan.k + pairs_per_score);
   const double thinning = static_cast<double>(problem.items) / static_cast<double>(sample);
   if (thinning < 2) return;
   const auto steps = static_cast<int>(std::ceil(std::log(thinning) / std::log(most_growth)));
@@ -126,10 +136,9 @@ Plan Plan::quick(const Problem& problem, Screen screen) {
                std::max(backend::divide_up(tiles, plan.first_stride) * tile_rows,
                         plan.growth * likely_most(2.0 * static_cast<double>(last_wanted))));
   if (screen != Screen::none) {
-    plan.chooses =
-        2 * plan.k <= backend::TeamCut<ReferenceSpace>::groups &&
-        problem.queries * plan.growth * last_wanted * padded_dimension(problem.dimension) >
-            problem.costs.launch_values / 2;
+    plan.chooses = may_choose(plan) && problem.queries * plan.growth * last_wanted *
+                                               padded_dimension(problem.dimension) >
+                                           problem.costs.launch_values / 2;
     // Beyond this share of the items, a second search costs less than scoring them.
     const std::int64_t share = problem.queries < padded_queries ? 16 : 64;
     plan.proposed_room = std::min(

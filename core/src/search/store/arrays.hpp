@@ -16,7 +16,10 @@ ISOKERN_INLINE std::int64_t padded_dimension(std::int64_t dimension) {
   return backend::divide_up(dimension, dimension_step) * dimension_step;
 }
 
-/// Row-major. Plain vectors have no column of variances or of log weights.
+/// Items are padded with zeros to a multiple of so many, so that each row starts a pack.
+inline constexpr int stored_step = 4;
+
+/// Row-major, and padded. Plain vectors have no column of variances or of log weights.
 template <class T>
 struct Rows {
   int dimension;

@@ -21,9 +21,9 @@ struct CopyItems {
 
   ISOKERN_INLINE bool copy_row(std::int64_t row, int lane) const {
     bool is_valid = true;
-    for (int k = lane; k < to.dimension; k += warp) {
-      const Moments<T> item = Moments<T>::at(batch, row, k);
-      is_valid &= item.is_valid();
+    for (int k = lane; k < to.means.columns; k += warp) {
+      const auto item = k < to.dimension ? Moments<T>::at(batch, row, k) : Moments<T>{};
+      is_valid &= k >= to.dimension || item.is_valid();
       to.means(first + row, k) = item.mean;
       if (k < to.variances.columns) to.variances(first + row, k) = item.variance;
     }
@@ -59,20 +59,21 @@ template <class Space, class T>
 ItemStore<Space, T>::ItemStore(std::int64_t dimension, const IndexKind& kind)
     : features_(kind.variances == Variances::diagonal ? 2 : 1) {
   const std::int64_t each = kind.metric ? 0 : 1;
-  arrays_.rows = {static_cast<int>(dimension), unplaced<T>(0, dimension),
-                  unplaced<T>(0, kind.variances == Variances::diagonal ? dimension : each),
+  const std::int64_t stored = backend::divide_up(dimension, stored_step) * stored_step;
+  arrays_.rows = {static_cast<int>(dimension), unplaced<T>(0, stored),
+                  unplaced<T>(0, kind.variances == Variances::diagonal ? stored : each),
                   unplaced<T>(0, each)};
 }
 
 template <class Space, class T>
 auto ItemStore<Space, T>::unplaced_arrays(std::int64_t capacity) const -> Arrays {
   const int dimension = rows().dimension;
-  return {
-      {dimension, unplaced<T>(capacity, dimension), unplaced<T>(capacity, rows().variances.columns),
-       unplaced<T>(capacity, rows().log_weights.columns)},
-      unplaced<std::int64_t>(capacity, 1),
-      Frame::unplaced_for(dimension),
-      ItemCodes::unplaced_for(capacity, dimension, features_, 1)};
+  return {{dimension, unplaced<T>(capacity, rows().means.columns),
+           unplaced<T>(capacity, rows().variances.columns),
+           unplaced<T>(capacity, rows().log_weights.columns)},
+          unplaced<std::int64_t>(capacity, 1),
+          Frame::unplaced_for(dimension),
+          ItemCodes::unplaced_for(capacity, dimension, features_, 1)};
 }
 
 template <class Space, class T>
