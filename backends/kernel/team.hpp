@@ -144,10 +144,16 @@ struct TeamCut {
   }
 };
 
-/// Sorts by operator<. The whole team must call, after a barrier, and one ends the call.
+/// Puts the least `wanted` by operator< first, in order. The whole team must call, after a barrier,
+/// and one ends the call.
 template <class Space, class T>
-ISOKERN_INLINE void team_sort(const Team<Space>& team, T* values, int count) {
-  ISOKERN_ON_HOST(if (Team<Space>::size == 1) return std::sort(values, values + count);)
+ISOKERN_INLINE void team_sort(const Team<Space>& team, T* values, int count,
+                              [[maybe_unused]] int wanted) {
+  ISOKERN_ON_HOST(if (Team<Space>::size == 1) {
+    T* const end = values + std::min(wanted, count);
+    std::nth_element(values, end, values + count);
+    return std::sort(values, end);
+  })
   // A bitonic network in which every comparison points the same way, so any count will do.
   const auto pairs = static_cast<int>(power_of_two_from(count) / 2);
   for (int run = 1; run <= pairs; run *= 2) {

@@ -35,7 +35,7 @@ struct MergeHits {
   ISOKERN_INLINE void keep_best(const Team& team, Hit* hits, int& count, Hit& threshold) const {
     const int gathered = count;
     team.barrier();
-    backend::team_sort(team, hits, gathered);
+    backend::team_sort(team, hits, gathered, wanted);
     if (gathered >= wanted) threshold = hits[wanted - 1];
     if (team.rank() == 0) count = backend::min(gathered, wanted);
     team.barrier();
