@@ -301,8 +301,9 @@ TEMPLATE_TEST_CASE("real digits rank as their expected scores do", "[.][data]", 
   for (int64_t query = 0; query < expected.rows; ++query) {
     Extents order(expected.columns);
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](int64_t a, int64_t b) { return expected(query, a) > expected(query, b); });
+    const auto place = [&](int64_t item) { return std::pair(-expected(query, item), item); };
+    std::sort(order.begin(), order.end(),
+              [&](int64_t a, int64_t b) { return place(a) < place(b); });
     CHECK(std::equal(order.begin(), order.begin() + 10, found.ids.begin() + query * 10));
   }
 }
