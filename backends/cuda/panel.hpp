@@ -39,7 +39,8 @@ ISOKERN_INLINE void await_copies() {
 #endif
 }
 
-/// A strip has four k, and a quad four places. The two meet in a square, whose lines are packs.
+/// It is cut into blocks of 4 x 4 values: along k into strips, and along the places into quads.
+/// Each line of a block is one pack.
 template <class T, int Extent>
 struct Panel {
   static constexpr int strips = 16 / sizeof(T);
@@ -49,7 +50,7 @@ struct Panel {
   alignas(128) Pack<T, 4> packs[strips * Extent];
 
   /// A copy is quick only if neighbours in device memory stay within 128 bytes. So packs are
-  /// shuffled within those, to spread the reads over the banks.
+  /// swizzled within those, to spread the reads over the banks.
   template <bool IsAlongDepth>
   ISOKERN_INLINE static unsigned index_of(unsigned strip, unsigned quad, unsigned line) {
     const unsigned slot = line * quads + quad;
@@ -60,7 +61,7 @@ struct Panel {
   /// The four k of a strip for each of so many places, of which `place` is a multiple.
   template <bool IsAlongDepth, int Places>
   ISOKERN_INLINE Pack<Pack<T, 4>, Places> read(unsigned strip, unsigned place) const {
-    static_assert(Extent >= 32 || (IsAlongDepth && Places == 1), "all lines are shuffled alike");
+    static_assert(Extent >= 32 || (IsAlongDepth && Places == 1), "all lines are swizzled alike");
     const Pack<T, 4>* const first =
         packs + index_of<IsAlongDepth>(strip, place / 4, IsAlongDepth ? place % 4 : 0);
     Pack<Pack<T, 4>, Places> values;
@@ -82,8 +83,8 @@ struct Panel {
 /// Further places, and k past the factor's depth, get zeros.
 template <class T, int Extent, bool IsAlongDepth>
 class PanelLoader {
-  using Chunk = Panel<T, Extent>;
-  static constexpr int packs = Chunk::strips * Extent;
+  using Target = Panel<T, Extent>;
+  static constexpr int packs = Target::strips * Extent;
 
  public:
   ISOKERN_INLINE PanelLoader(unsigned rank, const Lines<T>& lines, int first, int count, int depth)
@@ -92,14 +93,14 @@ class PanelLoader {
     for (int turn = 0; turn < turns; ++turn) {
       // Neighbouring threads take neighbours in device memory.
       const unsigned item = rank + turn * Block::size;
-      const unsigned strip = IsAlongDepth ? item % Chunk::strips : item / Extent;
-      const unsigned slot = IsAlongDepth ? item / Chunk::strips : item % Extent;
-      const int line = slot / Chunk::quads;
-      const int quad = slot % Chunk::quads;
+      const unsigned strip = IsAlongDepth ? item % Target::strips : item / Extent;
+      const unsigned slot = IsAlongDepth ? item / Target::strips : item % Extent;
+      const int line = slot / Target::quads;
+      const int quad = slot % Target::quads;
       const int k = 4 * strip + (IsAlongDepth ? 0 : line);
       const int place = 4 * quad + (IsAlongDepth ? line : 0);
       Copy& copy = copies_[turn];
-      copy.to = Chunk::template index_of<IsAlongDepth>(strip, quad, line);
+      copy.to = Target::template index_of<IsAlongDepth>(strip, quad, line);
       copy.left = place < count ? depth - k : 0;
       copy.k = k;
       copy.from =
@@ -109,14 +110,14 @@ class PanelLoader {
     find_lines();
   }
 
-  ISOKERN_INLINE void start_next(Chunk& panel) {
+  ISOKERN_INLINE void start_next(Target& panel) {
     if (!has_work_) return;
     ISOKERN_UNROLL
     for (Copy& copy : copies_) {
       start_copy(panel.packs[copy.to], copy.from + std::size_t{pitch_} * copy.line, copy.left > 0);
-      copy.left -= Chunk::depth;
-      copy.k += Chunk::depth;
-      if (IsAlongDepth) copy.from += Chunk::depth;
+      copy.left -= Target::depth;
+      copy.k += Target::depth;
+      if (IsAlongDepth) copy.from += Target::depth;
     }
     find_lines();
   }

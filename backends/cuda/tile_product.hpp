@@ -1,5 +1,5 @@
-// The tiles of generic/tile_product.hpp through shared memory, a chunk of k at a time, while the
-// next chunks are on their way.
+// The tiles of generic/tile_product.hpp through shared memory, a chunk of k at a time, while a
+// pipeline brings the next ones.
 //
 // A warp is 8 threads down and 4 across, as the sums of mma.m16n8k16 are. So bfloat16 changes
 // little but the innermost step.
@@ -28,8 +28,9 @@ class StagedProduct {
     Panel<T, rows> a;
     Panel<T, columns> b;
   };
-  static constexpr int chunks = 36 * 1024 / sizeof(Chunk);
-  using Scratch = Chunk[chunks];
+  /// As many as leave a kernel room for its other scratch memory.
+  static constexpr int stages = 36 * 1024 / sizeof(Chunk);
+  using Scratch = Chunk[stages];
 
   template <Form Kind, class Finish>
   ISOKERN_INLINE static void multiply(const Block& team, Scratch& scratch,
@@ -58,14 +59,14 @@ class StagedProduct {
     };
     team.barrier();
     ISOKERN_NO_UNROLL
-    for (int n = 0; n + 1 < chunks; ++n) load(n * chunk_depth < factors.depth, scratch[n]);
+    for (int n = 0; n + 1 < stages; ++n) load(n * chunk_depth < factors.depth, scratch[n]);
     Run sums = {};
     ISOKERN_NO_UNROLL
-    for (int depth = factors.depth, current = chunks - 1; depth > 0; depth -= chunk_depth) {
-      await_copies<chunks - 2>();
+    for (int depth = factors.depth, current = stages - 1; depth > 0; depth -= chunk_depth) {
+      await_copies<stages - 2>();
       team.barrier();
-      load(depth > (chunks - 1) * chunk_depth, scratch[current]);
-      current = current + 1 == chunks ? 0 : current + 1;
+      load(depth > (stages - 1) * chunk_depth, scratch[current]);
+      current = current + 1 == stages ? 0 : current + 1;
       if (has_work && !rounds) add<Kind>(scratch[current], depth, top, left, sums);
       if constexpr (can_round) {
         if (has_work && rounds) add_rounded<Kind>(scratch[current], top, warp_left, place, sums);

@@ -70,9 +70,9 @@ struct DefaultTuning {
   };
 
   struct Search {
-    /// Teams that fill the device. A job is cut into smaller pieces until it needs the second.
+    /// Teams that fill the device. Exact scoring cuts its work finer until it has the second.
     static constexpr int filling_teams = 2048;
-    static constexpr int short_job_teams = 2048;
+    static constexpr int least_teams = 2048;
     /// Values that can be scored exactly, and pairs that can be proposed, in the time that the
     /// launches of a stage take.
     static constexpr int launch_values = 1 << 23;
@@ -121,7 +121,7 @@ struct DefaultTuning {
     static constexpr double wide_work = 2e9;
     /// The layered schedule's room for the rows that it takes at once.
     static constexpr std::int64_t chunk_bytes = std::int64_t{1} << 30;
-    /// Networks whose teams run side by side there.
+    /// Networks whose teams run side by side in the layered schedule.
     static constexpr int networks_together = 8;
     /// Cycles of a launch, and of a step of k in a flat, a square and a tall tile: for each team on
     /// a processor, and once for the waits that other teams would fill.

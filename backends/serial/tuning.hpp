@@ -37,7 +37,7 @@ struct Tuning<Kokkos::Serial> : DefaultTuning<1, 1> {
   };
   struct Search : DefaultTuning::Search {
     static constexpr int filling_teams = 256;
-    static constexpr int short_job_teams = 0;
+    static constexpr int least_teams = 0;
     static constexpr int launch_values = 1 << 16;
     static constexpr int launch_pairs = 1 << 10;
     static constexpr int least_growth = 5;

@@ -117,7 +117,7 @@ TEST_CASE("the screen drops no true result that points much the same way as its 
   for (const int64_t dimension : {2, 3, 4}) {
     for (const double angle : {0.003, 0.1, 0.4, 1.0}) {
       CAPTURE(dimension, angle);
-      // Half of the items lie opposite, which keeps the typical one near 0.
+      // Many items lie opposite, which keeps the typical one near 0.
       const auto on_cone = [&](int64_t rows, double opening) {
         Given given = random_gaussians(random, false, rows, dimension, 1, 0);
         for (int64_t row = 0; row < rows; ++row) {

@@ -124,10 +124,9 @@ void launch_exact_scores(const Space& exec, const ScoringJob<T>& job) {
   const std::int64_t queries = job.queries.count;
   const bool rescores = job.task == ScoringTask::rescore;
   const std::int64_t rows = rescores ? job.expected : job.range.positions();
-  // A small job is bound by latency, so its teams take one turn each. In a large one, more turns
-  // make up for the waits at a team's start and end.
+  // Many rows make up for the waits at a team's start and end, but a small job needs more teams.
   int team_rows = Kernel::most_rows;
-  while (team_rows > Kernel::rows_per_step && rows * queries < Tuning::short_job_teams * team_rows)
+  while (team_rows > Kernel::rows_per_step && rows * queries < Tuning::least_teams * team_rows)
     team_rows /= 2;
   // Only the device knows how many items there are to rescore, so enough teams share them.
   const std::int64_t blocks = std::min(

@@ -10,7 +10,8 @@
 //    without rounding, gain() is at least x.y + item.own.
 //    Also x.y - a.b = e.b + a.f + e.f, where e meets only the part of b that is at right angles to
 //    a, and f likewise. So that error shrinks by the sine between a and b, if |e| |f| is added.
-//    This is close_gain(). It keeps a share of the lengths, for the margins within the residuals.
+//    This is close_gain(). The sine would also shrink step 3's margin, which is part of each
+//    residual, so that is added again.
 // 2. Each bound below rises with the gain, and with x.y + item.own in its place it is the formula's
 //    key less the constant.
 // 3. A term is rounded to float once and passes through at most 12 float operations, which moves it
@@ -85,15 +86,16 @@ ISOKERN_INLINE float gain(int product, const ItemTerms& item, const QueryTerms& 
 
 /// Slower, and tighter for the pairs that matter most: those that point much the same way.
 ISOKERN_INLINE float close_gain(int product, const ItemTerms& item, const QueryTerms& query) {
-  // It covers a rough cosine, and a product of two planes that was rounded up.
+  // Two planes round their product up by 2 at most, and their largest bytes are 63 or more. That
+  // moves the squared cosine by 2^-10, and rounding moves it by far less.
   constexpr float squared_sine_margin = 0x1p-8;
   const float lengths = item.length * query.length;
-  const float rounded = static_cast<float>(product) * query.scale;
-  const float cosine = lengths > 0 ? rounded * backend::rough_reciprocal(lengths) : 0;
+  const float a_dot_b = static_cast<float>(product) * query.scale;
+  const float cosine = lengths > 0 ? a_dot_b * backend::rough_reciprocal(lengths) : 0;
   const float sine = std::sqrt(1 + squared_sine_margin - cosine * cosine);
   const float error = sine * (item.residual * query.length + item.length * query.residual) +
                       item.residual * query.residual + float{2 * margin} * lengths;
-  return backend::fused_multiply_add(rounded + error, item.scale, item.own);
+  return backend::fused_multiply_add(a_dot_b + error, item.scale, item.own);
 }
 
 // In each, `per_log2` is -(d/2) ln 2.

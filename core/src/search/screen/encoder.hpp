@@ -28,6 +28,8 @@ class Encoder {
   /// Those that share a vector. There are few queries, and the search waits for them.
   static constexpr int threads = std::min(IsQuery ? 32 : 8, backend::Tuning<Space>::warp_size);
 
+  static_assert(Product::largest_byte >= 63, "close_gain() relies on it");
+
   Rows<T> rows;
   Frame frame;
   Codes codes;
@@ -64,12 +66,13 @@ class Encoder {
                    add_products(residuals, missed, missed);
                    add_products(products, values, missed);
                  });
-    const double square = add_partials<threads>(team, lengths);
-    const double missed = add_partials<threads>(team, residuals);
-    const double product = add_partials<threads>(team, products);
-    // Least squares stretch the rounded vector a little, which only shortens the error.
-    const double rounded = square - 2 * product + missed;
-    const double stretch = rounded > 0 ? (square - product) / rounded : 1;
+    const double x_dot_x = add_partials<threads>(team, lengths);
+    const double e_dot_e = add_partials<threads>(team, residuals);
+    const double x_dot_e = add_partials<threads>(team, products);
+    // The features x were rounded to a = x - e. Least squares stretch that by x.a / a.a, which only
+    // shortens the error.
+    const double a_dot_a = x_dot_x - 2 * x_dot_e + e_dot_e;
+    const double stretch = a_dot_a > 0 ? (x_dot_x - x_dot_e) / a_dot_a : 1;
     const Side side{static_cast<double>(rows.dimension),
                     frame[0].variance,
                     rows.variance(row),
@@ -77,7 +80,7 @@ class Encoder {
                     add_partials<threads>(team, own),
                     add_partials<threads>(team, size),
                     Features::has_square ? square_of(team, row, start) : 0};
-    return {side, scale * stretch, std::sqrt(missed), std::sqrt(square)};
+    return {side, scale * stretch, std::sqrt(e_dot_e), std::sqrt(x_dot_x)};
   }
 
  private:
@@ -90,7 +93,8 @@ class Encoder {
 
   ISOKERN_INLINE Doubles read(const Matrix<T>& from, std::int64_t row, int k) const {
     const T* const start = from.data + row * from.row_stride;
-    if (lanes > stored_step)
+    // A short pack that starts within a row ends within its padding.
+    if (lanes > row_alignment)
       return backend::converted<double>(
           backend::load_run<lanes>(start, k, 1, rows.dimension - k, true));
     return k < rows.dimension ? backend::converted<double>(backend::load_wide<lanes>(start + k))

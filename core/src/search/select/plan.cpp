@@ -49,7 +49,7 @@ std::int64_t even_groups(std::int64_t queries, std::int64_t most) {
   return backend::divide_up(queries, std::max<std::int64_t>(groups, 1));
 }
 
-/// Whether proposals can wait for a choice, which scores few of them.
+/// Whether ChooseProposed can spare a stage the scoring of all but its k best proposals.
 bool may_choose(const Plan& plan) {
   return !plan.is_safe && plan.screen != Screen::none &&
          2 * plan.k <= backend::TeamCut<ReferenceSpace>::groups;
@@ -66,7 +66,7 @@ void set_stages(Plan& plan, const Problem& problem) {
       {least_sample, tile_rows,
        std::min(costs.launch_values / (queries * padded_dimension(problem.dimension)),
                 costs.launch_hits)});
-  // With a choice it also costs k scores, and each takes as long as so many proposals.
+  // A stage that chooses also costs k scores, and each takes as long as so many proposals.
   const std::int64_t pairs_per_score =
       may_choose(plan) ? problem.dimension * costs.launch_pairs / costs.launch_values : 0;
   const std::int64_t most_growth = std::max(

@@ -16,8 +16,9 @@ ISOKERN_INLINE std::int64_t padded_dimension(std::int64_t dimension) {
   return backend::divide_up(dimension, dimension_step) * dimension_step;
 }
 
-/// Items are padded with zeros to a multiple of so many, so that each row starts a pack.
-inline constexpr int stored_step = 4;
+/// Rows of items are padded with zeros to a multiple of so many values. Kernels rely on that to
+/// read them in whole, aligned packs.
+inline constexpr int row_alignment = 4;
 
 /// Row-major, and padded. Plain vectors have no column of variances or of log weights.
 template <class T>

@@ -59,7 +59,7 @@ template <class Space, class T>
 ItemStore<Space, T>::ItemStore(std::int64_t dimension, const IndexKind& kind)
     : features_(kind.variances == Variances::diagonal ? 2 : 1) {
   const std::int64_t each = kind.metric ? 0 : 1;
-  const std::int64_t stored = backend::divide_up(dimension, stored_step) * stored_step;
+  const std::int64_t stored = backend::divide_up(dimension, row_alignment) * row_alignment;
   arrays_.rows = {static_cast<int>(dimension), unplaced<T>(0, stored),
                   unplaced<T>(0, kind.variances == Variances::diagonal ? stored : each),
                   unplaced<T>(0, each)};
