@@ -11,7 +11,10 @@ namespace generic {
 
 template <class Space, class Kernel>
 struct EachTeam {
-  using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<Team<Space>::size>>;
+  /// Without the hint, a large kernel goes through one buffer of constant memory, which Kokkos 3.4
+  /// does not guard against several host threads.
+  using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<Team<Space>::size>,
+                                    Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
   using Member = typename Policy::member_type;
   static constexpr std::size_t alignment = 16;
   struct Memory {
