@@ -14,6 +14,8 @@ struct Tuning<Kokkos::Cuda> : DefaultTuning<256, 32> {
     static constexpr int scratch_bytes = 39 * 1024;
     static constexpr int fused_bytes = 43 * 1024;
     static constexpr double tile_cycles[] = {28, 56, 64};
+    static constexpr double fused_cycles = 0.024;
+    static constexpr double fused_waiting_cycles = 0.01;
   };
 };
 

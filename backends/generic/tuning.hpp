@@ -129,8 +129,8 @@ struct DefaultTuning {
     static constexpr double tile_cycles[] = {28, 56, 106};
     static constexpr double waiting_cycles = 25;
     /// The same for one row and one weight in the fused schedule.
-    static constexpr double fused_cycles = 0.032;
-    static constexpr double fused_waiting_cycles = 0.04;
+    static constexpr double fused_cycles = 0.016;
+    static constexpr double fused_waiting_cycles = 0.02;
   };
 };
 

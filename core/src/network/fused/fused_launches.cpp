@@ -79,8 +79,10 @@ double FusedLaunches<Space, T>::cycles(const std::vector<Stages>& kinds, int row
   const std::int64_t padded_rows = backend::divide_up(std::min(rows, part_rows), block) * block;
   const std::int64_t turns =
       backend::divide_up(count_ * backend::divide_up(rows, part_rows), backend::processors(exec_));
+  // Each tile reads the weights and rewrites the gradient, which costs as much as a block of rows.
+  const double per_row = 1 + static_cast<double>(block) / tiling_.rows;
   return Tuning::launch_cycles +
-         static_cast<double>(padded_rows * products) *
+         static_cast<double>(padded_rows * products) * per_row *
              (Tuning::fused_waiting_cycles + static_cast<double>(turns) * Tuning::fused_cycles);
 }
 
