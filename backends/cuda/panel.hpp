@@ -137,10 +137,11 @@ class PanelLoader {
 
   /// A chunk ahead, so that no copy waits for the list.
   ISOKERN_INLINE void find_lines() {
-    if (IsAlongDepth) return;
-    ISOKERN_UNROLL
-    for (Copy& copy : copies_)
-      copy.line = picked_ != nullptr && copy.left > 0 ? on_device(picked_)[copy.k] : copy.k;
+    if constexpr (!IsAlongDepth) {
+      ISOKERN_UNROLL
+      for (Copy& copy : copies_)
+        copy.line = picked_ != nullptr && copy.left > 0 ? on_device(picked_)[copy.k] : copy.k;
+    }
   }
 
   bool has_work_;
