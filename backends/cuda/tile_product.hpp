@@ -94,7 +94,7 @@ class StagedProduct {
   template <Form Kind>
   ISOKERN_INLINE static void add(const Chunk& chunk, int depth, int top, int left, Run& sums) {
     ISOKERN_UNROLL
-    for (int strip = 0; strip < chunk_depth / 4; ++strip) {
+    for (int strip = 0; strip < Panel<T, rows>::strips; ++strip) {
       if (run > 1 && strip > 0 && 4 * strip >= depth) break;
       const auto b = chunk.b.template read<Kind == Form::a_bt, lanes>(strip, left);
       const auto a = chunk.a.template read<Kind != Form::at_b, run>(strip, top);

@@ -38,6 +38,11 @@ struct DefaultTuning {
     static constexpr int copying_scratch_bytes = 0;
     /// The most scratch for the copies of a team's exact sums.
     static constexpr int summing_scratch_bytes = 36 * 1024;
+    /// Indices that a thread follows together. An update takes few, so that what it has read is
+    /// still in the cache when it writes.
+    static constexpr int values_at_once = 8;
+    static constexpr int points_at_once = 4;
+    static constexpr int updates_at_once = 2;
     /// Indices checked for repeats in one pass. A bit for each should stay in the last cache.
     static constexpr std::int64_t repeat_window = 1 << 27;
   };

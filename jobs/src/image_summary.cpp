@@ -32,8 +32,9 @@ void summarise(const SmoothedPixels<T>& pixels, const SmoothRequest& request,
                const std::vector<float>& tried, SmoothSummary& summary) {
   const bool is_cascade = summary.method == SmoothMethod::cascade;
   auto& by_radius = summary.pixels_by_radius;
-  for (const float radius : is_cascade ? cascade_bins(summary.max_radius) : tried)
-    by_radius[radius] = 0;
+  std::vector<float> bins = tried;
+  if (is_cascade) bins = cascade_bins(summary.max_radius);
+  for (const float radius : bins) by_radius[radius] = 0;
   double gross = 0;
   for (std::size_t i = 0; i < pixels.counts.size(); ++i) {
     const auto radius = static_cast<float>(pixels.radius[i]);

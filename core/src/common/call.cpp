@@ -50,8 +50,9 @@ bool may_overlap(const Argument& a, const Argument& b) {
 bool may_overlap_itself(const Shape& shape) {
   if (shape.size() == 0) return false;
   std::int64_t reach = 0;
-  for (const int d : by_rising_stride(shape)) {
-    if (d >= shape.rank) continue;
+  const auto order = by_rising_stride(shape);
+  for (int place = 0; place < shape.rank; ++place) {
+    const int d = order[place];
     if (shape.extents[d] > 1 && shape.strides[d] <= reach) return true;
     reach += (shape.extents[d] - 1) * shape.strides[d];
   }
@@ -78,19 +79,18 @@ void Call::fail(const std::string& argument, const std::string& found, const std
 }
 
 void Call::check_extents(const Argument& argument, std::int64_t size, const char* why) const {
-  check_shape(argument, {size}, why);
+  check_extents(argument, Shape{1, {size}}, why);
 }
 
 void Call::check_extents(const Argument& argument, std::int64_t rows, std::int64_t columns,
                          const char* why) const {
-  check_shape(argument, {rows, columns}, why);
+  check_extents(argument, Shape{2, {rows, columns}}, why);
 }
 
-void Call::check_shape(const Argument& argument, const std::vector<std::int64_t>& expected,
-                       const char* why) const {
-  if (argument.shape.extent_list() == expected) return;
+void Call::check_extents(const Argument& argument, const Shape& expected, const char* why) const {
+  if (argument.shape.has_extents_of(expected)) return;
   fail(argument.name, "has shape " + shape_text(argument.shape.extent_list()),
-       shape_text(expected) + " (" + why + ")");
+       shape_text(expected.extent_list()) + " (" + why + ")");
 }
 
 void Call::check_separate(Arguments outputs, Arguments inputs) const {

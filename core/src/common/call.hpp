@@ -63,8 +63,7 @@ class Call {
   void check_extents(const Argument& argument, std::int64_t size, const char* why) const;
   void check_extents(const Argument& argument, std::int64_t rows, std::int64_t columns,
                      const char* why) const;
-  void check_shape(const Argument& argument, const std::vector<std::int64_t>& expected,
-                   const char* why) const;
+  void check_extents(const Argument& argument, const Shape& expected, const char* why) const;
 
   /// No output shares memory with itself, another output or an input.
   void check_separate(Arguments outputs, Arguments inputs) const;

@@ -27,10 +27,12 @@ void Axes::swap(int a, int b) {
 
 std::array<int, max_rank> by_rising_stride(const Shape& shape) {
   std::array<int, max_rank> order{};
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](int a, int b) {
-    return std::pair(shape.strides[a], a) < std::pair(shape.strides[b], b);
-  });
+  for (int d = 0; d < shape.rank; ++d) {
+    int place = 0;
+    for (int other = 0; other < shape.rank; ++other)
+      place += std::pair(shape.strides[other], other) < std::pair(shape.strides[d], d) ? 1 : 0;
+    order[place] = d;
+  }
   return order;
 }
 
@@ -39,8 +41,10 @@ Axes sorted_axes(const Shape& first, const Shape& second, const Shape& third) {
   Axes axes{};
   std::fill_n(axes.extents, max_rank, 1);
   int used = 0;
-  for (const int d : by_rising_stride(first)) {
-    if (d >= first.rank || first.extents[d] == 1) continue;
+  const auto order = by_rising_stride(first);
+  for (int place = 0; place < first.rank; ++place) {
+    const int d = order[place];
+    if (first.extents[d] == 1) continue;
     if (used > 0 && continues(axes, used - 1, shapes, d)) {
       axes.extents[used - 1] *= first.extents[d];
       continue;

@@ -44,7 +44,7 @@ struct Steps {
   }
 };
 
-/// All axes, those past the rank too.
+/// Entries past the rank mean nothing.
 std::array<int, max_rank> by_rising_stride(const Shape& shape);
 
 /// A row shorter than this would leave most of a warp idle.

@@ -1,7 +1,6 @@
 // Checks a comparison and picks its metric.
 #include "isokern/compare.hpp"
 
-#include <algorithm>
 #include <string>
 
 #include "backends/kernel.hpp"
@@ -43,9 +42,7 @@ Comparison with_plain_tolerance(Comparison comparison) {
 }
 
 bool have_one_shape(const Comparison& comparison) {
-  const Shape& a = comparison.actual.shape;
-  const Shape& b = comparison.expected.shape;
-  return a.rank == b.rank && std::equal(a.extents, a.extents + a.rank, b.extents);
+  return comparison.actual.shape.has_extents_of(comparison.expected.shape);
 }
 
 template <class Space, class Metric, class Action>

@@ -6,6 +6,7 @@
 
 #include "backends/kernel.hpp"
 #include "core/src/common/call.hpp"
+#include "core/src/search/store/arrays.hpp"
 #include "isokern/gaussians.hpp"
 
 namespace isokern::detail::search {
@@ -64,6 +65,21 @@ struct Moments {
   }
   ISOKERN_INLINE bool is_valid() const { return has_valid_variance() && backend::is_finite(mean); }
 };
+
+/// Copies a row's moments and pads it with zeros, as thread `rank` of `Threads`. Returns whether
+/// this thread's part is valid.
+template <int Threads, class T, class Kept>
+ISOKERN_INLINE bool copy_moments(int rank, const Batch<T>& batch, std::int64_t row,
+                                 const Rows<Kept>& to, std::int64_t to_row) {
+  bool is_valid = rank != 0 || !lacks_direction(batch, row);
+  for (int k = rank; k < to.means.columns; k += Threads) {
+    const auto moments = k < to.dimension ? Moments<T>::at(batch, row, k) : Moments<T>{};
+    is_valid &= k >= to.dimension || moments.is_valid();
+    to.means(to_row, k) = moments.mean;
+    if (k < to.variances.columns) to.variances(to_row, k) = moments.variance;
+  }
+  return is_valid;
+}
 
 /// The shapes of a search's results, of which each query's first `most_found` may be hits.
 template <class T>

@@ -1,6 +1,7 @@
 // What the compiled kernels see of a View: a pointer, extents and strides.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <type_traits>
 #include <vector>
@@ -52,6 +53,9 @@ struct Shape {
     std::int64_t product = 1;
     for (int d = 0; d < rank; ++d) product *= extents[d];
     return product;
+  }
+  bool has_extents_of(const Shape& other) const {
+    return rank == other.rank && std::equal(extents, extents + rank, other.extents);
   }
   std::vector<std::int64_t> extent_list() const { return {extents, extents + rank}; }
 };

@@ -14,7 +14,7 @@ template <class Space>
 struct Survey {
   using Result = IndexSurvey;
   static constexpr int warp = backend::Tuning<Space>::warp_size;
-  static constexpr int batch = 8;
+  static constexpr int batch = backend::Tuning<Space>::Layout::values_at_once;
   Indices indices;
 
   template <int Count>

@@ -71,8 +71,7 @@ struct ReadsNothing {
   }
 };
 
-/// Whether an action writes where it has read. It then takes fewer positions at once, so that what
-/// it read is still in the cache.
+/// Whether an action writes where it has read.
 template <class Action>
 inline constexpr bool writes_back = false;
 
@@ -82,7 +81,10 @@ template <class Space, class Action>
 struct Batch {
   using Read = decltype(std::declval<Action>().read(0, 0));
   static constexpr int warp = backend::Tuning<Space>::warp_size;
-  static constexpr int size = writes_back<Action> ? 2 : sizeof(Read) <= sizeof(double) ? 8 : 4;
+  using Tuning = typename backend::Tuning<Space>::Layout;
+  static constexpr int size = writes_back<Action>              ? Tuning::updates_at_once
+                              : sizeof(Read) <= sizeof(double) ? Tuning::values_at_once
+                                                               : Tuning::points_at_once;
 
   static std::int64_t items(const Indices& indices) {
     return backend::divide_up(indices.size, std::int64_t{warp} * size) * warp;

@@ -2,7 +2,6 @@
 #include "core/src/layout/indexed/moves.hpp"
 
 #include <algorithm>
-#include <vector>
 
 namespace isokern::detail::layout {
 namespace {
@@ -68,21 +67,17 @@ void move(const Space& exec, const char* label, const Field<const void>& source,
   });
 }
 
-/// Values are points of one component.
-std::vector<std::int64_t> extents_of(const Shape& shape) {
-  std::vector<std::int64_t> extents = shape.extent_list();
-  if (shape.rank == 1) extents.push_back(1);
-  return extents;
-}
-
-/// `listed` has a record for each index, shaped as those of `indexed`.
+/// `listed` has a record for each index, shaped as those of `indexed`. Values count as points of
+/// one component.
 void check_listed(const Call& call, const char* name, const Shape& listed, const Indices& indices,
-                  const Shape& indexed) {
-  std::vector<std::int64_t> expected = extents_of(indexed);
-  expected[0] = indices.size;
-  if (extents_of(listed) == expected) return;
-  expected.resize(indexed.rank);
-  call.check_shape(Argument(name, nullptr, 0, listed), expected, "an entry for each index");
+                  Shape indexed) {
+  indexed.extents[0] = indices.size;
+  const auto holds_values = [&](const Shape& shape) {
+    return shape.extents[0] == indices.size &&
+           (shape.rank == 1 || (shape.rank == 2 && shape.extents[1] == 1));
+  };
+  if (holds_values(listed) && holds_values(indexed)) return;
+  call.check_extents(Argument(name, nullptr, 0, listed), indexed, "an entry for each index");
 }
 
 }  // namespace

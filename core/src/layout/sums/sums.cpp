@@ -67,7 +67,7 @@ template <class Space, class T>
 void Sums<Space, T>::of_products(const Space& exec, const Array<const T>& a,
                                  const Array<const T>& b, To to) {
   const Call call(to.function);
-  call.check_shape(Argument("b", b), a.shape.extent_list(), "that of a");
+  call.check_extents(Argument("b", b), a.shape, "that of a");
   sum_to(
       exec, call, "isokern::layout::dot",
       ArrayTerms<Space, T, 2>(a.data, b.data, sorted_axes(a.shape, b.shape, a.shape)),

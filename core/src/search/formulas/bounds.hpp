@@ -77,9 +77,13 @@ struct Fraction {
   ISOKERN_INLINE bool is_below(float threshold) const { return numerator < threshold * divisor; }
 };
 
+/// |e| |y| + |x| |f| of step 1, in units of the item's scale.
+ISOKERN_INLINE float product_error(const ItemTerms& item, const QueryTerms& query) {
+  return backend::fused_multiply_add(item.residual, query.length, item.length * query.residual);
+}
+
 ISOKERN_INLINE float gain(int product, const ItemTerms& item, const QueryTerms& query) {
-  const float error =
-      backend::fused_multiply_add(item.residual, query.length, item.length * query.residual);
+  const float error = product_error(item, query);
   const float units = backend::fused_multiply_add(static_cast<float>(product), query.scale, error);
   return backend::fused_multiply_add(units, item.scale, item.own);
 }
@@ -93,8 +97,8 @@ ISOKERN_INLINE float close_gain(int product, const ItemTerms& item, const QueryT
   const float a_dot_b = static_cast<float>(product) * query.scale;
   const float cosine = lengths > 0 ? a_dot_b * backend::rough_reciprocal(lengths) : 0;
   const float sine = std::sqrt(1 + squared_sine_margin - cosine * cosine);
-  const float error = sine * (item.residual * query.length + item.length * query.residual) +
-                      item.residual * query.residual + float{2 * margin} * lengths;
+  const float error = sine * product_error(item, query) + item.residual * query.residual +
+                      float{2 * margin} * lengths;
   return backend::fused_multiply_add(a_dot_b + error, item.scale, item.own);
 }
 

@@ -93,10 +93,10 @@ class Encoder {
 
   ISOKERN_INLINE Doubles read(const Matrix<T>& from, std::int64_t row, int k) const {
     const T* const start = from.data + row * from.row_stride;
-    // A short pack that starts within a row ends within its padding.
     if (lanes > row_alignment)
       return backend::converted<double>(
           backend::load_run<lanes>(start, k, 1, rows.dimension - k, true));
+    // A short pack that starts within a row ends within its padding.
     return k < rows.dimension ? backend::converted<double>(backend::load_wide<lanes>(start + k))
                               : Doubles{};
   }

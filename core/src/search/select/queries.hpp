@@ -33,13 +33,7 @@ struct PrepareQueries {
   ISOKERN_INLINE void operator()(const Team& team) const {
     const std::int64_t query = team.index();
     const Rows<double>& to = group.rows;
-    bool has_fault = team.rank() == 0 && lacks_direction(batch, picks[query]);
-    for (int k = team.rank(); k < to.means.columns; k += Team::size) {
-      const auto asked = k < to.dimension ? Moments<T>::at(batch, picks[query], k) : Moments<T>{};
-      has_fault |= k < to.dimension && !asked.is_valid();
-      to.means(query, k) = asked.mean;
-      if (k < to.variances.columns) to.variances(query, k) = asked.variance;
-    }
+    const bool has_fault = !copy_moments<Team::size>(team.rank(), batch, picks[query], to, query);
     QueryState state{};
     state.threshold = threshold;
     state.is_valid = !team.any(has_fault);

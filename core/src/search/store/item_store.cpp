@@ -20,17 +20,11 @@ struct CopyItems {
   std::int64_t first;
 
   ISOKERN_INLINE bool copy_row(std::int64_t row, int lane) const {
-    bool is_valid = true;
-    for (int k = lane; k < to.means.columns; k += warp) {
-      const auto item = k < to.dimension ? Moments<T>::at(batch, row, k) : Moments<T>{};
-      is_valid &= k >= to.dimension || item.is_valid();
-      to.means(first + row, k) = item.mean;
-      if (k < to.variances.columns) to.variances(first + row, k) = item.variance;
-    }
+    const bool is_valid = copy_moments<warp>(lane, batch, row, to, first + row);
     if (lane != 0) return is_valid;
     const T log_weight = batch.has_weights ? batch.log_weights[row] : 0;
     if (to.log_weights.columns > 0) to.log_weights(first + row, 0) = log_weight;
-    return is_valid && is_valid_log_weight(log_weight) && !lacks_direction(batch, row);
+    return is_valid && is_valid_log_weight(log_weight);
   }
 
   ISOKERN_INLINE First operator()(backend::Share share) const {
