@@ -173,6 +173,28 @@ TEST_CASE("one bad element is found at any position, in any size", "[compare]") 
   }
 }
 
+TEMPLATE_TEST_CASE("one bad element is counted once at any edge of two crossed matrices",
+                   "[compare]", float, double, std::uint8_t) {
+  using T = TestType;
+  for (const Extents& shape : {Extents{16, 16}, {17, 19}, {35, 18}, {67, 33}}) {
+    const std::vector<T> ones(shape[0] * shape[1], 1);
+    const Placed<T> expected(ones, shape, right);
+    for (int64_t row = 0; row < shape[0]; ++row) {
+      for (int64_t column = 0; column < shape[1]; ++column) {
+        if (row < shape[0] - 4 && column < shape[1] - 4) continue;
+        std::vector<T> values = ones;
+        values[row * shape[1] + column] = 2;
+        const Placed<T> actual(values, shape, left);
+        CAPTURE(shape, row, column);
+        CHECK_FALSE(isokern::approx_equal(ExecutionSpace(), actual.matrix(), expected.matrix()));
+        const auto report = isokern::compare(ExecutionSpace(), actual.matrix(), expected.matrix());
+        CHECK(report.mismatches == 1);
+        CHECK(report.largest_absolute.position == Extents{row, column});
+      }
+    }
+  }
+}
+
 TEST_CASE("a bad tolerance is an error, and a different shape is not", "[compare]") {
   const ExecutionSpace exec;
   const Placed<float> matrix(reference::Grid(2, 3));

@@ -27,8 +27,6 @@ struct VerdictInspector {
   static constexpr bool follows_scale = Needs == Extra::scale;
   using Element = typename Metric::Element;
 
-  static constexpr bool keeps_pace = true;
-
   Metric metric;
   Criterion<Metric, Needs> criterion;
   Verdict<Metric, Needs> result{};
@@ -122,9 +120,6 @@ struct ReportInspector {
   static constexpr bool follows_scale = Needs == Extra::scale;
   using Element = typename Metric::Element;
   using Real = typename Metric::Real;
-
-  /// A report has enough arithmetic that its threads do better to take turns at memory.
-  static constexpr bool keeps_pace = false;
 
   Metric metric;
   Criterion<Metric, Needs> criterion;

@@ -59,11 +59,14 @@ class PairTiles {
   static constexpr int warp_down = std::min(4, Row::warp);
   static constexpr int warp_across = Row::warp / warp_down;
   /// Blocks go down bands this wide, which keeps both arrays within few pages at a time.
-  static constexpr int band_bytes = 512;
+  static constexpr int band_bytes = 256;
 
-  /// Brings the second array's contiguous axis next to the first's, if they differ.
+  /// Brings the second array's contiguous axis next to the first's, if they differ and a block
+  /// fits.
   static bool cross(Axes& axes) {
     if (axes.strides[0].along[0] != 1 || axes.strides[1].along[0] == 1) return false;
+    if (axes.extents[0] < lanes) return false;
+    static_assert(packs <= shortest_useful_row);
     for (int d = 1; d < max_rank; ++d) {
       if (axes.strides[1].along[d] == 1 && axes.extents[d] >= shortest_useful_row) {
         axes.swap(1, d);
@@ -105,29 +108,35 @@ class PairTiles {
     }
   }
 
+  template <bool IsWide, int Count, class T>
+  ISOKERN_INLINE static backend::Pack<T, Count> load_line(const T* first) {
+    return IsWide ? backend::load_once<Count>(first)
+                  : backend::load_some<Count>(first, 0, 1, Count);
+  }
+
+  /// A block that sticks out is moved back inside, which spares each read a test. It does no harm
+  /// to look at a neighbour's pairs too.
   template <bool IsWhole, class Inspector>
-  ISOKERN_INLINE void flag_block(const Position& at, const Inspector& inspector,
+  ISOKERN_INLINE void flag_block(Position at, const Inspector& inspector,
                                  Prefilter<Inspector, lanes>& filter) const {
-    const std::int64_t x = actual_.offset(at);
-    const std::int64_t y = expected_.offset(at);
-    const std::int64_t columns_left = columns_ - at.column;
-    const std::int64_t rows_left = rows_ - at.row;
+    if constexpr (!IsWhole) {
+      at.column = backend::min(at.column, columns_ - lanes);
+      at.row = backend::min(at.row, rows_ - packs);
+    }
+    const Actual* const x = actual_.data + actual_.offset(at);
+    const Expected* const y = expected_.data + expected_.offset(at);
     Pack y_rows[packs];
     ISOKERN_UNROLL
     for (int lane = 0; lane < lanes; ++lane) {
-      const std::int64_t first = y + lane * expected_.column;
-      const auto column = IsWhole ? backend::load_once<packs>(expected_.data + first)
-                                  : backend::load_some<packs>(expected_.data, first, 1,
-                                                              lane < columns_left ? rows_left : 0);
+      const auto column = load_line<IsWhole, packs>(y + lane * expected_.column);
       ISOKERN_UNROLL
       for (int row = 0; row < packs; ++row) y_rows[row][lane] = column[row];
     }
     ISOKERN_UNROLL
     for (int row = 0; row < packs; ++row) {
-      const std::int64_t first = x + row * actual_.row;
       filter.template add<true>(
-          load<IsWhole>(actual_, first, 0, row < rows_left ? columns_left : 0), y_rows[row],
-          inspector);
+          backend::converted<Element>(load_line<IsWhole, lanes>(x + row * actual_.row)),
+          y_rows[row], inspector);
     }
   }
 
@@ -189,7 +198,7 @@ struct InspectStage {
     Inspector inspector = blank;
     for (std::int64_t item = share.first; item < share.last; item += share.step) {
       if (!inspector.result.is_final()) tiles.inspect(first_item + item, inspector);
-      if constexpr (Inspector::keeps_pace) backend::keep_pace(item, share.last);
+      backend::keep_pace(item, share.last);
     }
     return inspector.result;
   }
