@@ -2,7 +2,7 @@
 //
 // Words are stored as mma.m16n8k32 wants them in registers, so a thread reads its fragments
 // straight from memory, 16 bytes at a time, and the first-level cache does the work of shared
-// memory. Rows and columns are numbered so that those of one lane are neighbours.
+// memory.
 #pragma once
 
 #include "backends/generic/byte_product.hpp"
@@ -24,9 +24,10 @@ struct ByteProduct<Kokkos::Cuda> : generic::ByteProduct<8, 4> {
            word % step / 4 * 2 + row % 2;
   }
   ISOKERN_INLINE static int column_word(int column, int word, int /*words*/) {
-    const int lane = (column / own_columns * 2 + column % 2) * 4 + word % 4;
-    return word / step * step * tile_columns + column % own_columns / 4 * read_words + 4 * lane +
-           column % 4 / 2 * 2 + word % step / 4;
+    const int own = column / column_step;
+    const int lane = (column % column_step * 2 + own % 2) * 4 + word % 4;
+    return word / step * step * tile_columns + own / 4 * read_words + 4 * lane + own % 4 / 2 * 2 +
+           word % step / 4;
   }
 
   ISOKERN_INLINE static void add_products(LaneProducts& sums, const std::uint32_t* rows,

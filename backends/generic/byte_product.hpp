@@ -29,23 +29,26 @@ struct ByteProduct {
   static constexpr int tile_rows = 64;
   static constexpr int tile_columns = LanesAcross * own_columns;
   static constexpr int lanes = tile_rows / own_rows * LanesAcross;
+  /// A lane's rows are neighbours, but its columns lie so far apart. All lanes then share the work
+  /// on a tile of which only the first columns are used.
+  static constexpr int column_step = LanesAcross;
 
   ISOKERN_INLINE static int first_row(int lane) { return lane / LanesAcross * own_rows; }
-  ISOKERN_INLINE static int first_column(int lane) { return lane % LanesAcross * own_columns; }
+  ISOKERN_INLINE static int first_column(int lane) { return lane % LanesAcross; }
 
   /// Where a word lies in its tile, if each vector has so many.
   ISOKERN_INLINE static int row_word(int row, int word, int words) {
     return (row / own_rows * words + word) * own_rows + row % own_rows;
   }
   ISOKERN_INLINE static int column_word(int column, int word, int words) {
-    return (column / own_columns * words + word) * own_columns + column % own_columns;
+    return (column % column_step * words + word) * own_columns + column / column_step;
   }
 
   /// All lanes of the tile must call together.
   ISOKERN_INLINE static void add_products(LaneProducts& sums, const std::uint32_t* rows,
                                           const std::uint32_t* columns, int words, int lane) {
     rows += first_row(lane) * words;
-    columns += first_column(lane) * words;
+    columns += first_column(lane) * own_columns * words;
     for (int word = 0; word < words; ++word) {
       const auto of_rows = backend::load_wide<own_rows>(rows + word * own_rows);
       const auto of_columns = backend::load_wide<own_columns>(columns + word * own_columns);

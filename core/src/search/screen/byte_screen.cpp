@@ -72,7 +72,7 @@ struct ByteScreen {
     std::uint64_t pairs = 0;
     ISOKERN_UNROLL
     for (int j = 0; j < own_columns; ++j) {
-      const QueryTerms query = terms_of(first_query + j);
+      const QueryTerms query = terms_of(first_query + j * Product::column_step);
       const auto keeps = [&](int i) {
         ItemTerms item = ItemCodes::collect([&](int member) { return terms[member][i]; });
         item.residual = greatest.residual;
@@ -103,7 +103,7 @@ struct ByteScreen {
     while (pairs != 0) {
       const int pair = backend::lowest_bit(pairs);
       const int i = pair % own_rows;
-      const int query = first_query + pair / own_rows;
+      const int query = first_query + pair / own_rows * Product::column_step;
       if (query >= queries.count) return;
       const QueryTerms asked = terms_of(query);
       const ItemTerms item =

@@ -138,7 +138,7 @@ Plan Plan::quick(const Problem& problem, Screen screen) {
   if (screen != Screen::none) {
     plan.chooses = may_choose(plan) && problem.queries * plan.growth * last_wanted *
                                                padded_dimension(problem.dimension) >
-                                           problem.costs.launch_values / 2;
+                                           2 * problem.costs.launch_values;
     // Beyond this share of the items, a second search costs less than scoring them.
     const std::int64_t share = problem.queries < padded_queries ? 16 : 64;
     plan.proposed_room = std::min(
