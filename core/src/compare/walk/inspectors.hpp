@@ -27,6 +27,8 @@ struct VerdictInspector {
   static constexpr bool follows_scale = Needs == Extra::scale;
   using Element = typename Metric::Element;
 
+  static constexpr bool keeps_pace = true;
+
   Metric metric;
   Criterion<Metric, Needs> criterion;
   Verdict<Metric, Needs> result{};
@@ -120,6 +122,9 @@ struct ReportInspector {
   static constexpr bool follows_scale = Needs == Extra::scale;
   using Element = typename Metric::Element;
   using Real = typename Metric::Real;
+
+  /// A report has enough arithmetic that its threads do better to take turns at a row's memory.
+  static constexpr bool keeps_pace = false;
 
   Metric metric;
   Criterion<Metric, Needs> criterion;

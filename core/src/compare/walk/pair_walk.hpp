@@ -38,6 +38,8 @@ class PairTiles {
                             : Tiling::of_rows(piece.axes, warp_columns())) {}
 
   std::int64_t items() const { return tiling_.warps() * Row::warp; }
+  /// Neighbouring warps then share cache lines, and so must keep pace.
+  ISOKERN_INLINE bool is_crossed() const { return is_crossed_; }
 
   template <class Inspector>
   ISOKERN_INLINE void inspect(std::int64_t item, Inspector& inspector) const {
@@ -198,7 +200,7 @@ struct InspectStage {
     Inspector inspector = blank;
     for (std::int64_t item = share.first; item < share.last; item += share.step) {
       if (!inspector.result.is_final()) tiles.inspect(first_item + item, inspector);
-      backend::keep_pace(item, share.last);
+      if (Inspector::keeps_pace || tiles.is_crossed()) backend::keep_pace(item, share.last);
     }
     return inspector.result;
   }
