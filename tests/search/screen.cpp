@@ -1,6 +1,8 @@
 // Data on which a bound that is not quite one would drop a true result.
 #include <functional>
 
+#include "backends/kernel.hpp"
+#include "core/src/search/select/plan.hpp"
 #include "tests/search/checks.hpp"
 
 namespace test {
@@ -186,6 +188,29 @@ TEMPLATE_TEST_CASE("the screen drops no true result, whatever the scale and offs
                                score);
       }
     }
+  }
+}
+
+TEST_CASE("no true result is lost when stages score only their most promising items", "[search]") {
+  using namespace isokern::detail::search;
+  using Tuning = isokern::backend::Tuning<ExecutionSpace>::Search;
+  const Costs costs{Tuning::launch_values, Tuning::launch_pairs, Tuning::launch_hits,
+                    Tuning::least_growth};
+  const Problem problem{8000, 256, false, 1, 96, 200, 1 << 30, costs};
+  const Plan plan = Plan::quick(problem, Screen::stored_codes);
+  REQUIRE(plan.chooses);
+  REQUIRE(plan.first_stride > plan.growth);
+
+  Random random(72);
+  for (const auto& [name, metric] :
+       {std::pair("heavy tails", Metric::inner_product), std::pair("far offset", Metric::l2)}) {
+    const Shaping& shaping = shapings().at(name);
+    const Given items = shaped(random, shaping, 0, problem.items, problem.dimension, false);
+    auto index = vectors_of<float>(items, metric);
+    check_search(
+        index, items,
+        shaped(random, shaping, -problem.queries, problem.queries, problem.dimension, false),
+        problem.k);
   }
 }
 
