@@ -1,4 +1,4 @@
-"""Times PyTorch on a GPU: eager, compiled, and the quicker of the two replayed as a CUDA graph.
+"""Times PyTorch on a GPU: eager, compiled, and each of those replayed as a CUDA graph.
 
 Usage: torch_peer.py [CASE...]. Prints a line of JSON for each case and way of running it. A case of
 a sweep is followed by its shape, as in 'sweep.smooth.3={"rows": 300, ...}'.
@@ -17,6 +17,8 @@ from torch_work import Kernel, Work
 
 RUNS = 9
 WARM_UP_MS = 50
+# A run this long varies little, and gains little from a graph.
+LONG_MS = 40
 
 
 def milliseconds(run: Callable[[], object]) -> float:
@@ -29,7 +31,9 @@ def milliseconds(run: Callable[[], object]) -> float:
 
 def median_milliseconds(run: Callable[[], object]) -> float:
     run()  # This may compile.
-    warm_up = 0.0
+    warm_up = milliseconds(run)
+    if warm_up > LONG_MS:
+        return warm_up
     while warm_up < WARM_UP_MS:
         warm_up += milliseconds(run)
     return statistics.median(milliseconds(run) for _ in range(RUNS))
@@ -46,7 +50,9 @@ def time_each_way(work: Work) -> dict[str, float]:
         kernels["compiled"] = torch.compile(work.kernel, dynamic=False)
     times = {way: median_milliseconds(partial(run_with, k)) for way, k in kernels.items()}
     graph_times = []
-    for kernel in kernels.values():
+    for way, kernel in kernels.items():
+        if times[way] > LONG_MS and times[way] > min(times.values()):
+            continue
         graph = torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph):
             run_with(kernel)
