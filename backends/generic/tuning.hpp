@@ -50,6 +50,8 @@ struct DefaultTuning {
   struct Compare {
     /// How much longer each stage may be than the last.
     static constexpr int stage_growth = 128;
+    /// Crossed arrays are read down bands this wide, which keeps both within few pages at a time.
+    static constexpr int band_bytes = 256;
   };
 
   struct Smooth {

@@ -24,6 +24,7 @@ struct Tuning<Kokkos::Serial> : DefaultTuning<1, 1> {
   };
   struct Compare {
     static constexpr int stage_growth = 2;
+    static constexpr int band_bytes = 512;
   };
   struct Smooth : DefaultTuning::Smooth {
     static constexpr int tile_columns = 512;

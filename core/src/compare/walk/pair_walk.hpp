@@ -60,8 +60,7 @@ class PairTiles {
  private:
   static constexpr int warp_down = std::min(4, Row::warp);
   static constexpr int warp_across = Row::warp / warp_down;
-  /// Blocks go down bands this wide, which keeps both arrays within few pages at a time.
-  static constexpr int band_bytes = 256;
+  static constexpr int band_bytes = backend::Tuning<Space>::Compare::band_bytes;
 
   /// Brings the second array's contiguous axis next to the first's, if they differ and a block
   /// fits.
