@@ -32,6 +32,7 @@ void summarise(const SmoothedPixels<T>& pixels, const SmoothRequest& request,
                const std::vector<float>& tried, SmoothSummary& summary) {
   const bool is_cascade = summary.method == SmoothMethod::cascade;
   auto& by_radius = summary.pixels_by_radius;
+  // GCC 14 falsely warns of a bad free if a conditional expression chooses these.
   std::vector<float> bins = tried;
   if (is_cascade) bins = cascade_bins(summary.max_radius);
   for (const float radius : bins) by_radius[radius] = 0;

@@ -194,9 +194,7 @@ TEMPLATE_TEST_CASE("the screen drops no true result, whatever the scale and offs
 TEST_CASE("no true result is lost when stages score only their most promising items", "[search]") {
   using namespace isokern::detail::search;
   using Tuning = isokern::backend::Tuning<ExecutionSpace>::Search;
-  const Costs costs{Tuning::launch_values, Tuning::launch_pairs, Tuning::launch_hits,
-                    Tuning::least_growth};
-  const Problem problem{8000, 256, false, 1, 96, 200, 1 << 30, costs};
+  const Problem problem{8000, 256, false, 1, 96, 200, 1 << 30, Costs::of<Tuning>()};
   const Plan plan = Plan::quick(problem, Screen::stored_codes);
   REQUIRE(plan.chooses);
   REQUIRE(plan.first_stride > plan.growth);

@@ -26,6 +26,11 @@ struct Costs {
   std::int64_t launch_pairs;
   std::int64_t launch_hits;
   std::int64_t least_growth;
+
+  template <class Tuning>
+  static Costs of() {
+    return {Tuning::launch_values, Tuning::launch_pairs, Tuning::launch_hits, Tuning::least_growth};
+  }
 };
 
 struct Problem {

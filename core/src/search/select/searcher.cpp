@@ -22,7 +22,7 @@ Problem problem_of(const Searcher<Space, T>& searcher, std::int64_t queries, std
           queries,
           k,
           static_cast<std::int64_t>(std::min(searcher.workspace_limit, std::size_t{1} << 40)),
-          {Tuning::launch_values, Tuning::launch_pairs, Tuning::launch_hits, Tuning::least_growth}};
+          Costs::of<Tuning>()};
 }
 
 /// The best screen that does without the index's own codes.
