@@ -100,14 +100,19 @@ struct TeamCut {
     constexpr int size = Team<Space>::size;
     constexpr int warp = Tuning<Space>::warp_size;
     if (count <= wanted || 2 * wanted > groups) return -infinity<float>;
-    const int own_groups = min(groups / size, (min(count, 16 * wanted) + size - 1) / size);
-    int greatest[groups / size];
-    for_own(own_groups, [&](int i) { greatest[i] = ordered(-infinity<float>); });
+    // A GPU needs a fixed number, to keep the groups in registers and their reads in flight.
+    constexpr int most = groups / size;
+    const int own_groups =
+        most <= 32 ? most : min(most, (min(count, 16 * wanted) + size - 1) / size);
+    int greatest[most];
+    ISOKERN_UNROLL
+    for (int i = 0; i < own_groups; ++i) greatest[i] = ordered(-infinity<float>);
     for (int first = team.rank(); first < count; first += own_groups * size) {
-      for_own(own_groups, [&](int i) {
+      ISOKERN_UNROLL
+      for (int i = 0; i < own_groups; ++i) {
         const int value = ordered(value_at(min(first + i * size, count - 1)));
         greatest[i] = first + i * size < count ? max(greatest[i], value) : greatest[i];
-      });
+      }
     }
     for (int bit = team.rank(); bit < 32; bit += size) reaching[bit] = 0;
     team.barrier();
@@ -117,7 +122,8 @@ struct TeamCut {
     for (int bit = 31; bit >= 0; --bit) {
       const auto tried = static_cast<int>(static_cast<unsigned>(cut) + (1U << bit));
       int own = 0;
-      for_own(own_groups, [&](int i) { own += greatest[i] >= tried ? 1 : 0; });
+      ISOKERN_UNROLL
+      for (int i = 0; i < own_groups; ++i) own += greatest[i] >= tried ? 1 : 0;
       own = warp_sum<warp>(team, own);
       if (team.rank() % warp == 0) team.add(reaching[bit], own);
       team.barrier();
@@ -132,16 +138,6 @@ struct TeamCut {
   /// Turns the bits of floats into integers in the same order, and back.
   ISOKERN_INLINE static int flipped(int bits) { return bits < 0 ? bits ^ largest<int> : bits; }
   ISOKERN_INLINE static int ordered(float value) { return flipped(bit_cast<int>(value)); }
-
-  template <class Visit>
-  ISOKERN_INLINE static void for_own(int count, const Visit& visit) {
-    constexpr int most = groups / Team<Space>::size;
-    // A GPU needs a fixed bound, to keep the groups in registers.
-    ISOKERN_UNROLL
-    for (int i = 0; i < (most <= 32 ? most : count); ++i) {
-      if (i < count) visit(i);
-    }
-  }
 };
 
 /// Puts the least `wanted` by operator< first, in order. The whole team must call, after a barrier,
