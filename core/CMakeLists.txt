@@ -37,6 +37,7 @@ add_library(isokern
   src/search/index.cpp
   src/search/parameters.cpp
   src/search/screen/byte_screen.cpp
+  src/search/screen/byte_survey.cpp
   src/search/screen/encode.cpp
   src/search/screen/frame.cpp
   src/search/screen/overlap_estimates.cpp

@@ -86,6 +86,8 @@ struct DefaultTuning {
     static constexpr int launch_pairs = 1 << 17;
     /// Hits that one team can look through in that time.
     static constexpr int launch_hits = 4096;
+    /// Pairs whose bounds can be written down and looked through in that time.
+    static constexpr int surveyed_pairs = 1 << 23;
     /// The least that a stage is denser than the last.
     static constexpr int least_growth = 7;
     /// Tiles of items that a team screens together, if their codes have up to so many bytes.

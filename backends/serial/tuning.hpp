@@ -41,6 +41,7 @@ struct Tuning<Kokkos::Serial> : DefaultTuning<1, 1> {
     static constexpr int least_teams = 0;
     static constexpr int launch_values = 1 << 16;
     static constexpr int launch_pairs = 1 << 10;
+    static constexpr int surveyed_pairs = 1 << 15;
     static constexpr int least_growth = 5;
     static constexpr int screened_tiles = 1;
     static constexpr int estimated_queries = 16;

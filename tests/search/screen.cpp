@@ -59,22 +59,56 @@ Given with_directions(Given given) {
   return given;
 }
 
+using isokern::detail::search::Plan;
+
+Plan plan_for(int64_t items, int64_t dimension, int64_t queries, int64_t k) {
+  using namespace isokern::detail::search;
+  using Tuning = isokern::backend::Tuning<ExecutionSpace>::Search;
+  return Plan::quick({items, dimension, false, 1, queries, k, 1 << 30, Costs::of<Tuning>()},
+                     Screen::stored_codes);
+}
+
+constexpr int64_t query_count = 8;
+
+/// Enough items that this backend screens them, and a k for each way of doing so.
+struct ScreenedSizes {
+  int64_t items = 1001;
+  int64_t surveyed_k = 7;
+  int64_t staged_k = 0;
+
+  explicit ScreenedSizes(int64_t dimension) {
+    while (plan_for(items, dimension, query_count, surveyed_k).first_stride == 1) items += 1000;
+    staged_k = items / 100;
+    REQUIRE(plan_for(items, dimension, query_count, surveyed_k).surveyed_rows > 0);
+    const Plan staged = plan_for(items, dimension, query_count, staged_k);
+    REQUIRE((staged.surveyed_rows == 0 && staged.first_stride > 1));
+  }
+
+  template <class Index>
+  void check(Index& index, const Given& given, const Given& queries,
+             const isokern::SearchOptions<>& options = {}) const {
+    for (const int64_t k : {surveyed_k, staged_k}) check_search(index, given, queries, k, options);
+  }
+};
+
 TEMPLATE_TEST_CASE("the screen drops no true result, however the values lie", "[search]", float,
                    double) {
   Random random(68);
+  const ScreenedSizes sizes(1);
   for (const auto& entry : shapings()) {
     CAPTURE(entry.first);
     const auto draw = [&](bool is_diagonal) {
       const int64_t dimension = random.pick(Extents{1, 2, 5, 24, 33, 70});
-      return std::pair(shaped(random, entry.second, 0, 1200, dimension, is_diagonal),
-                       shaped(random, entry.second, -6, 6, dimension, is_diagonal));
+      return std::pair(
+          shaped(random, entry.second, 0, sizes.items, dimension, is_diagonal),
+          shaped(random, entry.second, -query_count, query_count, dimension, is_diagonal));
     };
     for (const Metric metric : all_metrics) {
       auto [items, queries] = draw(false);
       if (metric == Metric::cosine)
         std::tie(items, queries) = std::pair(with_directions(items), with_directions(queries));
       auto index = vectors_of<TestType>(items, metric);
-      check_search(index, items, queries, 1 + random.below(12));
+      sizes.check(index, items, queries);
     }
     for (const bool is_diagonal : {false, true}) {
       auto [items, queries] = draw(is_diagonal);
@@ -82,7 +116,7 @@ TEMPLATE_TEST_CASE("the screen drops no true result, however the values lie", "[
       auto index = index_of<TestType>(items);
       for (const Score score : all_scores) {
         if (score != Score::codec && (score != Score::posterior || !is_diagonal))
-          check_search(index, items, queries, 1 + random.below(12), {score});
+          sizes.check(index, items, queries, {score});
       }
     }
   }
@@ -91,24 +125,49 @@ TEMPLATE_TEST_CASE("the screen drops no true result, however the values lie", "[
 TEMPLATE_TEST_CASE("the screen drops no true result, however the variances and weights lie",
                    "[search]", float, double) {
   Random random(69);
+  const ScreenedSizes sizes(9);
   for (const double decades : {1e-6, 3.0, 12.0, 30.0}) {
     for (const bool is_diagonal : {false, true}) {
       CAPTURE(decades);
-      Given items = random_gaussians(random, false, 1000, 9, 1, 0, is_diagonal);
-      Given queries = random_gaussians(random, false, 8, 9, 1, 0, is_diagonal);
+      Given items = random_gaussians(random, false, sizes.items, 9, 1, 0, is_diagonal);
+      Given queries = random_gaussians(random, false, query_count, 9, 1, 0, is_diagonal);
       const auto any_size = [&] {
         return static_cast<float>(std::pow(10, random.real(-decades, decades)));
       };
       for (Given* given : {&items, &queries})
         std::generate(given->spreads.begin(), given->spreads.end(), any_size);
-      for (int row = 0; row < 1000; ++row)
+      for (int row = 0; row < sizes.items; ++row)
         items.log_weights.push_back(row % 100 == 0 ? -HUGE_VAL : -any_size());
       auto index = index_of<TestType>(items);
       for (const Score score : all_scores) {
         if (score != Score::posterior || (!is_diagonal && decades > 1))
-          check_search(index, items, queries, 5, {score});
+          sizes.check(index, items, queries, {score});
       }
     }
+  }
+}
+
+TEST_CASE("a survey heeds a filter and a listener, when the best items are neighbours",
+          "[search]") {
+  Random random(75);
+  const ScreenedSizes sizes(20);
+  const Shaping along_a_line = [&](double x, int64_t row, int64_t) {
+    return x / 64 + static_cast<double>(row < 0 ? (-row - 1) * sizes.items / 7 : row) / 1000;
+  };
+  const Given items = shaped(random, along_a_line, 0, sizes.items, 20, false);
+  const Given queries = shaped(random, along_a_line, -query_count, query_count, 20, false);
+  auto index = vectors_of<float>(items, Metric::l2);
+  std::vector<double> fractions;
+  index.on_progress([&](double fraction) { fractions.push_back(fraction); });
+  best_of(index, queries, sizes.surveyed_k);
+  REQUIRE(fractions.size() >= 8);
+  CHECK(std::is_sorted(fractions.begin(), fractions.end()));
+  CHECK(fractions.back() == 1);
+  for (const int64_t one_in : {int64_t{1}, int64_t{3}, sizes.items / 4}) {
+    std::vector<std::uint8_t> allowed(sizes.items);
+    for (auto& flag : allowed) flag = random.below(one_in) == 0 ? 1 : 0;
+    const Placed<std::uint8_t> flags(allowed);
+    check_search(index, items, queries, sizes.surveyed_k, {{}, flags.vector()}, allowed);
   }
 }
 
@@ -192,10 +251,11 @@ TEMPLATE_TEST_CASE("the screen drops no true result, whatever the scale and offs
 }
 
 TEST_CASE("no true result is lost when stages score only their most promising items", "[search]") {
-  using namespace isokern::detail::search;
-  using Tuning = isokern::backend::Tuning<ExecutionSpace>::Search;
-  const Problem problem{8000, 256, false, 1, 96, 200, 1 << 30, Costs::of<Tuning>()};
-  const Plan plan = Plan::quick(problem, Screen::stored_codes);
+  constexpr int64_t size = 8000;
+  constexpr int64_t dimension = 256;
+  constexpr int64_t queries = 96;
+  constexpr int64_t k = 200;
+  const Plan plan = plan_for(size, dimension, queries, k);
   REQUIRE(plan.chooses);
   REQUIRE(plan.first_stride > plan.growth);
 
@@ -203,12 +263,9 @@ TEST_CASE("no true result is lost when stages score only their most promising it
   for (const auto& [name, metric] :
        {std::pair("heavy tails", Metric::inner_product), std::pair("far offset", Metric::l2)}) {
     const Shaping& shaping = shapings().at(name);
-    const Given items = shaped(random, shaping, 0, problem.items, problem.dimension, false);
+    const Given items = shaped(random, shaping, 0, size, dimension, false);
     auto index = vectors_of<float>(items, metric);
-    check_search(
-        index, items,
-        shaped(random, shaping, -problem.queries, problem.queries, problem.dimension, false),
-        problem.k);
+    check_search(index, items, shaped(random, shaping, -queries, queries, dimension, false), k);
   }
 }
 

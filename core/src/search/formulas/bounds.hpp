@@ -75,6 +75,11 @@ struct Fraction {
   float divisor = 1;
 
   ISOKERN_INLINE bool is_below(float threshold) const { return numerator < threshold * divisor; }
+  /// Never NaN, so that it can be ranked.
+  ISOKERN_INLINE float value() const {
+    const float quotient = numerator * backend::rough_reciprocal(divisor);
+    return backend::is_nan(quotient) ? backend::infinity<float> : quotient;
+  }
 };
 
 /// |e| |y| + |x| |f| of step 1, in units of the item's scale.
@@ -102,7 +107,10 @@ ISOKERN_INLINE float close_gain(int product, const ItemTerms& item, const QueryT
   return backend::fused_multiply_add(a_dot_b + error, item.scale, item.own);
 }
 
-// In each, `per_log2` is -(d/2) ln 2.
+/// -(d/2) ln 2, which each bound below takes as `per_log2`.
+inline float per_log2_of(int dimension) {
+  return static_cast<float>(-backend::log_two / 2 * dimension);
+}
 
 struct LinearBound {
   ISOKERN_INLINE static Fraction of(float gain, const ItemTerms&, const QueryTerms&, float) {

@@ -52,29 +52,21 @@ struct ByteScreen {
     }
   }
 
-  ISOKERN_INLINE QueryTerms terms_of(int query) const {
-    return backend::bit_cast<QueryTerms>(
-        backend::load_wide<sizeof(QueryTerms) / sizeof(float)>(&queries.terms[query].scale));
-  }
-
   /// A bit for each of the lane's pairs that may be kept, in the order of the products. Its rows
   /// share their greatest error, which spares registers and arithmetic.
   ISOKERN_INLINE std::uint64_t test(const backend::LaneProducts& products, std::int64_t first_slot,
                                     int first_query) const {
-    backend::Pack<float, own_rows> terms[ItemCodes::members];
-    ISOKERN_FLATTEN
-    for (int member = 0; member < ItemCodes::members; ++member)
-      terms[member] = backend::load_wide<own_rows>(items.term(member, first_slot));
+    const auto terms = items.terms_from<own_rows>(first_slot);
     const ItemTerms greatest = ItemCodes::collect([&](int member) {
-      return backend::join_lanes(terms[member],
+      return backend::join_lanes(terms.members[member],
                                  [](float a, float b) { return backend::max(a, b); });
     });
     std::uint64_t pairs = 0;
     ISOKERN_UNROLL
     for (int j = 0; j < own_columns; ++j) {
-      const QueryTerms query = terms_of(first_query + j * Product::column_step);
+      const QueryTerms query = queries.terms_of(first_query + j * Product::column_step);
       const auto keeps = [&](int i) {
-        ItemTerms item = ItemCodes::collect([&](int member) { return terms[member][i]; });
+        ItemTerms item = terms[i];
         item.residual = greatest.residual;
         item.length = greatest.length;
         const float most = gain(products[j * own_rows + i], item, query);
@@ -105,15 +97,14 @@ struct ByteScreen {
       const int i = pair % own_rows;
       const int query = first_query + pair / own_rows * Product::column_step;
       if (query >= queries.count) return;
-      const QueryTerms asked = terms_of(query);
+      const QueryTerms asked = queries.terms_of(query);
       const ItemTerms item =
           ItemCodes::collect([&](int member) { return *items.term(member, first_slot + i); });
       const Fraction bound =
           Bound::of(close_gain(backend::pick(products, pair), item, asked), item, asked, per_log2);
       const bool has_room =
           bound.is_below(asked.threshold) ||
-          queries.propose(query, tile * tile_rows + Product::first_row(lane) + i,
-                          bound.numerator * backend::rough_reciprocal(bound.divisor));
+          queries.propose(query, tile * tile_rows + Product::first_row(lane) + i, bound.value());
       pairs &= has_room ? pairs - 1 : ~(first_column << (pair - i));
     }
   }
@@ -157,11 +148,10 @@ void launch_byte_screen(const Space& exec, const ItemCodes& items, bool holds_al
   const std::int64_t across =
       pass * backend::divide_up(columns, pass * backend::divide_up(Tuning::filling_teams, blocks));
   const std::int64_t sharing_teams = backend::divide_up(columns, across);
-  const auto per_log2 = static_cast<float>(-backend::log_two / 2 * queries.rows.dimension);
-  backend::for_each_team(
-      exec, "isokern::search::screen_codes", blocks * sharing_teams,
-      ByteScreen<Space, Bound>{items, holds_all, queries, range, per_log2, down_bits,
-                               static_cast<int>(across), static_cast<int>(sharing_teams)});
+  backend::for_each_team(exec, "isokern::search::screen_codes", blocks * sharing_teams,
+                         ByteScreen<Space, Bound>{
+                             items, holds_all, queries, range, per_log2_of(queries.rows.dimension),
+                             down_bits, static_cast<int>(across), static_cast<int>(sharing_teams)});
 }
 
 }  // namespace

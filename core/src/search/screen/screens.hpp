@@ -28,6 +28,11 @@ template <class Space>
 void screen_codes(const Space& exec, const ItemCodes& items, bool holds_all,
                   const QueryGroup& queries, const ItemRange& range);
 
+/// Fills in the range's part of the queries' Survey, from the codes of the whole index.
+template <class Space>
+void survey_codes(const Space& exec, const ItemCodes& items, const QueryGroup& queries,
+                  const ItemRange& range);
+
 /// These two serve the overlap of diagonal Gaussians, which has no codes.
 template <class Space>
 void prepare_estimates(const Space& exec, const QueryGroup& queries);

@@ -12,6 +12,7 @@
 #include "core/src/search/select/plan.hpp"
 #include "core/src/search/select/queries.hpp"
 #include "core/src/search/select/searcher.hpp"
+#include "core/src/search/select/surveyed.hpp"
 
 namespace isokern::detail::search {
 
@@ -47,30 +48,8 @@ class GroupSearch {
   /// Finds each query's best. Calls report(fraction) at least `reports` times on the way.
   template <class Report>
   void select(int reports, const Report& report) const {
-    for (int stride = plan_.first_stride;; stride /= plan_.growth) {
-      const bool is_first = stride == plan_.first_stride;
-      const std::int64_t sampled = backend::divide_up(store_.tiles(), stride);
-      const std::int64_t tiles =
-          sampled - (is_first ? 0 : backend::divide_up(sampled, plan_.growth));
-      const std::int64_t ranges = std::max<std::int64_t>(
-          backend::divide_up(tiles, plan_.range_tiles), stride == 1 ? reports : 1);
-      const std::int64_t length = backend::divide_up(tiles, ranges);
-      for (std::int64_t first = 0; first < tiles; first += length) {
-        ItemRange range = range_of(first, std::min(length, tiles - first));
-        range.stride = stride;
-        range.seen_every = is_first ? 0 : plan_.growth;
-        const auto wanted = static_cast<int>(plan_.wanted(stride));
-        find_in(range, is_first ? Screen::none : plan_.screen, wanted);
-        merge(wanted, stride == 1 && first + length >= tiles && !plan_.chooses);
-        if (stride == 1)
-          report(static_cast<double>(first + range.tiles) / static_cast<double>(tiles));
-      }
-      if (stride == 1) break;
-    }
-    if (!plan_.chooses) return;
-    choose(0);
-    score(ScoringTask::rescore, {}, 2 * plan_.k);
-    merge(static_cast<int>(plan_.k), true);
+    if (plan_.surveyed_rows > 0) return select_by_survey(reports, report);
+    select_in_stages(reports, report);
   }
 
   /// Waits, and returns the queries that have given up.
@@ -107,6 +86,54 @@ class GroupSearch {
   }
 
  private:
+  template <class Report>
+  void select_in_stages(int reports, const Report& report) const {
+    for (int stride = plan_.first_stride;; stride /= plan_.growth) {
+      const bool is_first = stride == plan_.first_stride;
+      const std::int64_t sampled = backend::divide_up(store_.tiles(), stride);
+      const std::int64_t tiles =
+          sampled - (is_first ? 0 : backend::divide_up(sampled, plan_.growth));
+      const std::int64_t ranges = std::max<std::int64_t>(
+          backend::divide_up(tiles, plan_.range_tiles), stride == 1 ? reports : 1);
+      const std::int64_t length = backend::divide_up(tiles, ranges);
+      for (std::int64_t first = 0; first < tiles; first += length) {
+        ItemRange range = range_of(first, std::min(length, tiles - first));
+        range.stride = stride;
+        range.seen_every = is_first ? 0 : plan_.growth;
+        const auto wanted = static_cast<int>(plan_.wanted(stride));
+        find_in(range, is_first ? Screen::none : plan_.screen, wanted);
+        merge(wanted, stride == 1 && first + length >= tiles && !plan_.chooses);
+        if (stride == 1)
+          report(static_cast<double>(first + range.tiles) / static_cast<double>(tiles));
+      }
+      if (stride == 1) break;
+    }
+    if (!plan_.chooses) return;
+    choose(0);
+    score(ScoringTask::rescore, {}, 2 * plan_.k);
+    merge(static_cast<int>(plan_.k), true);
+  }
+
+  template <class Report>
+  void select_by_survey(int reports, const Report& report) const {
+    const std::int64_t tiles = store_.tiles();
+    const std::int64_t length = backend::divide_up(tiles, reports);
+    for (std::int64_t first = 0; first < tiles; first += length) {
+      const ItemRange range = range_of(first, std::min(length, tiles - first));
+      survey_codes(exec_, codes_, group_, range);
+      report(static_cast<double>(first + range.tiles) / static_cast<double>(tiles));
+    }
+    backend::for_each_team(exec_, "isokern::search::cut_survey", group_.count,
+                           CutSurvey<Space>{group_, static_cast<int>(plan_.k)});
+    for (const bool is_last : {false, true}) {
+      backend::for_each(exec_, "isokern::search::propose_surveyed",
+                        group_.count * plan_.surveyed_rows / ProposeSurveyed::run,
+                        ProposeSurveyed{group_});
+      score(ScoringTask::rescore, {}, plan_.k);
+      merge(static_cast<int>(plan_.k), is_last);
+    }
+  }
+
   bool has_codes() const {
     return plan_.screen == Screen::stored_codes || plan_.screen == Screen::fine_codes;
   }
@@ -130,6 +157,8 @@ class GroupSearch {
     group_.rows = {dimension, unplaced<double>(count, pitch),
                    unplaced<double>(count, is_diagonal(formula) ? pitch : 1)};
     group_.codes = Codes::unplaced_for(padded, dimension, features_of(formula), planes);
+    group_.survey = {unplaced<float>(count, plan_.surveyed_rows),
+                     unplaced<float>(count, plan_.surveyed_rows / tile_rows)};
     group_.proposed = unplaced<Row>(count, plan_.proposed_room);
     group_.bounds = unplaced<float>(count, choices);
     group_.chosen = unplaced<Row>(count, choices);
@@ -138,9 +167,9 @@ class GroupSearch {
     codes_ = ItemCodes::unplaced_for(planes == 2 ? plan_.range_tiles * tile_rows : 0, dimension,
                                      features_of(formula), planes);
     divide_workspace(exec_, searcher_.workspace, listed, states, counts, terms, owners,
-                     group_.rows.means, group_.rows.variances, group_.codes.planes, group_.proposed,
-                     group_.bounds, group_.chosen, group_.found, group_.best, codes_.codes.planes,
-                     codes_.terms);
+                     group_.rows.means, group_.rows.variances, group_.codes.planes,
+                     group_.survey.bounds, group_.survey.greatest, group_.proposed, group_.bounds,
+                     group_.chosen, group_.found, group_.best, codes_.codes.planes, codes_.terms);
     group_.states = states.data;
     group_.counts = counts.data;
     group_.terms = terms.data;

@@ -39,7 +39,8 @@ std::int64_t free_bytes(const Problem& problem, Screen screen) {
 
 std::int64_t bytes_for_each(const Plan& plan, const Problem& problem) {
   return query_bytes(problem, plan.screen) + plan.found_room * sizeof(Hit) +
-         plan.proposed_room * sizeof(Row) * (plan.chooses ? 3 : 1);
+         plan.proposed_room * sizeof(Row) * (plan.chooses ? 3 : 1) +
+         (plan.surveyed_rows + plan.surveyed_rows / tile_rows) * sizeof(float);
 }
 
 /// The size of groups that are about equal, and have at most so many.
@@ -77,6 +78,21 @@ void set_stages(Plan& plan, const Problem& problem) {
   const auto steps = static_cast<int>(std::ceil(std::log(thinning) / std::log(most_growth)));
   plan.growth = std::max(static_cast<int>(std::lround(std::pow(thinning, 1.0 / steps))), 2);
   for (int step = 0; step < steps; ++step) plan.first_stride *= plan.growth;
+}
+
+/// Whether a survey costs less than the plan's stages, and has enough tiles to find its cut in.
+bool prefers_survey(const Plan& plan, const Problem& problem) {
+  constexpr std::int64_t few_queries = 8;
+  std::int64_t screens = 0;
+  for (int stride = plan.first_stride; stride > 1; stride /= plan.growth) ++screens;
+  if (plan.screen != Screen::stored_codes || screens < (problem.queries < few_queries ? 2 : 1))
+    return false;
+  // Where many queries call for many stages, each stage also costs more.
+  const std::int64_t columns = std::max(problem.queries / screens, padded_queries);
+  const std::int64_t groups =
+      std::min<std::int64_t>(problem.items / tile_rows, backend::TeamCut<ReferenceSpace>::groups);
+  return columns <= screens * problem.costs.surveyed_pairs / problem.items &&
+         2 * problem.k <= groups;
 }
 
 }  // namespace
@@ -143,6 +159,13 @@ Plan Plan::quick(const Problem& problem, Screen screen) {
     const std::int64_t share = problem.queries < padded_queries ? 16 : 64;
     plan.proposed_room = std::min(
         problem.items, std::max(proposed_per_hit * plan.found_room, problem.items / share));
+  }
+  if (prefers_survey(plan, problem)) {
+    Plan survey = plan;
+    survey.queries = problem.queries;
+    survey.surveyed_rows = tiles * tile_rows;
+    survey.chooses = false;
+    if (survey.bytes(problem) <= problem.workspace_limit) return survey;
   }
   const std::int64_t fitting = free_bytes(problem, screen) / bytes_for_each(plan, problem);
   plan.queries = even_groups(problem.queries, fitting);

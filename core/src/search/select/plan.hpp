@@ -5,6 +5,10 @@
 // whatever order they lie. A quick plan has room for several times as many as are expected to. A
 // query for which that is too little is searched again by a safe plan, which takes no more items at
 // a time than there is room for.
+//
+// In a small search the stages' launches take most of the time. A quick plan then makes a survey
+// instead: one pass that writes down every bound. The k items with the highest are scored, and then
+// all whose bounds reach the threshold that those leave.
 #pragma once
 
 #include <cstdint>
@@ -26,10 +30,12 @@ struct Costs {
   std::int64_t launch_pairs;
   std::int64_t launch_hits;
   std::int64_t least_growth;
+  std::int64_t surveyed_pairs;
 
   template <class Tuning>
   static Costs of() {
-    return {Tuning::launch_values, Tuning::launch_pairs, Tuning::launch_hits, Tuning::least_growth};
+    return {Tuning::launch_values, Tuning::launch_pairs, Tuning::launch_hits, Tuning::least_growth,
+            Tuning::surveyed_pairs};
   }
 };
 
@@ -61,6 +67,8 @@ struct Plan {
   /// For each query.
   std::int64_t proposed_room = 0;
   std::int64_t found_room = 0;
+  /// The items in whole tiles if a survey takes the place of the stages, and else 0.
+  std::int64_t surveyed_rows = 0;
 
   /// How many hits a stage keeps.
   std::int64_t wanted(int stride) const;

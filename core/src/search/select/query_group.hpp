@@ -42,6 +42,14 @@ struct GroupCounts {
   unsigned found;
 };
 
+/// A bound for every pair, and the greatest in each tile of items.
+struct Survey {
+  /// In place of the bound of an item that is not allowed, or has been proposed.
+  static constexpr float settled = backend::not_a_number<float>;
+  Matrix<float> bounds;
+  Matrix<float> greatest;
+};
+
 /// Each matrix has a row for each query. Lists fill in any order, but that of hits is total, so
 /// this leaves no trace.
 struct QueryGroup {
@@ -55,6 +63,7 @@ struct QueryGroup {
   Codes codes;
   QueryTerms* terms;
 
+  Survey survey;
   Matrix<Row> proposed;
   /// Only where a choice picks among the proposed items. Otherwise all are scored.
   Matrix<float> bounds;
@@ -66,6 +75,10 @@ struct QueryGroup {
   /// The best so far in order, then room to sort in.
   Matrix<Hit> best;
 
+  ISOKERN_INLINE QueryTerms terms_of(int query) const {
+    return backend::bit_cast<QueryTerms>(
+        backend::load_wide<sizeof(QueryTerms) / sizeof(float)>(&terms[query].scale));
+  }
   ISOKERN_INLINE bool chooses() const { return chosen.columns > 0; }
   ISOKERN_INLINE bool has_overflowed(const QueryState& state) const {
     return state.proposed > proposed.columns;

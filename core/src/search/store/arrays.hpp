@@ -85,6 +85,24 @@ struct ItemCodes {
   ISOKERN_INLINE static ItemTerms collect(const Read& read) {
     return {read(0), read(1), read(2), read(3), read(4), read(5), read(6)};
   }
+
+  /// The terms of neighbouring items.
+  template <int Count>
+  struct TermRun {
+    backend::Pack<float, Count> members[ItemCodes::members];
+
+    ISOKERN_INLINE ItemTerms operator[](int i) const {
+      return collect([&](int member) { return members[member][i]; });
+    }
+  };
+  template <int Count>
+  ISOKERN_INLINE TermRun<Count> terms_from(std::int64_t slot) const {
+    TermRun<Count> run;
+    ISOKERN_FLATTEN
+    for (int member = 0; member < members; ++member)
+      run.members[member] = backend::load_wide<Count>(term(member, slot));
+    return run;
+  }
 };
 
 }  // namespace isokern::detail::search
