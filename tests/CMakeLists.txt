@@ -83,6 +83,7 @@ add_executable(isokern-tests
   search/saved.cpp
   search/score.cpp
   search/screen.cpp
+  search/survey.cpp
   smooth/box.cpp
   smooth/cascade.cpp
   smooth/cascade_runs.cpp

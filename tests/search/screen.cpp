@@ -87,7 +87,8 @@ struct ScreenedSizes {
   template <class Index>
   void check(Index& index, const Given& given, const Given& queries,
              const isokern::SearchOptions<>& options = {}) const {
-    for (const int64_t k : {surveyed_k, staged_k}) check_search(index, given, queries, k, options);
+    for (const int64_t k : {int64_t{1}, surveyed_k, staged_k})
+      check_search(index, given, queries, k, options);
   }
 };
 
@@ -147,8 +148,7 @@ TEMPLATE_TEST_CASE("the screen drops no true result, however the variances and w
   }
 }
 
-TEST_CASE("a survey heeds a filter and a listener, when the best items are neighbours",
-          "[search]") {
+TEST_CASE("a survey heeds a filter and a listener", "[search]") {
   Random random(75);
   const ScreenedSizes sizes(20);
   const Shaping along_a_line = [&](double x, int64_t row, int64_t) {
@@ -169,6 +169,19 @@ TEST_CASE("a survey heeds a filter and a listener, when the best items are neigh
     const Placed<std::uint8_t> flags(allowed);
     check_search(index, items, queries, sizes.surveyed_k, {{}, flags.vector()}, allowed);
   }
+}
+
+TEST_CASE("a survey keeps to the workspace limit", "[search]") {
+  Random random(76);
+  const ScreenedSizes sizes(20);
+  const Given items = random_gaussians(random, false, sizes.items, 20, 1);
+  const Given queries = random_gaussians(random, false, query_count, 20, 1);
+  auto roomy = index_of<float>(items);
+  const auto expected = best_of(roomy, queries, sizes.surveyed_k);
+  const std::size_t limit = roomy.workspace_bytes() - 1;
+  auto tight = index_of<float>(items, right, limit);
+  CHECK((best_of(tight, queries, sizes.surveyed_k) == expected));
+  CHECK(tight.workspace_bytes() <= limit);
 }
 
 // In few dimensions the error of rounding comes close to its bound, at every angle.

@@ -14,10 +14,10 @@
 //    residual, so that is added again.
 // 2. Each bound below rises with the gain, and with x.y + item.own in its place it is the formula's
 //    key less the constant.
-// 3. A term is rounded to float once and passes through at most 12 float operations, which moves it
-//    by under 2^-19 of its magnitude. The product's magnitude is at most the two lengths'. Each
-//    term is raised by `margin` = 2^-18 of its magnitude beforehand, and the threshold is lowered
-//    likewise.
+// 3. A term is rounded to float once and passes through at most 14 float operations, those of
+//    Fraction::value among them, which moves it by under 2^-19 of its magnitude. The product's
+//    magnitude is at most the two lengths'. Each term is raised by `margin` = 2^-18 of its
+//    magnitude beforehand, and the threshold is lowered likewise.
 // 4. The features, and the key itself, are rounded in double: by under (d + 64) 2^-52 of what was
 //    summed. Each side adds up that magnitude as its `size`, and is raised by 4 times as much.
 // 5. A rough_log2 of a number within 2^+-90 is off by under 2^-15, and `log_margin` covers two.
@@ -75,7 +75,7 @@ struct Fraction {
   float divisor = 1;
 
   ISOKERN_INLINE bool is_below(float threshold) const { return numerator < threshold * divisor; }
-  /// Never NaN, so that it can be ranked.
+  /// For a bound that is kept, to be ranked and tested later. It is never NaN.
   ISOKERN_INLINE float value() const {
     const float quotient = numerator * backend::rough_reciprocal(divisor);
     return backend::is_nan(quotient) ? backend::infinity<float> : quotient;

@@ -119,9 +119,8 @@ class GroupSearch {
     const std::int64_t tiles = store_.tiles();
     const std::int64_t length = backend::divide_up(tiles, reports);
     for (std::int64_t first = 0; first < tiles; first += length) {
-      const ItemRange range = range_of(first, std::min(length, tiles - first));
-      survey_codes(exec_, codes_, group_, range);
-      report(static_cast<double>(first + range.tiles) / static_cast<double>(tiles));
+      if (first > 0) report(static_cast<double>(first) / static_cast<double>(tiles));
+      survey_codes(exec_, codes_, group_, range_of(first, std::min(length, tiles - first)));
     }
     backend::for_each_team(exec_, "isokern::search::cut_survey", group_.count,
                            CutSurvey<Space>{group_, static_cast<int>(plan_.k)});
@@ -132,6 +131,7 @@ class GroupSearch {
       score(ScoringTask::rescore, {}, plan_.k);
       merge(static_cast<int>(plan_.k), is_last);
     }
+    report(1);
   }
 
   bool has_codes() const {

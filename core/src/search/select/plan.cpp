@@ -82,17 +82,18 @@ void set_stages(Plan& plan, const Problem& problem) {
 
 /// Whether a survey costs less than the plan's stages, and has enough tiles to find its cut in.
 bool prefers_survey(const Plan& plan, const Problem& problem) {
+  std::int64_t spared_stages = 0;
+  for (int stride = plan.first_stride; stride > 1; stride /= plan.growth) ++spared_stages;
+  // A stage of a few queries takes no longer than a survey's own steps.
   constexpr std::int64_t few_queries = 8;
-  std::int64_t screens = 0;
-  for (int stride = plan.first_stride; stride > 1; stride /= plan.growth) ++screens;
-  if (plan.screen != Screen::stored_codes || screens < (problem.queries < few_queries ? 2 : 1))
-    return false;
-  // Where many queries call for many stages, each stage also costs more.
-  const std::int64_t columns = std::max(problem.queries / screens, padded_queries);
+  if (spared_stages < (problem.queries < few_queries ? 2 : 1)) return false;
+  // Many queries call for more stages, and make each of them dearer too.
+  const std::int64_t affordable = spared_stages * problem.costs.surveyed_pairs / problem.items;
+  const bool pays = padded_queries <= affordable &&
+                    std::min(problem.queries, most_queries_together) <= spared_stages * affordable;
   const std::int64_t groups =
       std::min<std::int64_t>(problem.items / tile_rows, backend::TeamCut<ReferenceSpace>::groups);
-  return columns <= screens * problem.costs.surveyed_pairs / problem.items &&
-         2 * problem.k <= groups;
+  return pays && 2 * problem.k <= groups;
 }
 
 }  // namespace
@@ -160,9 +161,9 @@ Plan Plan::quick(const Problem& problem, Screen screen) {
     plan.proposed_room = std::min(
         problem.items, std::max(proposed_per_hit * plan.found_room, problem.items / share));
   }
-  if (prefers_survey(plan, problem)) {
+  if (screen == Screen::stored_codes && prefers_survey(plan, problem)) {
     Plan survey = plan;
-    survey.queries = problem.queries;
+    survey.queries = even_groups(problem.queries, most_queries_together);
     survey.surveyed_rows = tiles * tile_rows;
     survey.chooses = false;
     if (survey.bytes(problem) <= problem.workspace_limit) return survey;

@@ -7,8 +7,8 @@
 // a time than there is room for.
 //
 // In a small search the stages' launches take most of the time. A quick plan then makes a survey
-// instead: one pass that writes down every bound. The k items with the highest are scored, and then
-// all whose bounds reach the threshold that those leave.
+// instead: one pass that writes down every bound. The k items whose bounds are highest are scored,
+// and then all whose bounds reach the threshold that those leave.
 #pragma once
 
 #include <cstdint>

@@ -20,17 +20,22 @@ struct CutSurvey {
   QueryGroup queries;
   int wanted;
 
+  /// A bound of +inf says nothing of its item, which is scored besides those wanted.
+  ISOKERN_INLINE static float rank_of(float bound) {
+    return backend::is_finite(bound) ? bound : -backend::infinity<float>;
+  }
+
   ISOKERN_INLINE void operator()(const Team& team, Scratch& scratch) const {
     const float* const greatest = &queries.survey.greatest(team.index(), 0);
     const auto tiles = static_cast<int>(queries.survey.greatest.columns);
     if (team.rank() == 0) scratch.count = 0;
     team.barrier();
     const float by_tiles =
-        scratch.cut(team, tiles, wanted, [&](int tile) { return greatest[tile]; });
+        scratch.cut(team, tiles, wanted, [&](int tile) { return rank_of(greatest[tile]); });
 
     // Where the best items are neighbours, far more rows than tiles reach that.
     for (int tile = team.rank(); tile < tiles; tile += Team::size) {
-      if (greatest[tile] < by_tiles) continue;
+      if (greatest[tile] < backend::max(by_tiles, -backend::largest<float>)) continue;
       if (const int slot = team.add(scratch.count, 1); slot < most_tiles)
         scratch.tiles[slot] = tile;
     }
@@ -38,8 +43,7 @@ struct CutSurvey {
     const float* const bounds = &queries.survey.bounds(team.index(), 0);
     const int rows = backend::min(scratch.count, int{most_tiles}) * tile_rows;
     const float by_rows = scratch.cut(team, rows, wanted, [&](int i) {
-      const float bound = bounds[scratch.tiles[i / tile_rows] * tile_rows + i % tile_rows];
-      return backend::is_nan(bound) ? -backend::infinity<float> : bound;
+      return rank_of(bounds[scratch.tiles[i / tile_rows] * tile_rows + i % tile_rows]);
     });
     if (team.rank() == 0) queries.terms[team.index()].threshold = backend::max(by_tiles, by_rows);
   }
@@ -65,7 +69,7 @@ struct ProposeSurveyed {
       reaching |= backend::is_nan(bounds[i]) || bounds[i] < threshold ? 0 : 1U << i;
     for (; reaching != 0; reaching &= reaching - 1) {
       const std::int64_t row = first + backend::lowest_bit(reaching);
-      if (!queries.propose(query, row, threshold)) return;
+      if (!queries.propose(query, row, survey.bounds(query, row))) return;
       survey.bounds(query, row) = Survey::settled;
     }
   }
