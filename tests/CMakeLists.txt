@@ -57,6 +57,7 @@ target_link_libraries(isokern_host_tests PUBLIC isokern::jobs Catch2::Catch2
 add_executable(isokern-tests
   backends/byte_product.cpp
   backends/elementary.cpp
+  backends/gemm.cpp
   compare/matcher.cpp
   compare/report.cpp
   compare/rules.cpp
@@ -95,6 +96,7 @@ add_executable(isokern-tests
   support/main.cpp
   support/placed.cpp)
 target_link_libraries(isokern-tests PRIVATE isokern::isokern isokern_host_tests Threads::Threads)
+target_compile_definitions(isokern-tests PRIVATE ISOKERN_BUILT_KOKKOS=$<BOOL:${isokern_built_kokkos}>)
 if(ISOKERN_BUILD_PROGRAMS AND ISOKERN_BACKEND STREQUAL "CUDA")
   target_sources(isokern-tests PRIVATE cli/full_device.cpp)
 endif()
@@ -153,6 +155,8 @@ endforeach()
 foreach(tag io jobs instances instance_ids threads)
   isokern_add_test(${tag} "[${tag}]~[data]" 2)
 endforeach()
+# A race may show as a hang.
+set_tests_properties(threads PROPERTIES TIMEOUT 300)
 # Under the sanitizers it takes longest, so it starts first.
 set_tests_properties(io PROPERTIES COST 100)
 if(ISOKERN_HAS_FITS)

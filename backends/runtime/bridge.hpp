@@ -31,6 +31,15 @@ int device_number([[maybe_unused]] const Space& exec) {
   return 0;
 }
 
+/// Old versions start OpenMP's teams only from the thread that started Kokkos.
+template <class Space>
+bool can_start_teams() {
+#if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION < 40000
+  if constexpr (std::is_same_v<Space, Kokkos::OpenMP>) return !Space::in_parallel();
+#endif
+  return true;
+}
+
 /// A new thread starts with GPU 0 current, and old versions leave it so.
 template <class Space>
 void make_current([[maybe_unused]] const Space& exec) {

@@ -1,6 +1,7 @@
 #include "backends/runtime/gemm.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include <KokkosBlas3_gemm.hpp>
 
@@ -15,6 +16,19 @@
 
 namespace isokern::backend {
 namespace {
+
+template <class Space>
+constexpr bool is_host = std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>;
+
+#ifdef KOKKOSKERNELS_ENABLE_TPL_BLAS
+constexpr bool host_has_blas = true;
+#else
+constexpr bool host_has_blas = false;
+#endif
+
+/// Without a BLAS a product runs in teams, and old versions of Kokkos lend all host threads the
+/// same scratch memory for them.
+[[maybe_unused]] std::mutex host_scratch;
 
 template <class T>
 void check_extents(const Rows<T>& matrix) {
@@ -40,7 +54,7 @@ template <class Space>
   if constexpr (std::is_same_v<Space, Kokkos::Cuda>)
     return exec.cuda_stream() == Space().cuda_stream();
 #endif
-  return std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>;
+  return is_host<Space>;
 }
 
 template <class Space, class T>
@@ -75,7 +89,13 @@ void gemm(const Space& exec, Product product, const Rows<const T>& a, const Rows
   check_extents(a);
   check_extents(b);
   check_extents(c);
-  multiply(exec, product, a, b, c);
+  if constexpr (is_host<Space> && !host_has_blas) {
+    const std::lock_guard turn(host_scratch);
+    if (!can_start_teams<Space>()) return multiply(Kokkos::Serial(), product, a, b, c);
+    multiply(exec, product, a, b, c);
+  } else {
+    multiply(exec, product, a, b, c);
+  }
 }
 
 #define ISOKERN_INSTANTIATE(Space, T)                                                   \

@@ -2,6 +2,7 @@
 #include <future>
 
 #include "backends/runtime/stream.hpp"
+#include "isokern/search.hpp"
 #include "tests/common/jobs.hpp"
 #include "tests/support/placed.hpp"
 
@@ -9,6 +10,14 @@ namespace test {
 namespace {
 
 using isokern::backend::Stream;
+
+// A user's own Kokkos may have no atomics. The one that isokern builds must have them.
+#if !ISOKERN_BUILT_KOKKOS && \
+    (defined(KOKKOS_INTERNAL_NOT_PARALLEL) || defined(KOKKOS_ENABLE_ATOMICS_BYPASS))
+constexpr bool may_lack_atomics = true;
+#else
+constexpr bool may_lack_atomics = false;
+#endif
 
 void check_equal_to_lone_runs(const std::vector<Job>& jobs) {
   const std::vector<Job> lone = jobs_on(ExecutionSpace());
@@ -35,6 +44,7 @@ TEST_CASE("one thread can feed two instances in turn", "[.][instances]") {
 TEST_CASE("threads can each work on an instance and objects of their own", "[.][threads]") {
   if (ISOKERN_PORTABLE != 0 && is_host_backend)
     return skip("teams on several host threads in Kokkos");
+  if (may_lack_atomics) return skip("atomics in this Kokkos");
   const Stream streams[3];
   std::vector<std::future<std::vector<Job>>> threads;
   for (const Stream& stream : streams) {
@@ -46,6 +56,21 @@ TEST_CASE("threads can each work on an instance and objects of their own", "[.][
   }
   for (const auto& thread : threads) thread.wait();
   for (auto& thread : threads) check_equal_to_lone_runs(thread.get());
+}
+
+TEST_CASE("threads that share an input leave it with its owner", "[.][threads]") {
+  if (may_lack_atomics) return skip("atomics in this Kokkos");
+  const Kokkos::View<float*, Kokkos::HostSpace> mean("mean", 4);
+  // With one owner a lost count would free the View, and crash the test.
+  const std::vector owners(100'000, mean);
+  const int count = mean.use_count();
+  const auto hand_over = [&] {
+    for (int n = 0; n < 1'000'000; ++n) isokern::gaussian(mean, 1);
+  };
+  auto other = std::async(std::launch::async, hand_over);
+  hand_over();
+  other.get();
+  CHECK(mean.use_count() == count);
 }
 
 }  // namespace
