@@ -87,42 +87,60 @@ int64_t faults_in(const FullAnswer<T>& answer, const Given& items,
   return faults;
 }
 
-/// The order of all items, which no screen takes part in, must suit the oracle, and the best k must
-/// be its head, bit for bit. `allowed` has a flag for each row.
 template <template <class, class> class Index, class T>
-Hits<T> check_search(Index<T, ExecutionSpace>& index, const Given& items, const Given& queries,
-                     int64_t k, const isokern::SearchOptions<>& options = {},
-                     const std::vector<std::uint8_t>& allowed = {},
-                     const Placement& placement = right) {
+reference::Formula formula_of(const Index<T, ExecutionSpace>& index, Score score) {
   using reference::Formula;
-  auto formula = static_cast<Formula>(options.score);
-  if constexpr (holds_vectors<Index<T, ExecutionSpace>>)
-    formula =
-        static_cast<Formula>(static_cast<int>(Formula::product) + static_cast<int>(index.metric()));
-  const T sign = formula == Formula::l2 ? -1 : 1;
+  if constexpr (holds_vectors<Index<T, ExecutionSpace>>) {
+    return static_cast<Formula>(static_cast<int>(Formula::product) +
+                                static_cast<int>(index.metric()));
+  } else {
+    return static_cast<Formula>(score);
+  }
+}
+
+/// Each query's order of all items, which no screen takes part in.
+template <class T>
+struct FullOrder {
+  Hits<T> hits;
+  int64_t size;
+  reference::Formula formula;
+
+  T sign() const { return formula == reference::Formula::l2 ? -1 : 1; }
+
+  Hits<T> head(int64_t queries, int64_t k) const {
+    Hits<T> best;
+    for (int64_t query = 0; query < queries; ++query) {
+      for (int64_t place = 0; place < k; ++place) {
+        best.ids.push_back(place < size ? hits.ids[query * size + place] : -1);
+        best.scores.push_back(place < size ? hits.scores[query * size + place]
+                                           : -sign() * std::numeric_limits<T>::infinity());
+      }
+    }
+    return best;
+  }
+};
+
+/// The full order must suit the oracle. `allowed` has a flag for each row.
+template <template <class, class> class Index, class T>
+FullOrder<T> check_order(Index<T, ExecutionSpace>& index, const Given& items, const Given& queries,
+                         const isokern::SearchOptions<>& options,
+                         const std::vector<std::uint8_t>& allowed = {}) {
+  const reference::Formula formula = formula_of(index, options.score);
   const int64_t size = items.centres.rows;
   const int64_t count = queries.centres.rows;
-  CAPTURE(size, items.centres.columns, count, k, formula, items.is_diagonal(),
-          queries.is_diagonal(), placement.name);
+  CAPTURE(size, items.centres.columns, count, formula, items.is_diagonal(), queries.is_diagonal());
   REQUIRE(index.size() == size);
   const Placed<T> placed(Grid(count, size, 7), left);
   ask(index, queries, options, right, [&](const auto& asked, const auto& own_options) {
     index.score(asked, placed.matrix(), own_options);
   });
   const std::vector<T> all = placed.values();
-  const Hits<T> order = best_of(index, queries, size, options);
+  FullOrder<T> order{best_of(index, queries, size, options), size, formula};
 
   // An index rounds the means that it makes from natural parameters.
   const double order_error =
       items.is_natural || queries.is_natural ? by_type<T>(5e-6, 1e-12) : 1e-12;
-  Hits<T> head;
   for (int64_t query = 0; query < count; ++query) {
-    const int64_t first = query * size;
-    for (int64_t place = 0; place < k; ++place) {
-      head.ids.push_back(place < size ? order.ids[first + place] : -1);
-      head.scores.push_back(place < size ? order.scores[first + place]
-                                         : -sign * std::numeric_limits<T>::infinity());
-    }
     if (query >= 2 && query + 1 < count) continue;
     const reference::Gaussian asked = queries[query];
     std::vector<reference::Scored> exact(size, {-HUGE_VAL});
@@ -130,16 +148,35 @@ Hits<T> check_search(Index<T, ExecutionSpace>& index, const Given& items, const 
       if (allowed.empty() || allowed[row] != 0)
         exact[row] = reference::score(formula, asked, items[row]);
     }
-    CHECK(faults_in<T>({all.data() + first, order.scores.data() + first, order.ids.data() + first},
-                       items, exact, sign, order_error) == 0);
+    const int64_t first = query * size;
+    const FullAnswer<T> answer{all.data() + first, order.hits.scores.data() + first,
+                               order.hits.ids.data() + first};
+    CHECK(faults_in(answer, items, exact, order.sign(), order_error) == 0);
   }
+  return order;
+}
+
+/// The best k must be the head of the full order, bit for bit, in a batch and for one query alone.
+template <class Index, class T>
+Hits<T> check_head(Index& index, const FullOrder<T>& order, const Given& queries, int64_t k,
+                   const isokern::SearchOptions<>& options, const Placement& placement = right) {
+  const int64_t count = queries.centres.rows;
+  CAPTURE(order.size, queries.centres.columns, count, k, order.formula, queries.is_diagonal(),
+          placement.name);
+  Hits<T> head = order.head(count, k);
   CHECK((best_of(index, queries, k, options, placement) == head));
-  if (count > 1) {
-    const Hits<T> alone = best_of(index, queries.rows(0, 1), k, options);
-    CHECK(std::equal(alone.ids.begin(), alone.ids.end(), head.ids.begin()));
-    CHECK(std::equal(alone.scores.begin(), alone.scores.end(), head.scores.begin()));
-  }
+  if (count > 1) CHECK((best_of(index, queries.rows(0, 1), k, options) == order.head(1, k)));
   return head;
+}
+
+template <template <class, class> class Index, class T>
+Hits<T> check_search(Index<T, ExecutionSpace>& index, const Given& items, const Given& queries,
+                     int64_t k, const isokern::SearchOptions<>& options = {},
+                     const std::vector<std::uint8_t>& allowed = {},
+                     const Placement& placement = right) {
+  CAPTURE(items.is_diagonal(), placement.name);
+  return check_head(index, check_order(index, items, queries, options, allowed), queries, k,
+                    options, placement);
 }
 
 template <class T>

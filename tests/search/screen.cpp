@@ -87,8 +87,9 @@ struct ScreenedSizes {
   template <class Index>
   void check(Index& index, const Given& given, const Given& queries,
              const isokern::SearchOptions<>& options = {}) const {
+    const auto order = check_order(index, given, queries, options);
     for (const int64_t k : {int64_t{1}, surveyed_k, staged_k})
-      check_search(index, given, queries, k, options);
+      check_head(index, order, queries, k, options);
   }
 };
 
