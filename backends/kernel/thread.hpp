@@ -27,4 +27,14 @@ using native::prefetch, native::prefetch_ahead, native::on_device, native::anew,
 using native::quick_sigmoid, native::rough_reciprocal, native::rough_log2;
 // NOLINTEND(misc-unused-using-decls)
 
+template <class T, int Lanes>
+ISOKERN_INLINE T lane_min(const Pack<T, Lanes>& pack) {
+  return join_lanes(pack, [](T a, T b) { return backend::min(a, b); });
+}
+
+template <class T, int Lanes>
+ISOKERN_INLINE T lane_max(const Pack<T, Lanes>& pack) {
+  return join_lanes(pack, [](T a, T b) { return backend::max(a, b); });
+}
+
 }  // namespace isokern::backend

@@ -92,8 +92,7 @@ ISOKERN_INLINE Extremes<T> extremes_of(const Batch<T, Lanes, Packs>& batch) {
         backend::bit_cast<T>(backend::bit_cast<backend::BitsOf<T>>(std::fabs(term)) - 1);
     least[lane] = below < least[lane] ? below : least[lane];
   });
-  return {backend::join_lanes(greatest, [](T a, T b) { return backend::max(a, b); }),
-          backend::join_lanes(least, [](T a, T b) { return backend::min(a, b); })};
+  return {backend::lane_max(greatest), backend::lane_min(least)};
 }
 
 /// No term may have more than `Digits` significant bits.

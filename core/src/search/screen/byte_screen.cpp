@@ -57,10 +57,8 @@ struct ByteScreen {
   ISOKERN_INLINE std::uint64_t test(const backend::LaneProducts& products, std::int64_t first_slot,
                                     int first_query) const {
     const auto terms = items.terms_from<own_rows>(first_slot);
-    const ItemTerms greatest = ItemCodes::collect([&](int member) {
-      return backend::join_lanes(terms.members[member],
-                                 [](float a, float b) { return backend::max(a, b); });
-    });
+    const ItemTerms greatest =
+        ItemCodes::collect([&](int member) { return backend::lane_max(terms.members[member]); });
     std::uint64_t pairs = 0;
     ISOKERN_UNROLL
     for (int j = 0; j < own_columns; ++j) {

@@ -76,8 +76,8 @@ struct ByteSurvey {
       const int n = at % tiles;
       const int column = at / tiles;
       if (first + n >= range.tiles || first_query + column >= queries.count) continue;
-      queries.survey.greatest(first_query + column, range.tile(first + n)) = backend::join_lanes(
-          scratch.greatest[n][column], [](float a, float b) { return backend::max(a, b); });
+      queries.survey.greatest(first_query + column, range.tile(first + n)) =
+          backend::lane_max(scratch.greatest[n][column]);
     }
   }
 };
