@@ -16,6 +16,9 @@ inline std::string kokkos_version() {
          (two_digit_patch ? ".0" : ".") + std::to_string(patch);
 }
 
+template <class Space>
+inline constexpr bool is_host = std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>;
+
 /// Static before 4.0, a member since.
 template <class Space>
 std::int64_t concurrency(const Space& exec) {

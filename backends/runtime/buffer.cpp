@@ -17,7 +17,7 @@ using HostBytes = Kokkos::View<Byte*, Kokkos::HostSpace, Kokkos::MemoryTraits<Ko
 template <class ToMemory, class FromMemory, class Space>
 void copy_bytes(const Space& exec, void* to, const void* from, std::size_t size) {
   if (size == 0) return;
-  if constexpr (std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>) {
+  if constexpr (is_host<Space>) {
     fence(exec, "isokern::buffer::transfer");
     std::memcpy(to, from, size);
   } else {

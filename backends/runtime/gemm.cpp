@@ -17,9 +17,6 @@
 namespace isokern::backend {
 namespace {
 
-template <class Space>
-constexpr bool is_host = std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>;
-
 #ifdef KOKKOSKERNELS_ENABLE_TPL_BLAS
 constexpr bool host_has_blas = true;
 #else

@@ -14,9 +14,9 @@ using isokern::backend::Stream;
 // A user's own Kokkos may have no atomics. The one that isokern builds must have them.
 #if !ISOKERN_BUILT_KOKKOS && \
     (defined(KOKKOS_INTERNAL_NOT_PARALLEL) || defined(KOKKOS_ENABLE_ATOMICS_BYPASS))
-constexpr bool may_lack_atomics = true;
+constexpr bool lacks_atomics = true;
 #else
-constexpr bool may_lack_atomics = false;
+constexpr bool lacks_atomics = false;
 #endif
 
 void check_equal_to_lone_runs(const std::vector<Job>& jobs) {
@@ -44,7 +44,7 @@ TEST_CASE("one thread can feed two instances in turn", "[.][instances]") {
 TEST_CASE("threads can each work on an instance and objects of their own", "[.][threads]") {
   if (ISOKERN_PORTABLE != 0 && is_host_backend)
     return skip("teams on several host threads in Kokkos");
-  if (may_lack_atomics) return skip("atomics in this Kokkos");
+  if (lacks_atomics) return skip("atomics in this Kokkos");
   const Stream streams[3];
   std::vector<std::future<std::vector<Job>>> threads;
   for (const Stream& stream : streams) {
@@ -59,7 +59,7 @@ TEST_CASE("threads can each work on an instance and objects of their own", "[.][
 }
 
 TEST_CASE("threads that share an input leave it with its owner", "[.][threads]") {
-  if (may_lack_atomics) return skip("atomics in this Kokkos");
+  if (lacks_atomics) return skip("atomics in this Kokkos");
   const Kokkos::View<float*, Kokkos::HostSpace> mean("mean", 4);
   // With one owner a lost count would free the View, and crash the test.
   const std::vector owners(100'000, mean);
