@@ -104,7 +104,7 @@ ISOKERN_INLINE void store_wide(T* to, const Pack<T, Lanes>& pack) {
 }
 
 /// Goes past the first-level cache, which leaves that to the data that is reused.
-template <int Lanes, class T>
+template <int Lanes, int Streams = 1, class T>
 ISOKERN_INLINE Pack<T, Lanes> load_once(const T* from) {
   if constexpr (sizeof(Pack<T, Lanes>) == sizeof(uint4)) {
     uint4 word;

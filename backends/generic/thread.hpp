@@ -82,8 +82,9 @@ ISOKERN_INLINE Pack<T, Lanes> load_wide(const T* from) {
   return aligned.pack;
 }
 
-/// The same for data that the kernel reads once and never writes.
-template <int Lanes, class T>
+/// The same for data that the kernel reads once and never writes, as one of `Streams` rows or
+/// columns that the thread follows side by side.
+template <int Lanes, int Streams = 1, class T>
 ISOKERN_INLINE Pack<T, Lanes> load_once(const T* from) {
   return load_wide<Lanes>(from);
 }
@@ -138,8 +139,8 @@ ISOKERN_INLINE Integer read_shared(const Integer& value) {
 template <int Count, class T>
 ISOKERN_INLINE void prefetch(const T* /*base*/, std::int64_t /*offset*/) {}
 
-/// A stream that now reads `Count` values will go on.
-template <int Count, class T>
+/// One of `Streams` streams, which now reads `Count` values, will go on.
+template <int Count, int Streams = 1, class T>
 ISOKERN_INLINE void prefetch_ahead(const T* /*from*/) {}
 
 /// A pointer that was itself read from memory leads to device memory, not to scratch.

@@ -17,11 +17,11 @@ ISOKERN_INLINE void prefetch(const T* base, std::int64_t offset) {
   }
 }
 
-template <int Count, class T>
+template <int Count, int Streams = 1, class T>
 ISOKERN_INLINE void prefetch_ahead(const T* from) {
-  // Far enough that memory stays busy during the arithmetic.
-  constexpr std::size_t distance_bytes = 1536;
-  prefetch<Count>(from, distance_bytes / sizeof(T));
+  // Enough that memory stays busy during the arithmetic, and the cache keeps it all until its turn.
+  constexpr std::size_t bytes_in_flight = 4096;
+  prefetch<Count>(from, bytes_in_flight / Streams / sizeof(T));
 }
 
 ISOKERN_INLINE int lowest_bit(std::uint64_t bits) { return __builtin_ctzll(bits); }
@@ -41,9 +41,9 @@ ISOKERN_INLINE void store_wide(T* to, const Pack<T, Lanes>& pack) {
   for (int lane = 0; lane < Lanes; ++lane) to[lane] = pack[lane];
 }
 
-template <int Lanes, class T>
+template <int Lanes, int Streams = 1, class T>
 ISOKERN_INLINE Pack<T, Lanes> load_once(const T* from) {
-  prefetch_ahead<Lanes>(from);
+  prefetch_ahead<Lanes, Streams>(from);
   return load_wide<Lanes>(from);
 }
 

@@ -111,7 +111,7 @@ class PairTiles {
 
   template <bool IsWide, int Count, class T>
   ISOKERN_INLINE static backend::Pack<T, Count> load_line(const T* first) {
-    return IsWide ? backend::load_once<Count>(first)
+    return IsWide ? backend::load_once<Count, lanes>(first)
                   : backend::load_some<Count>(first, 0, 1, Count);
   }
 

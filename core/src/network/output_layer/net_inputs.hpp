@@ -92,13 +92,13 @@ class NetInputs {
     for (int i = 0; i < side; ++i) {
       if constexpr (IsColumnMajor) {
         const std::int64_t offset = start + i * inputs.column_stride;
-        block.input[i] = IsWhole ? backend::load_once<side>(inputs.data + offset)
+        block.input[i] = IsWhole ? backend::load_once<side, side>(inputs.data + offset)
                                  : backend::load_some<side>(inputs.data, offset, inputs.row_stride,
                                                             i < inputs_left ? samples_left : 0);
       } else {
         const std::int64_t offset = start + i * inputs.row_stride;
         const Pack row = IsWhole
-                             ? backend::load_once<side>(inputs.data + offset)
+                             ? backend::load_once<side, side>(inputs.data + offset)
                              : backend::load_some<side>(inputs.data, offset, inputs.column_stride,
                                                         i < samples_left ? inputs_left : 0);
         ISOKERN_UNROLL

@@ -167,7 +167,7 @@ struct SumDownColumns {
     ISOKERN_UNROLL
     for (int i = 0; i < Count; ++i) {
       const std::int64_t offset = centres.offset(row, first + i);
-      packs[i] = IsWide ? backend::load_once<lanes>(centres.data + offset)
+      packs[i] = IsWide ? backend::load_once<lanes, columns_per_step>(centres.data + offset)
                         : backend::load_run<lanes>(centres.data, offset, centres.row_stride,
                                                    centres.rows - row, is_wide);
     }
