@@ -83,16 +83,18 @@ struct Extremes {
 
 template <class T, int Lanes, int Packs>
 ISOKERN_INLINE Extremes<T> extremes_of(const Batch<T, Lanes, Packs>& batch) {
+  using Bits = backend::BitsOf<T>;
+  // Magnitudes are ordered like their bits. The least of 32-bit integers takes one instruction.
+  using Ordered = std::conditional_t<sizeof(T) == sizeof(float), Bits, T>;
   backend::Pack<T, Lanes> greatest{};
-  auto least = backend::broadcast<Lanes>(backend::infinity<T>);
+  auto least = backend::broadcast<Lanes>(backend::bit_cast<Ordered>(backend::infinity<T>));
   batch.for_each([&](int lane, T term) {
     greatest[lane] = backend::max(std::fabs(term), greatest[lane]);
-    // The number just below 0 in bits is a NaN, which is never less. That spares a test for zero.
-    const T below =
-        backend::bit_cast<T>(backend::bit_cast<backend::BitsOf<T>>(std::fabs(term)) - 1);
+    // Just below 0 in bits is a NaN, or the greatest integer. That spares a test for zero.
+    const auto below = backend::bit_cast<Ordered>(backend::bit_cast<Bits>(std::fabs(term)) - 1);
     least[lane] = below < least[lane] ? below : least[lane];
   });
-  return {backend::lane_max(greatest), backend::lane_min(least)};
+  return {backend::lane_max(greatest), backend::bit_cast<T>(backend::lane_min(least))};
 }
 
 /// No term may have more than `Digits` significant bits.

@@ -35,17 +35,29 @@ struct ArrayTerms {
 
   std::int64_t items() const { return tiling.warps() * Tile::warp; }
 
+  /// A lone thread's tile is one stretch of memory, so a whole one needs no copy.
+  template <class Array>
+  ISOKERN_INLINE const Batch& batch_at(const Array& array, const Position& at, Batch& copy) const {
+    if constexpr (Tile::warp == 1) {
+      if (array.is_wide && tiling.row_length() - at.column >= Tile::warp_columns) {
+        const T* terms = array.data + array.offset(at);
+        backend::prefetch_ahead<Tile::warp_columns>(terms);
+        return *reinterpret_cast<const Batch*>(terms);
+      }
+    }
+    Tile::read(array, tiling, at, copy.packs);
+    return copy;
+  }
+
   template <class Adder>
   ISOKERN_INLINE void add(std::int64_t item, Adder (&adders)[sums]) const {
     const Position at = Tile::start(tiling, item);
-    Batch a;
-    Tile::read(first, tiling, at, a.packs);
+    Batch copies[Factors];
+    const Batch& a = batch_at(first, at, copies[0]);
     if constexpr (Factors == 1) {
       exact::add_batch<exact::digits_of<T>>(a, adders[0]);
     } else {
-      Batch b;
-      Tile::read(second, tiling, at, b.packs);
-      exact::add_products(a, b, adders[0]);
+      exact::add_products(a, batch_at(second, at, copies[1]), adders[0]);
     }
   }
 };
