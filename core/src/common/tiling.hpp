@@ -144,25 +144,6 @@ struct RowTile {
     at.column += item % warp * lanes;
     return at;
   }
-
-  /// Lanes past the end of the row are zero.
-  template <int Which>
-  ISOKERN_INLINE static void read(const Walked<Space, const T, Which>& array, const Tiling& tiling,
-                                  const Position& at, backend::Pack<T, lanes> (&tile)[Packs]) {
-    const std::int64_t offset = array.offset(at);
-    const std::int64_t left = tiling.row_length() - at.column;
-    // No branch lies between these reads, so they are in flight together.
-    if (array.is_wide && left >= (Packs - 1) * pack_step + lanes) {
-      ISOKERN_UNROLL
-      for (int i = 0; i < Packs; ++i)
-        tile[i] = backend::load_once<lanes>(array.data + offset + i * pack_step);
-    } else {
-      ISOKERN_UNROLL
-      for (int i = 0; i < Packs; ++i)
-        tile[i] =
-            array.template load<lanes>(offset + i * pack_step * array.column, left - i * pack_step);
-    }
-  }
 };
 
 /// Goes over one array in any order. An item is a RowTile or, where the array is one aligned

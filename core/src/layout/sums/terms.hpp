@@ -35,17 +35,30 @@ struct ArrayTerms {
 
   std::int64_t items() const { return tiling.warps() * Tile::warp; }
 
-  /// A lone thread's tile is one stretch of memory, so a whole one needs no copy.
+  /// The tile that starts `at`, in `copy` if it needs one. Lanes past the end of the row are zero.
   template <class Array>
   ISOKERN_INLINE const Batch& batch_at(const Array& array, const Position& at, Batch& copy) const {
-    if constexpr (Tile::warp == 1) {
-      if (array.is_wide && tiling.row_length() - at.column >= Tile::warp_columns) {
-        const T* terms = array.data + array.offset(at);
-        backend::prefetch_ahead<Tile::warp_columns>(terms);
-        return *reinterpret_cast<const Batch*>(terms);
+    constexpr int step = Tile::pack_step;
+    const std::int64_t offset = array.offset(at);
+    const std::int64_t left = tiling.row_length() - at.column;
+    if (array.is_wide && left >= (Tile::packs - 1) * step + Tile::lanes) {
+      if constexpr (Tile::warp == 1) {
+        // A lone thread's tile is one stretch of memory.
+        backend::prefetch_ahead<Tile::warp_columns>(array.data + offset);
+        return *reinterpret_cast<const Batch*>(array.data + offset);
+      } else {
+        // No branch lies between these reads, so they are in flight together.
+        ISOKERN_UNROLL
+        for (int i = 0; i < Tile::packs; ++i)
+          copy.packs[i] = backend::load_once<Tile::lanes>(array.data + offset + i * step);
+      }
+    } else {
+      ISOKERN_UNROLL
+      for (int i = 0; i < Tile::packs; ++i) {
+        copy.packs[i] =
+            array.template load<Tile::lanes>(offset + i * step * array.column, left - i * step);
       }
     }
-    Tile::read(array, tiling, at, copy.packs);
     return copy;
   }
 
