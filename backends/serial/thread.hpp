@@ -1,7 +1,10 @@
 // The primitives of generic/thread.hpp that a CPU does in another way.
 #pragma once
 
+#include <utility>
+
 #include "backends/generic/thread.hpp"
+#include "isokern/config.hpp"
 
 namespace isokern::backend::serial {
 
@@ -55,5 +58,18 @@ ISOKERN_INLINE Pack<T, Lanes> load_run(const T* data, std::int64_t first, std::i
   if (is_wide && count >= Lanes) return load_wide<Lanes>(data + first);
   return load_some<Lanes>(data, first, stride, count);
 }
+
+#ifdef ISOKERN_BACKEND_SERIAL
+// One thread runs all of a kernel, and a locked instruction would keep its cache misses apart.
+
+template <class Unsigned>
+ISOKERN_INLINE Unsigned atomic_or(Unsigned& word, Unsigned bits) {
+  return std::exchange(word, word | bits);
+}
+
+ISOKERN_INLINE long long atomic_max(long long& greatest, long long value) {
+  return std::exchange(greatest, max(greatest, value));
+}
+#endif
 
 }  // namespace isokern::backend::serial
