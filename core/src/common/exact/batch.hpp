@@ -10,7 +10,6 @@
 #pragma once
 
 #include <cmath>
-#include <type_traits>
 
 #include "core/src/common/exact/long_sum.hpp"
 
@@ -75,49 +74,47 @@ struct CachingAdder : LongAdder {
   }
 };
 
-/// What one pass over a batch finds. The extremes may pass over NaNs.
+/// The greatest magnitude, and just under the least that is not zero. NaNs may be passed over.
 template <class T>
-struct Summary {
-  T greatest;  ///< In magnitude.
-  T least;     ///< Just under the least magnitude that is not zero.
-  double sum;  ///< Of floats alone, and exact only if the extremes are near enough.
+struct Extremes {
+  T greatest = 0;
+  T least = backend::infinity<T>;
 };
 
 template <class T, int Lanes, int Packs>
-ISOKERN_INLINE Summary<T> summarize(const Batch<T, Lanes, Packs>& batch) {
-  constexpr bool is_float = std::is_same_v<T, float>;
+ISOKERN_INLINE Extremes<T> extremes_of(const Batch<T, Lanes, Packs>& batch) {
   using Bits = backend::BitsOf<T>;
   // Magnitudes are ordered like their bits. The least of 32-bit integers takes one instruction.
-  using Ordered = std::conditional_t<is_float, Bits, T>;
+  using Ordered = std::conditional_t<sizeof(T) == sizeof(float), Bits, T>;
   backend::Pack<T, Lanes> greatest{};
   auto least = backend::broadcast<Lanes>(backend::bit_cast<Ordered>(backend::infinity<T>));
-  backend::Pack<double, Lanes> sum{};
   batch.for_each([&](int lane, T term) {
     greatest[lane] = backend::max(std::fabs(term), greatest[lane]);
     // Just below 0 in bits is a NaN, or the greatest integer. That spares a test for zero.
     const auto below = backend::bit_cast<Ordered>(backend::bit_cast<Bits>(std::fabs(term)) - 1);
     least[lane] = below < least[lane] ? below : least[lane];
-    if (is_float) sum[lane] += term;
   });
-  return {backend::lane_max(greatest), backend::bit_cast<T>(backend::lane_min(least)),
-          backend::lane_sum(sum)};
+  return {backend::lane_max(greatest), backend::bit_cast<T>(backend::lane_min(least))};
 }
 
 /// No term may have more than `Digits` significant bits.
 template <int Digits, class T, int Lanes, int Packs, class Adder>
 ISOKERN_INLINE void add_batch(const Batch<T, Lanes, Packs>& batch, Adder& adder) {
   constexpr int h = bits_to_count(Lanes * Packs);
-  const Summary<T> summary = summarize(batch);
-  const int top = backend::Binade<T>::exponent(summary.greatest) + 1;
-  const int span = top - (backend::Binade<T>::exponent(summary.least) + 1 - Digits);
-  const bool is_finite = backend::is_finite(summary.greatest) && top + h + 2 < end_exponent<double>;
+  const Extremes<T> extremes = extremes_of(batch);
+  const int top = backend::Binade<T>::exponent(extremes.greatest) + 1;
+  const int span = top - (backend::Binade<T>::exponent(extremes.least) + 1 - Digits);
+  const bool is_finite =
+      backend::is_finite(extremes.greatest) && top + h + 2 < end_exponent<double>;
 
-  if (std::is_same_v<T, float> && is_finite && span <= 53 - h) {
-    adder.add_cached(summary.sum);
+  // The sum is a pass of its own. Were it in the first, a GPU would keep every term as a double for
+  // the second branch, and run out of registers.
+  backend::Pack<double, Lanes> low{};
+  if (Digits <= 53 - h && is_finite && span <= 53 - h) {
+    batch.for_each([&](int lane, double term) { low[lane] += term; });
   } else if (is_finite && span <= 105 - 2 * h) {
     const double start = 3 * backend::power_of_two<double>(top + h);
     auto high = backend::broadcast<Lanes>(start);
-    backend::Pack<double, Lanes> low{};
     batch.for_each([&](int lane, double term) {
       const double next = high[lane] + term;
       low[lane] += term - (next - high[lane]);
@@ -125,13 +122,13 @@ ISOKERN_INLINE void add_batch(const Batch<T, Lanes, Packs>& batch, Adder& adder)
     });
     high += backend::broadcast<Lanes>(-start);
     adder.add_cached(backend::lane_sum(high));
-    adder.add_cached(backend::lane_sum(low));
   } else {
     T terms[Lanes * Packs];
     batch.copy_to(terms);
     ISOKERN_NO_UNROLL
     for (const T term : terms) adder.add(term);
   }
+  adder.add_cached(backend::lane_sum(low));
 }
 
 /// A double holds the product of two floats.
