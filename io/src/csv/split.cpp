@@ -27,7 +27,6 @@ class SplitText::Splitter {
   Splitter(SplitText& split, char separator) : split_(split), drops_empty_cells_(separator == ' ') {
     csv_init(&parser_, CSV_REPALL_NL);
     csv_set_delim(&parser_, separator);
-    csv_set_blk_size(&parser_, piece_limit);
   }
   Splitter(const Splitter&) = delete;
   Splitter& operator=(const Splitter&) = delete;
@@ -58,6 +57,8 @@ class SplitText::Splitter {
     }
     // Inside quotes a stray one would swallow rows. Elsewhere, as in 5" nails, it is harmless.
     csv_set_opts(&parser_, CSV_REPALL_NL | (is_quoted_ ? CSV_STRICT : 0));
+    // libcsv grows its buffer by a fixed block, which would copy a long cell over and over.
+    csv_set_blk_size(&parser_, std::max(piece_limit, csv_get_buffer_size(&parser_)));
     // Exceptions must not pass through C, so the callbacks get all the room that they may need.
     lengthen(split_.text_, row_.first_byte + row_.bytes + parser_.entry_pos + piece.size());
     lengthen(split_.ends_, row_.first_cell + row_.width + piece.size());
